@@ -17,8 +17,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from toolcrib.core.dispatch import dispatch
-from toolcrib.core.runtime import Runtime
+from toolcrib.server.dispatch import dispatch
+from toolcrib.server.runtime import Runtime
 
 ADDS = 200
 

@@ -17,7 +17,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from toolcrib.core.limits import AUDIT_ENTRIES
-from toolcrib.core.runtime import Runtime
+from toolcrib.server.runtime import Runtime
 from toolcrib.store.changes import Change
 from toolcrib.store.clock import stamp
 from toolcrib.store.records import Scope

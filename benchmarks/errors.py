@@ -14,11 +14,11 @@ from collections import defaultdict
 from contextlib import closing
 from pathlib import Path
 
-from toolcrib.failures.identity import sight
-from toolcrib.failures.registry import log_failure
+from toolcrib.kinds.error.identity import sight
+from toolcrib.kinds.error.registry import log_failure
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Scope
-from toolcrib.store.sqlite import SqliteDatabase
+from toolcrib.store.sqlite.database import SqliteDatabase
 
 
 def score(rows: list[dict], verbose: bool) -> bool:

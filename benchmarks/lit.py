@@ -12,8 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from toolcrib.core.dispatch import dispatch
-from toolcrib.core.runtime import Runtime
+from toolcrib.server.dispatch import dispatch
+from toolcrib.server.runtime import Runtime
 
 BOOK = 1_000_000
 TOOLS = {

@@ -36,7 +36,7 @@ from tests.support.crib import Crib
 from tests.support.http import HttpServer
 from tests.support.postgres import PostgresServer
 from tests.support.programs import run_toolcrib
-from toolcrib.core.runtime import STORE_FILE, open_database
+from toolcrib.server.runtime import STORE_FILE, open_database
 from toolcrib.store import tokens, vectors
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Records, Scope

@@ -27,7 +27,7 @@ ON_BOTH_BACK_ENDS = (
     "tests/modules/memory/",
     "tests/modules/trace/",
     "tests/modules/session/test_hooks.py",
-    "tests/core/test_approvals.py",
+    "tests/server/test_approvals.py",
     "tests/interfaces/test_http.py",
     "tests/interfaces/dashboard/test_api.py",
 )

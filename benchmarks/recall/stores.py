@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from toolcrib.core.runtime import Runtime
 from toolcrib.core.settings import DEFAULT_MODEL
 from toolcrib.modules.memory.shape import DEFAULT_IMPORTANCE, memory_fields, memory_key
 from toolcrib.recall.service import Recall
+from toolcrib.server.runtime import Runtime
 from toolcrib.store import vectors
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Records, Scope

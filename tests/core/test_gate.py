@@ -3,10 +3,10 @@ from dataclasses import replace
 import pytest
 
 from toolcrib import can_call_tool
-from toolcrib.core.context import Control, Extras, ReadContext
-from toolcrib.core.dispatch import dispatch
+from toolcrib.context import Control, Extras, ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import load_settings
+from toolcrib.server.dispatch import dispatch
 
 WARNING = "⚠️ Tool 'write_memory_add' has write permission — confirm this action is intended."
 

@@ -45,7 +45,7 @@ def test_a_new_process_reads_only_its_candidates(shared, endpoint, monkeypatch):
     writer.add(*(f"{NOTES[n % len(NOTES)]} Ticket t{n}x." for n in range(1500)))
     writer.recall.embed_pending(lambda done, total: None)
     shelf, counts = shared(**endpoint.flags), []
-    from toolcrib.store.postgres import _Connection
+    from toolcrib.store.postgres.database import _Connection
 
     def rows(*given, rows=_Connection.rows):
         counts.append(len(found := rows(*given)))

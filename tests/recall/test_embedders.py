@@ -226,7 +226,7 @@ def test_offline_forbids_the_download(cli, hanging_hub):
 def test_a_keyword_search_loads_no_model(with_model, project):
     code = """
 import sys
-from toolcrib.core.runtime import Runtime
+from toolcrib.server.runtime import Runtime
 from toolcrib.recall.service import Query, Recall
 from toolcrib.store.records import Records, Scope
 with Runtime.start() as runtime:

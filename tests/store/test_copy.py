@@ -5,7 +5,7 @@ import pytest
 
 from tests.support.records import fill
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import open_database
+from toolcrib.server.runtime import open_database
 from toolcrib.store import copy, tokens, vectors
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Scope

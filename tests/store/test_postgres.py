@@ -11,8 +11,8 @@ from tests.support.http import HttpServer
 from tests.support.postgres import PASSWORD
 from tests.support.programs import git, make_repository
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import Runtime, open_database
 from toolcrib.interfaces.mcp.listing import startup_line
+from toolcrib.server.runtime import Runtime, open_database
 from toolcrib.store import migrations, tokens
 from toolcrib.store.database import next_number
 
@@ -153,7 +153,7 @@ def test_an_ordinary_owner_needs_nothing_more_and_other_tables_are_left_alone(po
 
 
 def test_without_the_driver_the_error_names_the_extra(monkeypatch):
-    monkeypatch.setitem(sys.modules, "toolcrib.store.postgres", None)
+    monkeypatch.setitem(sys.modules, "toolcrib.store.postgres.database", None)
     refusal = refusal_of("postgresql://127.0.0.1/none")
     assert (refusal.code, "toolcrib[postgres]" in refusal.message) == ("missing_dependency", True)
 

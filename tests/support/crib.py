@@ -1,8 +1,8 @@
 import json
 from dataclasses import dataclass, replace
 
-from toolcrib.core.dispatch import dispatch
-from toolcrib.core.runtime import Runtime
+from toolcrib.server.dispatch import dispatch
+from toolcrib.server.runtime import Runtime
 
 
 @dataclass

@@ -7,7 +7,7 @@ from contextlib import closing
 from itertools import count
 from pathlib import Path
 
-from toolcrib.core.runtime import open_database
+from toolcrib.server.runtime import open_database
 
 PASSWORD = "s3cret-w0rd"
 FAST = ("fsync=off", "full_page_writes=off", "shared_buffers=64MB")

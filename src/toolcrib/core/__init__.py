@@ -1,1 +1,1 @@
-"""Tool declarations, the gate, the verifier and the one dispatch path."""
+"""Errors, limits, the caller, settings, tool declarations, the inventory and the gate. Imports no other package."""

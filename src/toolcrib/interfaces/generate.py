@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import Any
 
 import toolcrib.modules
-from toolcrib.core.context import WriteContext
+from toolcrib.context import WriteContext
 from toolcrib.core.inventory import permission_of
 from toolcrib.core.schemas import signature_schema
 from toolcrib.core.shipped import shipped_path

@@ -1,4 +1,4 @@
-"""The index of a shared store, which lives in the database. store/postgres_catalogue.py describes its tables."""
+"""The index of a shared store, which lives in the database. store/postgres/catalogue.py describes its tables."""
 
 from __future__ import annotations
 
@@ -18,12 +18,12 @@ from toolcrib.recall.embedder import Embedder, Model
 from toolcrib.recall.pool import Finder
 from toolcrib.recall.query import Notice
 from toolcrib.store.database import Unreachable
-from toolcrib.store.postgres_catalogue import GRAPH_LOCK, hashed, owner
+from toolcrib.store.postgres.catalogue import GRAPH_LOCK, hashed, owner
 from toolcrib.store.records import GLOBAL, Records, Scope
 
 if TYPE_CHECKING:
-    from toolcrib.core.runtime import Runtime
-    from toolcrib.store.postgres import PostgresDatabase
+    from toolcrib.server.runtime import Runtime
+    from toolcrib.store.postgres.database import PostgresDatabase
 
 GRAPH_FROM = 20_000  # passages; below this, comparing them all is as quick as walking a graph
 _BACKLOGS_KEPT = 256

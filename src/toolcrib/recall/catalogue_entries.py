@@ -10,7 +10,7 @@ from toolcrib.recall.description import TERMS_FORMAT, describe
 from toolcrib.recall.query import tags_of
 from toolcrib.recall.words import spellings
 from toolcrib.store.database import Connection, Reader, Row
-from toolcrib.store.postgres_catalogue import CATALOGUE_LOCK, hashed, shelf
+from toolcrib.store.postgres.catalogue import CATALOGUE_LOCK, hashed, shelf
 from toolcrib.store.records import FORGOTTEN, decode_fields
 from toolcrib.store.vectors import digest
 

@@ -11,7 +11,7 @@ from toolcrib.recall.description import COUNT_SHIFT, IN_HEADING, IN_LABEL, Trait
 from toolcrib.recall.pool import K1, Array, B, Pool, Request, Statistics, unit
 from toolcrib.recall.query import Query
 from toolcrib.store.database import Params, Reader
-from toolcrib.store.postgres_catalogue import hashed, shelf
+from toolcrib.store.postgres.catalogue import hashed, shelf
 from toolcrib.store.records import GLOBAL, KINDS, Scope
 
 POSTINGS_READ = 20_000  # in one search. Past that, the commonest terms give only their weightiest records

@@ -32,7 +32,7 @@ from toolcrib.store.projects import current_name
 from toolcrib.store.records import Records, Scope
 
 if TYPE_CHECKING:
-    from toolcrib.core.runtime import Runtime
+    from toolcrib.server.runtime import Runtime
 
 _POOL = 50
 _VIEWS_KEPT = 16

@@ -15,8 +15,8 @@ from toolcrib.store import uses
 from toolcrib.store.records import Record, Records
 
 if TYPE_CHECKING:
-    from toolcrib.core.runtime import Runtime
     from toolcrib.recall.engine import Engine
+    from toolcrib.server.runtime import Runtime
 
 __all__ = ["RELEVANT", "Hit", "IndexStatus", "Notice", "Query", "Recall"]
 

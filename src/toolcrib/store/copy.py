@@ -78,7 +78,7 @@ def copy_store(source: Database, target: Database, progress: Callable[[int], obj
         if source.shared != target.shared:
             _name_this_machine(connection, target.shared)
         if target.shared:
-            from toolcrib.store.postgres_schema import continue_numbering  # brings psycopg
+            from toolcrib.store.postgres.schema import continue_numbering  # brings psycopg
 
             continue_numbering(connection)
     return tallies

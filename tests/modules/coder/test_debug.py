@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from tests.support.programs import git, make_repository, need, run
-from toolcrib.failures.signature import read_failure
+from toolcrib.kinds.error.signature import read_failure
 from toolcrib.modules.coder.diagnosis import diagnose, load_rules
 
 RULES = load_rules()

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toolcrib.core.paging import encode
+from toolcrib.core.encoding import encode
 from toolcrib.modules.graph.cutting import cut
 
 TOOL = "read_graph_query"

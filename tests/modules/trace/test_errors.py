@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from toolcrib.failures import identity, registry
+from toolcrib.kinds.error import identity, registry
 
 
 def missing(module, folder="/home/dev/shop", line=1):

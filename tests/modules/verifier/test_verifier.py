@@ -1,8 +1,8 @@
 import pytest
 
-from toolcrib.core import approvals
 from toolcrib.core.shipped import load_data
-from toolcrib.core.verifier import planted_instruction
+from toolcrib.server import approvals
+from toolcrib.server.verifier import planted_instruction
 
 
 def test_an_agents_halt_lasts_for_its_session_and_spares_the_signal_tools(crib, make_crib):

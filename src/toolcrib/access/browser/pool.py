@@ -25,7 +25,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 
 if TYPE_CHECKING:
-    from toolcrib.core.runtime import Runtime
+    from toolcrib.server.runtime import Runtime
 
 _T = TypeVar("_T")
 IDLE_SECONDS = 300.0

@@ -5,9 +5,9 @@ import json
 import sys
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.replies import error_reply
 from toolcrib.interfaces.cli.common import add_gate_flags, add_reach_flags, open_terminal
 from toolcrib.interfaces.cli.lme_snapshot import import_snapshot_once
+from toolcrib.server.replies import error_reply
 
 
 def add_call(parser: argparse.ArgumentParser) -> None:

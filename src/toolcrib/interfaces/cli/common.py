@@ -12,11 +12,11 @@ from datetime import datetime
 from typing import Any
 
 from toolcrib.core.caller import Caller
-from toolcrib.core.dispatch import dispatch
 from toolcrib.core.errors import ToolError
-from toolcrib.core.replies import Reply
-from toolcrib.core.runtime import Runtime
 from toolcrib.core.settings import MODES
+from toolcrib.server.dispatch import dispatch
+from toolcrib.server.replies import Reply
+from toolcrib.server.runtime import Runtime
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d")

@@ -2,9 +2,9 @@
 
 import argparse
 
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.cli.common import add_gate_flags
 from toolcrib.interfaces.dashboard.server import serve_dashboard
+from toolcrib.server.runtime import Runtime
 
 DEFAULT_PORT = 7411
 

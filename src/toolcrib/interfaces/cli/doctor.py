@@ -20,10 +20,10 @@ from toolcrib import __version__
 from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import install_command
 from toolcrib.core.inventory import inventory
-from toolcrib.core.runtime import Runtime
 from toolcrib.core.settings import Settings
 from toolcrib.interfaces.cli.common import add_gate_flags
 from toolcrib.recall.service import Recall
+from toolcrib.server.runtime import Runtime
 from toolcrib.store.records import Records, Scope
 
 _FACT = "Invoices are numbered per calendar year"

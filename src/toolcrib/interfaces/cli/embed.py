@@ -6,9 +6,9 @@ import sys
 from tqdm import tqdm
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.cli.common import add_common_flags, print_result
 from toolcrib.recall.service import Recall
+from toolcrib.server.runtime import Runtime
 
 
 def add_embed(parser: argparse.ArgumentParser) -> None:

@@ -8,11 +8,11 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from toolcrib.core.dispatch import dispatch
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.cli.common import add_gate_flags
+from toolcrib.server.dispatch import dispatch
+from toolcrib.server.runtime import Runtime
 
 _GIVE_UP_AFTER_S = 8.0
 _LOGGING_S = 3.0

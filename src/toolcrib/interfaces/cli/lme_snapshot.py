@@ -4,12 +4,12 @@ import hashlib
 import sys
 from contextlib import suppress
 
-from toolcrib.core.dispatch import dispatch
 from toolcrib.core.gate import judge
 from toolcrib.core.inventory import inventory
 from toolcrib.core.lme_settings import snapshot_path
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.cli.common import printable
+from toolcrib.server.dispatch import dispatch
+from toolcrib.server.runtime import Runtime
 
 _TOOL = "write_memory_import"
 

@@ -54,7 +54,7 @@ def main(argv: list[str] | None = None) -> int:
     except ToolError as problem:
         print(f"toolcrib: {problem.message}", file=sys.stderr)
         if getattr(args, "json", False):
-            from toolcrib.core.replies import error_reply
+            from toolcrib.server.replies import error_reply
 
             print(error_reply(problem).text)
         return 1

@@ -6,7 +6,6 @@ import sys
 from dataclasses import asdict, replace
 from typing import Any
 
-from toolcrib.core import approvals
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.common import (
     Terminal,
@@ -16,6 +15,7 @@ from toolcrib.interfaces.cli.common import (
     print_rows,
     result_of,
 )
+from toolcrib.server import approvals
 from toolcrib.store import audit, proposals
 from toolcrib.store.clock import parse_moment
 

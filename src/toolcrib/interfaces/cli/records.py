@@ -4,8 +4,8 @@ import argparse
 import sys
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.purge import purge
 from toolcrib.interfaces.cli.common import add_common_flags, confirm, open_terminal, print_result, print_rows
+from toolcrib.server.purge import purge
 
 
 def add_remember(parser: argparse.ArgumentParser) -> None:

@@ -3,9 +3,9 @@
 import argparse
 import gc
 
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.cli.common import add_gate_flags, add_reach_flags
 from toolcrib.interfaces.cli.lme_snapshot import import_snapshot_once
+from toolcrib.server.runtime import Runtime
 
 
 def add_serve(parser: argparse.ArgumentParser) -> None:

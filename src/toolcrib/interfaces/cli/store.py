@@ -8,8 +8,8 @@ from pathlib import Path
 from tqdm import tqdm
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import STORE_FILE, Runtime, open_database
 from toolcrib.interfaces.cli.common import print_result
+from toolcrib.server.runtime import STORE_FILE, Runtime, open_database
 from toolcrib.store.copy import copy_store
 
 _LOCATION = "a postgresql:// URL, a SQLite file, or a home folder"

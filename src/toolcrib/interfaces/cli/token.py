@@ -5,9 +5,9 @@ import sys
 from dataclasses import asdict
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import Runtime
 from toolcrib.core.settings import MODES
 from toolcrib.interfaces.cli.common import print_result, print_rows
+from toolcrib.server.runtime import Runtime
 from toolcrib.store import tokens
 
 

@@ -14,12 +14,12 @@ from starlette.routing import Route
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
-from toolcrib.core.replies import error_reply
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.dashboard import knowledge, oversight
 from toolcrib.interfaces.dashboard.door import Door
 from toolcrib.interfaces.dashboard.page import policy_for, sealed_page
 from toolcrib.interfaces.dashboard.visit import Visit
+from toolcrib.server.replies import error_reply
+from toolcrib.server.runtime import Runtime
 from toolcrib.store.projects import current_name
 
 _ENDPOINTS: dict[str, Callable[[Visit], Any]] = {

@@ -3,13 +3,13 @@
 from dataclasses import asdict
 from typing import Any
 
-from toolcrib.core import approvals
-from toolcrib.core.dispatch import dispatch
 from toolcrib.core.errors import ToolError
 from toolcrib.core.gate import judge, matching_glob
 from toolcrib.core.inventory import ToolSpec, inventory, module_summaries
 from toolcrib.core.settings import MODES, Mode, Rules
 from toolcrib.interfaces.dashboard.visit import Visit
+from toolcrib.server import approvals
+from toolcrib.server.dispatch import dispatch
 from toolcrib.store import activity, audit, proposals, signals
 from toolcrib.store.clock import parse_moment
 

@@ -10,10 +10,10 @@ from typing import NoReturn
 import uvicorn
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.dashboard.app import build_app
 from toolcrib.interfaces.dashboard.door import Door
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals
+from toolcrib.server.runtime import Runtime
 
 
 def serve_dashboard(runtime: Runtime, host: str, port: int, open_browser: bool) -> NoReturn:

@@ -6,7 +6,7 @@ from typing import Any
 from toolcrib.core.arguments import well_formed
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import Runtime
+from toolcrib.server.runtime import Runtime
 from toolcrib.store.records import Records, Scope
 
 _TEXT_CHARS = 5000

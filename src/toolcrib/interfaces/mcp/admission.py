@@ -13,8 +13,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import Runtime
 from toolcrib.core.settings import tighter
+from toolcrib.server.runtime import Runtime
 from toolcrib.store import tokens
 from toolcrib.store.places import normalise_origin
 

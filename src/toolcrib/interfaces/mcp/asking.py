@@ -12,8 +12,8 @@ from mcp.shared.exceptions import MCPError
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from toolcrib.core.caller import Caller
-from toolcrib.core.dispatch import Ask, AwaitingAnswer
-from toolcrib.core.paging import encode
+from toolcrib.core.encoding import encode
+from toolcrib.server.dispatch import Ask, AwaitingAnswer
 from toolcrib.store.secrets import redact
 
 _NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}

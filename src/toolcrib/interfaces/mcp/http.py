@@ -12,11 +12,11 @@ from mcp.server.transport_security import TransportSecuritySettings
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.mcp.admission import ADMITTED, Admission
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals, warm_up_soon
 from toolcrib.interfaces.mcp.listing import startup_line
 from toolcrib.interfaces.mcp.server import Request, build_server
+from toolcrib.server.runtime import Runtime
 from toolcrib.store import tokens
 from toolcrib.store.database import Unreachable
 

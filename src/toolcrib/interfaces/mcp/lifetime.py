@@ -7,7 +7,7 @@ from contextlib import suppress
 from typing import NoReturn
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.runtime import Runtime
+from toolcrib.server.runtime import Runtime
 
 _WARM_UP_AFTER_S = 0.02  # lets the tool list go out first
 _CLOSING_S = 5.0

@@ -5,8 +5,8 @@ from typing import Any
 
 from toolcrib import __version__
 from toolcrib.core.inventory import ToolSpec, inventory
-from toolcrib.core.runtime import STORE_FILE, Runtime
 from toolcrib.core.settings import DEFAULT_MODEL
+from toolcrib.server.runtime import STORE_FILE, Runtime
 
 _GUIDANCE = {
     "memory": (

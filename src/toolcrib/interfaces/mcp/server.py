@@ -13,14 +13,14 @@ from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 
 from toolcrib import __version__
+from toolcrib.context import Control
 from toolcrib.core.caller import Caller
-from toolcrib.core.context import Control
-from toolcrib.core.dispatch import dispatch
 from toolcrib.core.errors import ToolError
-from toolcrib.core.replies import Reply, error_reply
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.mcp.asking import QuestionPending, Questions
 from toolcrib.interfaces.mcp.listing import instructions, listed_tools
+from toolcrib.server.dispatch import dispatch
+from toolcrib.server.replies import Reply, error_reply
+from toolcrib.server.runtime import Runtime
 
 Request = ServerRequestContext[Any, Any]
 

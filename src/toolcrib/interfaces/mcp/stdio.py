@@ -7,11 +7,11 @@ from typing import Any, NoReturn, cast
 import anyio
 from mcp.server.stdio import stdio_server
 
-from toolcrib.core.runtime import Runtime
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals, warm_up_soon
 from toolcrib.interfaces.mcp.listing import startup_line
 from toolcrib.interfaces.mcp.server import build_server
 from toolcrib.interfaces.mcp.wire import Wire
+from toolcrib.server.runtime import Runtime
 
 
 def serve_stdio(runtime: Runtime) -> NoReturn:

@@ -18,7 +18,7 @@ from pydantic_core import from_json
 from toolcrib.core.arguments import well_formed
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import NESTING_DEPTH, REQUEST_BYTES
-from toolcrib.core.replies import error_reply
+from toolcrib.server.replies import error_reply
 
 # Escapes can make a line several times as long as the arguments in it, which dispatch measures exactly.
 _LINE_BYTES = 4 * REQUEST_BYTES

@@ -8,7 +8,7 @@ from typing import Annotated, BinaryIO, cast
 from coloraide import Color
 from PIL import Image, UnidentifiedImageError
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.art.colors import GREY_CHROMA, Tone, contrast, parse_color, shown_ratio

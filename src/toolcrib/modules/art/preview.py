@@ -7,7 +7,7 @@ from typing import cast
 import resvg_py
 from PIL import ImageFont
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.modules.art.svg import PAPER, Drawing
 
 _LONGEST_SIDE = 2000

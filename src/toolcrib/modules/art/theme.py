@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.art.colors import GREY_CHROMA, Tone, contrast, readable, shown_ratio, text_on
 from toolcrib.modules.art.preview import attach_preview

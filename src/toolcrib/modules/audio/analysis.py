@@ -6,7 +6,7 @@ from typing import Annotated
 
 import numpy as np
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.audio.dsp import Slices, decibels

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import numpy as np
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.audio.dsp import Windows, decibels, power_of_two, power_spectra
 from toolcrib.modules.audio.notes import nearest_note

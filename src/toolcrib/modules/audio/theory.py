@@ -8,7 +8,7 @@ from typing import Annotated
 
 from pychord import QualityManager
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool

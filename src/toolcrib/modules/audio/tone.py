@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import numpy as np
 import soundfile
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REPLY_BYTES
 from toolcrib.core.tool import Arg, Result, tool

@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.coder.review.finding import SCORE_FORMULA, Finding, score

@@ -4,12 +4,12 @@ import re
 from difflib import get_close_matches
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.failures.frames import Frame, parse_frames
-from toolcrib.failures.registry import describe_error, find_same
-from toolcrib.failures.signature import read_failure
+from toolcrib.kinds.error.frames import Frame, parse_frames
+from toolcrib.kinds.error.registry import describe_error, find_same
+from toolcrib.kinds.error.signature import read_failure
 from toolcrib.modules.coder.diagnosis import Diagnosis, diagnose
 from toolcrib.modules.coder.source import language_named
 

@@ -7,8 +7,8 @@ from functools import cache
 from typing import Any
 
 from toolcrib.core.shipped import load_data, shipped_path
-from toolcrib.failures.signature import Failure
-from toolcrib.failures.terminal import plain_lines
+from toolcrib.kinds.error.signature import Failure
+from toolcrib.kinds.error.terminal import plain_lines
 
 _LINE_CHARS = 500
 _QUOTE = "['\"`‘’]"

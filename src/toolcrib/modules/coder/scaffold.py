@@ -6,7 +6,7 @@ import sys
 import unicodedata
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data, shipped_path
 from toolcrib.core.tool import Arg, Result, tool

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS, QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.devops.engines import engine_named, mentions_podman

@@ -8,7 +8,7 @@ from itertools import permutations
 from pathlib import PurePosixPath
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import did_you_mean
 from toolcrib.core.shipped import load_data

@@ -4,7 +4,7 @@ from dataclasses import asdict
 from typing import Annotated
 
 from toolcrib.access.probe import probe
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.devops.log_rules import Diagnosis, diagnose

@@ -4,7 +4,7 @@ import re
 from functools import cache
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import did_you_mean
 from toolcrib.core.shipped import load_data

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.gamedev.amounts import dollars, people

@@ -10,7 +10,7 @@ from typing import Annotated, Literal
 
 from PIL import Image, ImageDraw
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.gamedev import layouts

@@ -3,7 +3,7 @@
 import math
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool

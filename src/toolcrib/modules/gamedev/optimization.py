@@ -3,7 +3,7 @@
 import re
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.gamedev.vocabulary import choose, find_words

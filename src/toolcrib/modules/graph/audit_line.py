@@ -8,8 +8,8 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
+from toolcrib.core.encoding import encode
 from toolcrib.core.errors import ToolError
-from toolcrib.core.paging import encode
 from toolcrib.core.tool import Result
 from toolcrib.modules.graph import environment
 from toolcrib.store.secrets import redact

@@ -5,17 +5,19 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolcrib.access.service import ServiceClient
 from toolcrib.access.transport import Fetched
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import did_you_mean
-from toolcrib.core.runtime import Runtime
 from toolcrib.modules.graph import environment
 from toolcrib.modules.graph.faults import GraphFault
 from toolcrib.modules.graph.registry import Workspace, load_registry
+
+if TYPE_CHECKING:
+    from toolcrib.server.runtime import Runtime
 
 PROBE_SECONDS = 5.0
 _MOST_PROBES = 64
@@ -30,7 +32,7 @@ _ROUTES = {
 class Fleet:
     """Built on the first graph call that finds a usable registry."""
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: "Runtime") -> None:
         if not (named := environment.text("REGISTRY_PATH")):
             raise ToolError(
                 "not_found",

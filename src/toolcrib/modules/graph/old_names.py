@@ -4,10 +4,10 @@ import json
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
+from toolcrib.core.encoding import encode
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REPLY_BYTES
-from toolcrib.core.paging import encode
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.graph import environment, query, status
 from toolcrib.modules.graph.faults import GraphFault

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
+from toolcrib.core.encoding import encode
 from toolcrib.core.limits import QUERY_CHARS
-from toolcrib.core.paging import encode
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.graph.answers import body_of
 from toolcrib.modules.graph.audit_line import audited

@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from toolcrib.access.addresses import require_online
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.graph.answers import body_of, key_advice

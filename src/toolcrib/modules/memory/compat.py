@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext, WriteContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.limits import MEMORY_CHARS, QUERY_CHARS
 from toolcrib.core.tool import Arg, tool
 from toolcrib.modules.memory.conflicts import contradictors

@@ -3,12 +3,15 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
-from toolcrib.core.context import ReadContext
-from toolcrib.core.runtime import Runtime
+from toolcrib.context import ReadContext
 from toolcrib.modules.memory.contradiction import claiming_sentences, contradict
 from toolcrib.modules.memory.shape import ACTIVE
 from toolcrib.store.records import Record, decode_fields
+
+if TYPE_CHECKING:
+    from toolcrib.server.runtime import Runtime
 
 _CANDIDATES = 10
 _QUERY_CHARS = 1000
@@ -42,7 +45,7 @@ def contradictors(ctx: ReadContext, memories: Sequence[Record]) -> dict[str, lis
 class _Backlinks:
     """Which records have ever linked to a memory. It only grows: a reader checks that a link still holds."""
 
-    def __init__(self, runtime: Runtime) -> None:
+    def __init__(self, runtime: "Runtime") -> None:
         self._runtime = runtime
         self._lock = threading.Lock()
         self._revision = 0

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from toolcrib.core.context import WriteContext
+from toolcrib.context import WriteContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.memory.crystallise import draft_statements
 from toolcrib.modules.memory.merging import Merge, plan_merges

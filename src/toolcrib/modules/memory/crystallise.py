@@ -8,7 +8,7 @@ from functools import cache
 from itertools import combinations
 from typing import Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
 from toolcrib.modules.memory.conflicts import contradictors
 from toolcrib.modules.memory.contradiction import contradict

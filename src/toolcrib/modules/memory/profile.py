@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext, WriteContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.memory.crystallise import draft_statements
 from toolcrib.modules.memory.shape import ACTIVE

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from toolcrib.core.context import WriteContext
+from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool

@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal
 
-from toolcrib.core.context import WriteContext
+from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MEMORY_CHARS
 from toolcrib.core.tool import Arg, Result, tool

@@ -6,7 +6,7 @@ from contextlib import suppress
 from typing import Annotated, Any
 from urllib.parse import urlencode
 
-from toolcrib.core.context import ReadContext, WriteContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
 from toolcrib.core.tool import Arg, Result, tool

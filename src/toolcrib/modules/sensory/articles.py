@@ -3,7 +3,7 @@
 import warnings
 
 from toolcrib.access.transport import Fetched
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Result, tool
 from toolcrib.modules.sensory.document import Document

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from PIL import Image
 
 from toolcrib.access.browser.tab import NotAPage, Tab
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.document import Document

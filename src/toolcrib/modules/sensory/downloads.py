@@ -7,7 +7,7 @@ from typing import Any
 
 from toolcrib.access.network import Network
 from toolcrib.access.transport import Fetched
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import NESTING_DEPTH
 from toolcrib.modules.sensory.markup import decode

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 import feedparser
 
 from toolcrib.access.transport import Fetched
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MARKUP_BYTES
 from toolcrib.core.tool import Arg, Result, tool

@@ -9,7 +9,7 @@ from playwright.async_api import Error, Locator
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from toolcrib.access.browser.tab import NotAPage, Tab
-from toolcrib.core.context import WriteContext
+from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.document import Document

@@ -12,7 +12,7 @@ from PIL import Image, ImageOps, ImageStat
 
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.environment import minimal_environment
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.downloads import bytes_of

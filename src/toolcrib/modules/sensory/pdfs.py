@@ -3,7 +3,7 @@
 import io
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.downloads import bytes_of
 from toolcrib.modules.sensory.pdf_text import read_pdf

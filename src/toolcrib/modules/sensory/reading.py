@@ -2,8 +2,8 @@
 
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
-from toolcrib.core.paging import byte_size
+from toolcrib.context import ReadContext
+from toolcrib.core.encoding import byte_size
 from toolcrib.core.tool import Arg, Result
 from toolcrib.modules.sensory.document import Document
 

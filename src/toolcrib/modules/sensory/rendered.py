@@ -13,7 +13,7 @@ from playwright.async_api import TimeoutError as PlaywrightTimeout
 
 from toolcrib.access.browser.pool import BrowserPool
 from toolcrib.access.browser.tab import Tab
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MARKUP_BYTES
 from toolcrib.core.shipped import load_data

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
 from toolcrib.core.tool import Arg, Result, tool

@@ -8,7 +8,7 @@ from toolcrib.access.addresses import require_online
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.routing import proxy_for, web_url
 from toolcrib.access.service import ServiceClient
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.waiting import heartbeat

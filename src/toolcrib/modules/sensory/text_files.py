@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import FILE_BYTES
 from toolcrib.core.tool import Arg, Result, tool

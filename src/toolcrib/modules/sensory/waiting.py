@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import TypeVar
 
 from toolcrib.access.deadline import Deadline
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 
 _T = TypeVar("_T")
 _EVERY_SECONDS = 2

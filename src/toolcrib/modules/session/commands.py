@@ -5,10 +5,10 @@ import re
 import shlex
 from functools import lru_cache
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS, QUERY_CHARS
-from toolcrib.failures.identity import Sighting, sight
-from toolcrib.failures.registry import KIND, find_sighting
+from toolcrib.kinds.error.identity import Sighting, sight
+from toolcrib.kinds.error.registry import KIND, find_sighting
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, mark_shown, one_line
 from toolcrib.store.clock import local_date
 from toolcrib.store.secrets import redact_text

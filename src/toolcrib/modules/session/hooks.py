@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext, WriteContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.session.brief import DEFAULT_BUDGET, compose
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, already_shown, mark_shown, note, one_line
@@ -60,7 +60,7 @@ def write_session_hook(
     is_interrupt: IsInterrupt = "",
 ) -> Result:
     """For a client's hooks, and not listed: logs a failed command. A refusal is silent and makes no proposal."""
-    from toolcrib.failures.registry import log_sighting
+    from toolcrib.kinds.error.registry import log_sighting
     from toolcrib.modules.session.commands import failure_of
 
     if seen := failure_of(command, error, is_interrupt.lower() == "true"):

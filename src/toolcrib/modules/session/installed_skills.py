@@ -10,7 +10,7 @@ from pathlib import Path
 
 import yaml
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.shipped import shipped_path
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---", re.DOTALL)

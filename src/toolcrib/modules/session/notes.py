@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.store.clock import local_date
 from toolcrib.store.records import Record
 

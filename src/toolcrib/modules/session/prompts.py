@@ -2,7 +2,7 @@
 
 import re
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
 from toolcrib.modules.session.notes import current
 from toolcrib.recall.query import Hit, Query

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool

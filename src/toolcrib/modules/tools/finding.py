@@ -4,7 +4,7 @@ from typing import Annotated
 
 from rank_bm25 import BM25Plus
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.inventory import ToolSpec, inventory, module_summaries
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.recall.words import terms

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.gate import unknown_tool_message
 from toolcrib.core.inventory import inventory, permission_of

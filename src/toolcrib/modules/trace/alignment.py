@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cache
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Result
 from toolcrib.recall.words import terms

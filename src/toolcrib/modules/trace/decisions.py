@@ -9,7 +9,7 @@ fields: title, decision, rationale, context, category (texts); alternatives, con
 
 from typing import Annotated, Any, Literal
 
-from toolcrib.core.context import ReadContext, WriteContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool

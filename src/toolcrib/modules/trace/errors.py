@@ -1,13 +1,13 @@
-"""The error registry's tools. failures/registry.py lists what is stored."""
+"""The error registry's tools. kinds/error/registry.py lists what is stored."""
 
 from typing import Annotated
 
-from toolcrib.core.context import ReadContext, WriteContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS, QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.failures.identity import Sighting, sight
-from toolcrib.failures.registry import (
+from toolcrib.kinds.error.identity import Sighting, sight
+from toolcrib.kinds.error.registry import (
     KIND,
     RECURRING,
     RESOLVED,

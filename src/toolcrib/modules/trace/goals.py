@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal
 
-from toolcrib.core.context import ReadContext, WriteContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.trace.alignment import judge_alignment

@@ -1,6 +1,6 @@
 """Searching one registry with the shared ranking."""
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.recall.service import Query
 from toolcrib.store.records import FORGOTTEN, Record
 

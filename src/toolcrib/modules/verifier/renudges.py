@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Literal
 
-from toolcrib.core.context import WriteContext
+from toolcrib.context import WriteContext
+from toolcrib.core.encoding import byte_size
 from toolcrib.core.errors import ToolError
 from toolcrib.core.gate import matching_glob
 from toolcrib.core.inventory import ToolSpec, did_you_mean, inventory
-from toolcrib.core.paging import byte_size
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.store import proposals, signals
 from toolcrib.store.undo import changes_in_force

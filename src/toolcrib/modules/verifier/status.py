@@ -3,7 +3,7 @@
 import heapq
 from typing import Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.tool import Result, tool
 from toolcrib.store import audit, commands, signals
 

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from typing import Any
 
 from toolcrib.core.limits import MEMORY_CHARS
-from toolcrib.failures.registry import RESOLVED, UNRESOLVED, error_text
-from toolcrib.failures.terminal import without_escapes
+from toolcrib.kinds.error.registry import RESOLVED, UNRESOLVED, error_text
+from toolcrib.kinds.error.terminal import without_escapes
 from toolcrib.modules.memory.imports.batch import Batch, Item, Unusable
 from toolcrib.modules.memory.imports.entries import Entry, cleaned, listed, plain_name
 from toolcrib.modules.memory.shape import ACTIVE, SUPERSEDED, memory_fields

@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 from typing import Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.modules.memory.imports.batch import Batch, Unusable
 from toolcrib.modules.memory.imports.entries import cleaned, json_lines

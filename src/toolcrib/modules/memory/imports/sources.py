@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from toolcrib.core.context import ReadContext
+from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.modules.memory.imports import ai_memory_core, knowledge_graph, lme, markdown
 from toolcrib.modules.memory.imports.batch import Batch

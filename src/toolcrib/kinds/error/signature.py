@@ -1,0 +1,158 @@
+"""Reduces a failed command's output to what identifies the failure."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from toolcrib.kinds.error.abridge import abridged
+from toolcrib.kinds.error.evidence import PROSE, TROUBLE, carrying_rows, goes_on, settle
+from toolcrib.kinds.error.lines import Kind, Line, classify, own_words, tells, wording
+from toolcrib.kinds.error.masks import CHECKOUT, mask
+from toolcrib.kinds.error.sites import site_facts
+from toolcrib.kinds.error.terminal import plain_lines
+
+# Raise this whenever an output could get another key. Older records are then matched by their samples.
+RULES_VERSION = 2
+SAMPLE_CHARS = 4000
+_ROWS_AT_EACH_END = 500
+_CHARS_AT_EACH_END = 50_000
+_MOST_TAILS = 12
+_SHOWN_LINES = 40
+_LINE_CHARS = 500
+_SIGNATURE_CHARS = 300
+_HEADLINE_ORDER = [Kind.EXCEPTION, Kind.DIAGNOSTIC, Kind.STATED, Kind.LOGGED, Kind.CRASH, Kind.COMPLAINT]
+_DIFF_LINE = re.compile(r"[-+<>](?![-+<>=])")
+# Details that count for the key, but would only crowd the signature.
+_CLUTTER = re.compile(
+    r"(?:code|errno|syscall|name|path|address|port|type|failureType|operator):? \S+$|Emitted '|\+ where|.{0,3}$"
+)
+
+
+@dataclass(frozen=True)
+class Failure:
+    lines: tuple[str, ...]  # the lines that carry the failure, as printed but without colour; bounded
+    signature: str  # one readable line
+    key: str  # equal for two runs of one failure
+    generic: bool  # says too little ("Killed", or nothing) to be told apart without its command
+    sample: str  # a bounded part of the output, from which later rules can work out their own key
+    message: frozenset[str]  # the masked lines, without what the trace adds
+    crux: str  # the one of them that matters most
+    is_whole: bool  # no text above it was left out as noise
+    # Plain text above a message may be noise or a part of it. These are what is left as each such line goes.
+    tails: tuple["Failure", ...] = ()
+
+
+def read_failure(output: str) -> Failure:
+    """Find the failure in an output. Time is linear in its length."""
+    plain = plain_lines(abridged(output))
+    lines = settle(classify(plain))
+    rows = carrying_rows(lines)
+    return replace(_failure(plain, lines, rows), tails=tuple(_tails(plain, lines, rows)))
+
+
+def _failure(plain: list[str], lines: list[Line], rows: list[int]) -> Failure:
+    rows = _both_ends(rows, lines)
+    carrying = list(dict.fromkeys(lines[row] for row in rows))
+    detailed = any(line.kind in (Kind.EXCEPTION, Kind.DIAGNOSTIC) for line in carrying)
+    masked = {line: _identity(line, detailed) for line in carrying}
+    sites = list(site_facts(plain, lines, rows))
+    # A set, because parallel builds and test runners report in any order.
+    facts = {*masked.values(), *(fact for _, fact in sites)} - {""}
+    recognised = any(line.kind in TROUBLE for line in carrying)
+    guessed = any(CHECKOUT in fact for fact in facts)
+    return Failure(
+        lines=tuple(line.text[:_LINE_CHARS] for line in carrying[:_SHOWN_LINES]),
+        signature=_signature(masked),
+        key=digest("\n".join(sorted(facts))),
+        generic=guessed or not (recognised and any(own_words(fact) for fact in facts)),
+        sample=_sample(plain, [*rows, *(row for row, _ in sites)]),
+        message=frozenset(masked.values()) - {""},
+        crux=_crux(masked),
+        is_whole=not any(line.kind in PROSE for line in lines[: rows[0] if rows else 0]),
+    )
+
+
+def _both_ends(rows: list[int], lines: list[Line]) -> list[int]:
+    """Masking is the dearest step, so of very many lines only the first and last are compared."""
+    kept: set[int] = set()
+    for order in (rows, rows[::-1]):
+        chars = 0
+        for row in order[:_ROWS_AT_EACH_END]:
+            kept.add(row)
+            chars += len(lines[row].text)
+            if chars > _CHARS_AT_EACH_END:
+                break
+    return sorted(kept)
+
+
+def _tails(plain: list[str], lines: list[Line], rows: list[int]) -> Iterator[Failure]:
+    for _ in range(_MOST_TAILS):
+        if not rows or not _is_doubtful(lines, rows):
+            return
+        plain, lines = plain[rows[0] + 1 :], lines[rows[0] + 1 :]
+        if len(plain) + sum(map(len, plain)) > SAMPLE_CHARS:
+            return
+        rows = carrying_rows(lines)
+        if any(lines[row].kind in TROUBLE | PROSE and tells(lines[row]) for row in rows):
+            yield _failure(plain, lines, rows)
+
+
+def _is_doubtful(lines: list[Line], rows: list[int]) -> bool:
+    """Whether the first carrying line could be noise."""
+    first = lines[rows[0]]
+    if first.kind is Kind.STATED:
+        return goes_on(lines[rows[0] : rows[:2][-1]])
+    return first.kind in (*PROSE, Kind.LOGGED) and not _DIFF_LINE.match(first.text)
+
+
+def _crux(masked: dict[Line, str]) -> str:
+    """The last exception, or else the first line that quotes something, or that tells."""
+    telling = [line for line, text in masked.items() if line.kind is not Kind.TEST and not _CLUTTER.match(text)]
+    thrown = [line for line in telling if line.kind is Kind.EXCEPTION]
+    quoting = (line for line in telling if wording("quotation").search(line.text[:_LINE_CHARS]))
+    return next((masked[line] for line in chain(thrown[-1:], quoting, filter(tells, telling))), "")
+
+
+def digest(text: str) -> str:
+    return hashlib.sha256(text.encode("utf-8", "replace")).hexdigest()[:24]
+
+
+def _identity(line: Line, detailed: bool) -> str:
+    if line.kind is not Kind.TEST:
+        return mask(line.text)
+    name = f"failed: {mask(line.test).replace('::', '.')}" if line.test else ""
+    return f"{name} {mask(line.reason)}" if line.reason and not detailed else name
+
+
+def _signature(masked: dict[Line, str]) -> str:
+    """The first failing test, if any, then the most telling line and those that follow it."""
+    tests = [text for line, text in masked.items() if line.kind is Kind.TEST and text]
+    others = [line for line, text in masked.items() if line.kind is not Kind.TEST and not _CLUTTER.match(text)]
+    ranked = [
+        (not tells(line), _HEADLINE_ORDER.index(line.kind), index)
+        for index, line in enumerate(others[:_SHOWN_LINES])
+        if line.kind in _HEADLINE_ORDER
+    ]
+    vague, _, first = min(ranked, default=(True, 0, 0))
+    texts = list(dict.fromkeys(masked[line] for line in others[0 if vague else first :]))
+    # A chain of causes ends in the one that matters.
+    causes = [text for text in texts[3:] if text.startswith("Caused by: ")]
+    shown = tests[:1] + ([texts[0], causes[-1]] if causes else texts[:3])
+    text = " | ".join(re.sub(r"^- (?=error)| (?:at|in)$", "", each) for each in shown)
+    text = text or " ".join(masked.values()).strip() or "(no output)"
+    return text if len(text) <= _SIGNATURE_CHARS else text[: _SIGNATURE_CHARS - 1] + "…"
+
+
+def _sample(plain: list[str], rows: list[int]) -> str:
+    """All of a short output. Of a long one, the carrying lines with as much around them as fits."""
+    if sum(len(line) + 1 for line in plain) <= SAMPLE_CHARS:
+        return "\n".join(plain).strip("\n")
+    text = ""
+    for reach in (30, 8, 2, 0):
+        near = {each for row in rows[:400] for each in range(max(0, row - reach), row + reach + 1)}
+        text = "\n".join(plain[row] for row in sorted(near) if row < len(plain))
+        if len(text) <= SAMPLE_CHARS:
+            break
+    return text[:SAMPLE_CHARS]

@@ -1,0 +1,75 @@
+"""Adds to a failure's message what its trace and quoted source say about it.
+
+`list index out of range` in two functions is two bugs, while a missing module is one wherever it is
+imported. The line of code counts only when the message names nothing, so that editing the line in
+search of a fix doesn't make a new error.
+"""
+
+import re
+from collections.abc import Iterator
+from itertools import takewhile
+
+from toolcrib.kinds.error.frames import frame_at
+from toolcrib.kinds.error.lines import Kind, Line, is_about_surroundings, own_words, wording
+from toolcrib.kinds.error.masks import mask, mask_numbers
+
+_TRACE_ROWS = 120
+_EXCERPT_ROWS = 12
+_GUTTER = re.compile(r">? *\d* *\|")
+_CARET_LABEL = re.compile(r"\^ ([A-Za-z`].*)")
+
+
+def site_facts(plain: list[str], lines: list[Line], rows: list[int]) -> Iterator[tuple[int, str]]:
+    """Each fact, after the row that shows it."""
+    thrown = [row for row in rows if lines[row].kind is Kind.EXCEPTION]
+    if thrown and not is_about_surroundings(lines[thrown[-1]].text):
+        yield from _raised_in(plain, lines, thrown[-1])
+        yield from _quoted_by_node(plain, lines, thrown[-1])
+    for row in rows:
+        if lines[row].kind in (Kind.DIAGNOSTIC, Kind.STATED):
+            yield from _marked_source(lines, row)
+
+
+def _raised_in(plain: list[str], lines: list[Line], row: int) -> Iterator[tuple[int, str]]:
+    """The innermost function of the user's own code."""
+    if lines[row].text.startswith("thread '"):
+        # A Rust panic prints its trace only on request, but always its file.
+        panic = frame_at(plain, row)
+        yield row, re.split(r"[/\\]", panic.file)[-1] if panic else ""
+        return
+    above = _block(lines, range(row - 1, -1, -1)[:_TRACE_ROWS])
+    is_python = any(lines[each].text.startswith('File "') for each in above)
+    for each in above if is_python else range(row + 1, len(lines))[:_TRACE_ROWS]:
+        frame = frame_at(plain, each) if lines[each].kind is Kind.TRACE else None
+        if frame and not frame.in_library:
+            function = mask_numbers((frame.function or "").removeprefix("Object."))
+            if function and not function.startswith(("<", "{")):
+                yield each, f"in {function}"
+            if frame.source and not wording("quotation").search(lines[row].text[:400]):
+                yield each, mask_numbers(mask(frame.source))
+            return
+
+
+def _quoted_by_node(plain: list[str], lines: list[Line], row: int) -> Iterator[tuple[int, str]]:
+    """Node prints a place, its line of code, a caret and a blank line above an uncaught error."""
+    if row < 4 or lines[row - 1].text or not lines[row - 2].text.startswith("^"):
+        return
+    frame, code, message = frame_at(plain, row - 4), lines[row - 3].text, lines[row].text
+    names_something = wording("quotation").search(message[:400]) or own_words(message) & own_words(code)
+    if frame and not frame.in_library and not names_something:
+        yield row - 3, mask_numbers(mask(code))
+
+
+def _marked_source(lines: list[Line], row: int) -> Iterator[tuple[int, str]]:
+    """The label at a compiler's caret: `mismatched types` says which types only there."""
+    excerpt = _block(lines, range(row + 1, len(lines))[:_EXCERPT_ROWS])
+    for each in excerpt:
+        text = lines[each].text
+        if not text:
+            return
+        if _GUTTER.match(text) and not text[0].isdigit() and (label := _CARET_LABEL.search(text)):
+            yield each, mask(label[1])
+
+
+def _block(lines: list[Line], rows: range) -> list[int]:
+    return list(takewhile(lambda row: lines[row].kind in (Kind.TRACE, Kind.EXCERPT, Kind.BLANK), rows))

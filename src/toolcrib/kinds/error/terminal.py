@@ -1,0 +1,59 @@
+"""Turns raw terminal or CI output into the lines that the program itself wrote."""
+
+import re
+from itertools import groupby
+
+from toolcrib.kinds.error.patterns import Pattern
+
+_ESCAPE = re.compile(
+    r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[ -/]*+[0-~])"
+    r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\ud800-\udfff]"
+)
+_CLOCK = r"\d\d?:\d\d:\d\d(?:[.,:]\d{1,9})?(?:\ ?[AP]M)?(?:Z|\ ?UTC|\ ?[+-]\d\d:?\d\d)?"
+_DAY = r"(?:\d{4}[-/]\d\d[-/]\d\d[T _]|\d\d?[/.]\d\d?[/.]\d{4},?\ |(?:[A-Z][a-z]{2}\ ){1,2}[ \d]?\d\ )"
+# What runners put before every line. One space goes with each, so the program's own indentation survives.
+_PREFIX = Pattern(
+    rf"""(?x)(?:
+        (?:[^\t]{{1,80}}\t[^\t]{{1,80}}\t(?=\d{{4}}-))?{_DAY}?{_CLOCK}:?(?:\ |$)  # timestamp
+      | \[{_DAY}?{_CLOCK}(?:\ \d{{4}})?\]:?\ ?
+      | \[\ {{0,6}}\d{{1,10}}\.\d{{2,9}}s?\]\ ?         # seconds since the start
+      | \#\d{{1,3}}\ (?:\d{{1,5}}\.\d{{1,3}}(?:\ |$)|(?=ERROR|DONE|\[[\w -]{{0,40}}\d/\d))  # docker build
+      | ==\d{{1,8}}==(?:\ |$)  # valgrind
+      | [a-z][\w.-]{{0,60}}[-_]\d{{1,2}}\ {{1,40}}\|(?:\ |$)  # docker compose
+      | \[\d\]\ | [\w@/-]{{1,60}}:(?:build|test|lint|dev|typecheck):(?:\ |$)  # concurrently, turbo
+      | \#\#\[error\]
+    ){{1,3}}""",
+    *("0:00:", "0]", "0s]", "#0", "0==", " |", ":build:", ":test:", ":lint:", ":dev:", ":typecheck:", "##["),
+)
+_BAR = re.compile(r"[ >]*+(\d*+) *+[|│](?: |$)")
+
+
+def without_escapes(text: str) -> str:
+    return _ESCAPE.sub("", text)
+
+
+def plain_lines(output: str) -> list[str]:
+    """The output's lines, without colour, control characters, boxes or a runner's prefixes."""
+    lines = without_escapes(output).replace("\r\r\n", "\n").splitlines()
+    lines = _without_prefixes(lines)
+    return [line for barred, block in groupby(lines, _has_bar) for line in _unboxed(list(block), barred)]
+
+
+def _without_prefixes(lines: list[str]) -> list[str]:
+    bare = {line: line[prefix.end() :] for line in set(lines) if (prefix := _PREFIX.match(line))}
+    # A dash after every timestamp is the runner's. After only some, it is the program's list or diff.
+    if {text[:2].rstrip() for text in bare.values()} in ({"-"}, {"|"}):
+        bare = {line: text[2:] for line, text in bare.items()}
+    return [bare.get(line, line).rstrip() for line in lines]
+
+
+def _has_bar(line: str) -> bool:
+    return bool(_BAR.match(line))
+
+
+def _unboxed(block: list[str], barred: bool) -> list[str]:
+    """A bar down the left is a compiler's margin when it has line numbers, else a box around a message."""
+    bars = [bar for line in block if (bar := _BAR.match(line))] if barred else []
+    if not bars or any(bar[1] for bar in bars):
+        return block
+    return [bar.string[bar.end() :].removesuffix("│").rstrip() for bar in bars]

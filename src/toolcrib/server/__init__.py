@@ -1,0 +1,1 @@
+"""The one way to a tool: the runtime, dispatch, the verifier, paging and replies."""

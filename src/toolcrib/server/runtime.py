@@ -1,0 +1,141 @@
+"""What one process holds between calls: its settings, its place, the store and shared resources."""
+
+import getpass
+import os
+import re
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar, cast
+from uuid import uuid4
+
+from toolcrib.core.caller import Caller
+from toolcrib.core.errors import ToolError
+from toolcrib.core.extras import missing_extra
+from toolcrib.core.inventory import ToolSpec
+from toolcrib.core.settings import Settings, load_settings, tightened_by_project
+from toolcrib.store.database import Database
+from toolcrib.store.places import Place, locate, normalise_origin
+from toolcrib.store.projects import settle
+from toolcrib.store.sqlite.database import SqliteDatabase
+
+_Shared = TypeVar("_Shared")
+STORE_FILE = "toolcrib.db"
+_MEANT_FOR_A_SERVER = re.compile(r"://|^postgres(ql)?:|(^|\s)(host|dbname|password)=")
+
+
+class Runtime:
+    def __init__(self, settings: Settings, place: Place, project_name: str | None = None) -> None:
+        self.settings = settings
+        self.place = place
+        self.session = os.environ.get("CLAUDE_CODE_SESSION_ID") or str(uuid4())
+        self.loaded_modules: set[str] = set()
+        self._project = project_name
+        self._shared: dict[Callable[[Runtime], Any], Any] = {}
+        self._locks: dict[Callable[[Runtime], Any], threading.RLock] = {}
+
+    @classmethod
+    def start(cls, flags: Mapping[str, Any] | None = None, cwd: Path | None = None) -> "Runtime":
+        """Read the settings and find the project. The store opens on first use."""
+        settings = load_settings(flags)
+        start, name = cwd or Path.cwd(), settings.project
+        if name and (folder := _folder_named(name, start)):
+            start, name = folder, None
+        place = locate(start)
+        return cls(tightened_by_project(settings, place.start, place.root), place, name and normalise_origin(name))
+
+    @property
+    def database(self) -> Database:
+        return self.shared(_open_store)
+
+    @property
+    def project(self) -> str:
+        if self._project is None:
+            self._project = settle(self.database, self.place)
+        return self._project
+
+    def local_caller(self, via: str, person: bool = False, session: str | None = None) -> Caller:
+        """The user who started this process, in its project and mode."""
+        try:
+            project = self.project
+        except ToolError:
+            project = self.place.identity  # the call itself will report what is wrong with the store
+        return Caller(
+            mode=self.settings.mode,
+            project=project,
+            author=self.settings.author or _login_name(),
+            session=session or self.session,
+            worktree=str(self.place.root),
+            root=self.place.root,
+            start=self.place.start,
+            via=via,
+            person=person,
+        )
+
+    def serves(self, spec: ToolSpec) -> bool:
+        if spec.compat:
+            return spec.compat in self.settings.compat
+        return not self.settings.modules or spec.module in self.settings.modules or spec.module == "tools"
+
+    def shared(self, build: Callable[["Runtime"], _Shared]) -> _Shared:
+        """The process's one `build(runtime)`, made on first use. Its `close()`, if any, is called at the end."""
+        if build not in self._shared:
+            with self._locks.setdefault(build, threading.RLock()):
+                if build not in self._shared:
+                    self._shared[build] = build(self)
+        return cast(_Shared, self._shared[build])
+
+    def close(self) -> None:
+        # Newest first and the store last, because each may still use the earlier ones as it closes.
+        for build in reversed(sorted(self._shared, key=lambda build: build is not _open_store)):
+            if close := getattr(self._shared[build], "close", None):
+                with suppress(ToolError):
+                    close()
+        self._shared.clear()
+
+    def __enter__(self) -> "Runtime":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+
+def open_database(location: str, create: bool = True) -> Database:
+    """Open a store by its PostgreSQL URL or its file's path."""
+    if location.strip().lower().startswith(("postgresql://", "postgres://")):
+        try:
+            from toolcrib.store.postgres.database import PostgresDatabase
+        except ImportError as problem:
+            raise missing_extra("postgres", problem) from problem
+        return PostgresDatabase(location.strip(), create)
+    if _MEANT_FOR_A_SERVER.search(location):  # not quoted, since it may hold a password
+        raise ToolError("unsupported", "A store is a file's path, or a URL that begins with postgresql://.")
+    path = Path(location).expanduser().absolute()
+    if not create and not (path.is_file() and path.stat().st_size):
+        raise ToolError("not_found", f"There is no toolcrib store at {path}.")
+    return SqliteDatabase(path)
+
+
+def _open_store(runtime: Runtime) -> Database:
+    return open_database(runtime.settings.store or str(runtime.settings.home / STORE_FILE))
+
+
+def _folder_named(project: str, start: Path) -> Path | None:
+    """`--project` takes a folder or a name. A bare word is a name, even beside a folder so called."""
+    if not (project.startswith((".", "~")) or "/" in project or os.sep in project):
+        return None
+    folder = start / os.path.expanduser(project)  # noqa: PTH111 - pathlib's raises for an unknown user
+    if os.path.isdir(folder):  # noqa: PTH112 - pathlib's raises for a long name
+        return folder
+    if project.startswith(("./", "../", "~")) or Path(project).is_absolute():
+        print(f"toolcrib: there is no folder {folder}, so '{project}' is taken as a project's name.", file=sys.stderr)
+    return None
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have no name
+        return "user"
