@@ -1,8 +1,10 @@
 """The two unlisted tools by which a client's hooks enter. Their result is the hook's output."""
 
+import re
 from typing import Annotated
 
 from toolcrib.context import ReadContext, WriteContext
+from toolcrib.core import events
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.session.brief import DEFAULT_BUDGET, compose
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, already_shown, mark_shown, note, one_line
@@ -15,6 +17,7 @@ Command = Annotated[str, Arg("The shell command")]
 Error = Annotated[str, Arg("`Exit code N`, then the command's output")]
 IsInterrupt = Annotated[str, Arg("`true` when a person stopped the command")]
 
+_EXIT_LINE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\s*")
 _TIMED_FROM_MS = 500
 _LONGEST_MS = 7 * 24 * 3600 * 1000
 
@@ -42,10 +45,11 @@ def read_session_hook(
 
         _note_time(ctx, command, duration_ms)
         if hook_event_name == "PostToolUse":
-            text = on_success(ctx, command)
+            text = on_success(ctx, events.Command(command=command, exit_code=0))
         else:
-            seen = failure_of(command, error, is_interrupt.lower() == "true")
-            text = on_failure(ctx, command, seen) if seen else ""
+            failed = _failed(command, error, is_interrupt)
+            seen = failure_of(failed)
+            text = on_failure(ctx, failed, seen) if seen else ""
     else:
         text = ""
     return _output(hook_event_name, text)
@@ -63,10 +67,16 @@ def write_session_hook(
     from toolcrib.kinds.error.registry import log_sighting
     from toolcrib.modules.session.commands import failure_of
 
-    if seen := failure_of(command, error, is_interrupt.lower() == "true"):
+    if seen := failure_of(_failed(command, error, is_interrupt)):
         with ctx.change() as change:
             log_sighting(change, seen)
     return {}
+
+
+def _failed(command: str, error: str, is_interrupt: str) -> events.Command:
+    exit_line = _EXIT_LINE.match(error)
+    code, output = (int(exit_line[1]), error[exit_line.end() :]) if exit_line else (1, error)
+    return events.Command(command=command, output=output, exit_code=code, unfinished=is_interrupt.lower() == "true")
 
 
 def _on_prompt(ctx: ReadContext, prompt: str) -> str:
