@@ -1,25 +1,51 @@
-"""What a tool is handed. A `read_` tool's context has no way to write."""
+"""What a tool is handed. A `read_` tool's context has no way to write.
+
+It keeps neither the process nor the store in an attribute. Closures hold them, and each does one narrow thing.
+"""
 
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import TYPE_CHECKING
+from functools import cached_property, partial
+from types import FunctionType, SimpleNamespace
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
 from toolcrib.access.files import Files
 from toolcrib.access.reach import Reach
 from toolcrib.core.errors import ToolError
+from toolcrib.store import commands
 from toolcrib.store.changes import Change, open_change
 from toolcrib.store.records import Records, Scope
 from toolcrib.store.sessions import SessionState
 
 if TYPE_CHECKING:
     from toolcrib.core.caller import Caller
+    from toolcrib.core.inventory import ToolSpec
+    from toolcrib.core.settings import Settings
+    from toolcrib.core.shared import Host, Shared
     from toolcrib.recall.service import Recall
-    from toolcrib.server.runtime import Runtime
+    from toolcrib.store.database import Database, Params, Reader, Row
+
+_T = TypeVar("_T")
+
+
+class Process(Protocol):
+    """What a context is made from."""
+
+    settings: Settings
+    loaded_modules: set[str]
+    tool_resources: Shared[Host]
+
+    @property
+    def database(self) -> Database: ...
+
+    @property
+    def recall(self) -> Recall: ...
+
+    def serves(self, spec: ToolSpec) -> bool: ...
 
 
 @dataclass
@@ -43,34 +69,41 @@ class Extras:
 class ReadContext:
     may_write = False
 
-    def __init__(self, runtime: Runtime, caller: Caller, tool_name: str, control: Control, extras: Extras) -> None:
-        self.runtime = runtime
-        self.settings = runtime.settings
+    def __init__(self, process: Process, caller: Caller, tool_name: str, control: Control, extras: Extras) -> None:
+        self.settings = process.settings
         self.caller = caller
         self.tool_name = tool_name
+        self.scope = Scope(caller.project, caller.author, caller.session)
+        self.loaded_modules = frozenset(process.loaded_modules)
+        # This project's records and the author's global ones.
+        self.records = Records(_queries_only(process), self.scope)
+        # Bookkeeping that lasts for the session, shared with its hook processes.
+        self.session_state = _sealed(SessionState(process.database, caller.project, caller.session))
         self._control = control
         self._extras = extras
-
-    @cached_property
-    def scope(self) -> Scope:
-        return Scope(self.caller.project, self.caller.author, self.caller.session)
-
-    @cached_property
-    def records(self) -> Records:
-        """This project's records and the author's global ones, over a read-only connection."""
-        return Records(self.runtime.database, self.scope)
+        self._recall: Callable[[], Recall] = lambda: _sealed(process.recall)
+        self._serves = _hidden(process.serves)
+        self._shared = _hidden(process.tool_resources.get)
+        self._store_bytes = _hidden(process.database.size_bytes)
+        self._note_command = _hidden(partial(commands.note_run, process.database, caller.project))
 
     @cached_property
     def recall(self) -> Recall:
-        # Imported here because it brings numpy, which hooks and most commands never need.
-        from toolcrib.recall.service import Recall
+        return self._recall()
 
-        return self.runtime.shared(Recall)
+    def shared(self, build: Callable[[Host], _T]) -> _T:
+        """The process's one `build(host)`, made on first use. Its `close()`, if any, is called at the end."""
+        return cast(_T, self._shared(build))
 
-    @cached_property
-    def session_state(self) -> SessionState:
-        """Bookkeeping that lasts for the session, shared with its hook processes."""
-        return SessionState(self.runtime.database, self.caller.project, self.caller.session)
+    def serves(self, spec: ToolSpec) -> bool:
+        return bool(self._serves(spec))
+
+    def store_bytes(self) -> int:
+        return int(self._store_bytes())
+
+    def note_command(self, command: str, duration_ms: float) -> None:
+        """Bookkeeping: how long one of the agent's shell commands took."""
+        self._note_command(command, duration_ms)
 
     @cached_property
     def reach(self) -> Reach:
@@ -113,15 +146,46 @@ class ReadContext:
 class WriteContext(ReadContext):
     may_write = True
 
+    def __init__(self, process: Process, caller: Caller, tool_name: str, control: Control, extras: Extras) -> None:
+        super().__init__(process, caller, tool_name, control, extras)
+        self.database = process.database  # for what is no record, and so has no history: signals and proposals
+
     @contextmanager
     def change(self) -> Iterator[Change]:
         """One atomic, undoable change. Other writers wait, so read inside it what the write depends on."""
-        with open_change(self.runtime.database, self.scope, self.tool_name) as change:
+        with open_change(self.database, self.scope, self.tool_name) as change:
             yield change
             self.check_cancelled()
         self._extras.change_id = change.id or self._extras.change_id
         self.note_redactions(change.redacted)
+        # A hook's process ends at once. It leaves the vectors to the next search, and so never imports numpy.
+        if change.id and self.caller.via != "hook":
+            self.recall.note_written()
 
     def note_redactions(self, kinds: set[str]) -> None:
         if kinds:
             self.notice(f"Redacted before storing: {', '.join(sorted(kinds))}.")
+
+
+def _hidden(method: Callable[..., _T]) -> Callable[..., _T]:
+    """The same call, without the `__self__` or `args` that show what it is bound to."""
+    return lambda *arguments, **named: method(*arguments, **named)
+
+
+def _sealed(service: _T) -> _T:
+    """A stand-in with a service's public methods and none of its state. Only the service's owner may close it."""
+    names = [name for name, member in vars(type(service)).items() if isinstance(member, FunctionType)]
+    offered: dict[str, Any] = {
+        name: _hidden(getattr(service, name)) for name in names if not name.startswith("_") and name != "close"
+    }
+    return cast(_T, SimpleNamespace(**offered))
+
+
+def _queries_only(process: Process) -> Reader:
+    def rows(sql: str, params: Params = ()) -> list[Row]:
+        # The connection is read-only, but SQLite would still let it ATTACH the same file for writing.
+        if not sql.lstrip()[:6].upper().startswith(("SELECT", "WITH")):
+            raise ToolError("upstream_error", "Can't write to the store here: this connection is read-only.")
+        return process.database.rows(sql, params)
+
+    return cast("Reader", SimpleNamespace(rows=rows))

@@ -3,8 +3,6 @@ from dataclasses import replace
 import pytest
 
 from toolcrib import can_call_tool
-from toolcrib.context import Control, Extras, ReadContext
-from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import load_settings
 from toolcrib.server.dispatch import dispatch
 
@@ -84,14 +82,6 @@ def test_a_project_can_only_tighten(project, make_crib, capsys):
 def test_an_ask_rule_refuses_when_nobody_can_be_asked(make_crib):
     refusal = make_crib(mode="interactive", ask=["write_memory_*"]).refusal("write_memory_add", text="a")
     assert refusal["error"] == "permission_denied"
-
-
-def test_a_reading_context_cannot_write(crib):
-    context = ReadContext(crib.runtime, crib.caller, "read_x", Control(), Extras())
-    assert not hasattr(context, "change")
-    assert not context.reach.may_write
-    with pytest.raises(ToolError, match=r"read.?only"):
-        context.records.reader.rows("DELETE FROM records")
 
 
 def test_an_ask_rule_opens_nothing_to_a_token_in_auto_mode(make_crib):

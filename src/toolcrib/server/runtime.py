@@ -4,11 +4,9 @@ import getpass
 import os
 import re
 import sys
-import threading
 from collections.abc import Callable, Mapping
-from contextlib import suppress
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from toolcrib.core.caller import Caller
@@ -16,10 +14,14 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import missing_extra
 from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.settings import Settings, load_settings, tightened_by_project
+from toolcrib.core.shared import Host, Shared
 from toolcrib.store.database import Database
 from toolcrib.store.places import Place, locate, normalise_origin
 from toolcrib.store.projects import settle
 from toolcrib.store.sqlite.database import SqliteDatabase
+
+if TYPE_CHECKING:
+    from toolcrib.recall.service import Recall
 
 _Shared = TypeVar("_Shared")
 STORE_FILE = "toolcrib.db"
@@ -33,8 +35,9 @@ class Runtime:
         self.session = os.environ.get("CLAUDE_CODE_SESSION_ID") or str(uuid4())
         self.loaded_modules: set[str] = set()
         self._project = project_name
-        self._shared: dict[Callable[[Runtime], Any], Any] = {}
-        self._locks: dict[Callable[[Runtime], Any], threading.RLock] = {}
+        self.tool_resources = Shared(Host(settings, place.start))  # kept apart, so that no tool can ask for ours
+        self._resources = Shared(self)
+        self._store = Shared(self)
 
     @classmethod
     def start(cls, flags: Mapping[str, Any] | None = None, cwd: Path | None = None) -> "Runtime":
@@ -48,7 +51,13 @@ class Runtime:
 
     @property
     def database(self) -> Database:
-        return self.shared(_open_store)
+        return self._store.get(_open_store)
+
+    @property
+    def recall(self) -> "Recall":
+        from toolcrib.recall.service import Recall  # most hooks and commands never search
+
+        return self.shared(Recall)
 
     @property
     def project(self) -> str:
@@ -81,19 +90,11 @@ class Runtime:
 
     def shared(self, build: Callable[["Runtime"], _Shared]) -> _Shared:
         """The process's one `build(runtime)`, made on first use. Its `close()`, if any, is called at the end."""
-        if build not in self._shared:
-            with self._locks.setdefault(build, threading.RLock()):
-                if build not in self._shared:
-                    self._shared[build] = build(self)
-        return cast(_Shared, self._shared[build])
+        return self._resources.get(build)
 
     def close(self) -> None:
-        # Newest first and the store last, because each may still use the earlier ones as it closes.
-        for build in reversed(sorted(self._shared, key=lambda build: build is not _open_store)):
-            if close := getattr(self._shared[build], "close", None):
-                with suppress(ToolError):
-                    close()
-        self._shared.clear()
+        for resources in (self.tool_resources, self._resources, self._store):  # each may still use the later ones
+            resources.close()
 
     def __enter__(self) -> "Runtime":
         return self

@@ -8,7 +8,7 @@ import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import closing, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 from playwright.async_api import Browser, Playwright, StorageState
@@ -23,9 +23,7 @@ from toolcrib.access.reach import Reach
 from toolcrib.access.routing import web_url
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
-
-if TYPE_CHECKING:
-    from toolcrib.server.runtime import Runtime
+from toolcrib.core.shared import Host
 
 _T = TypeVar("_T")
 IDLE_SECONDS = 300.0
@@ -46,8 +44,8 @@ class _Lease:
 
 
 class BrowserPool:
-    def __init__(self, runtime: "Runtime") -> None:
-        self._setting = runtime.settings.browser
+    def __init__(self, host: Host) -> None:
+        self._setting = host.settings.browser
         self._driver: Playwright | None = None
         self._browser: Browser | None = None
         self._proxies: WeakSet[Proxy] = WeakSet()

@@ -17,7 +17,7 @@ _SHARP_SIDE = 1400
 class _SpareFont:
     """Pillow's built-in font as a file, because resvg draws no text on a machine without fonts."""
 
-    def __init__(self, _runtime: object) -> None:
+    def __init__(self, _host: object) -> None:
         font = cast(ImageFont.FreeTypeFont, ImageFont.load_default(12))
         self.family = font.getname()[0]
         self._folder = tempfile.TemporaryDirectory(prefix="toolcrib-font-")
@@ -35,6 +35,6 @@ def attach_preview(ctx: ReadContext, drawing: Drawing, width: int | None = None,
     svg = drawing.markup(max(1, int(width * zoom)), max(1, int(height * zoom)))
     if not svg.isascii():
         ctx.notice("The preview shows a box for any character that this machine's fonts lack. The SVG has the text.")
-    font = ctx.runtime.shared(_SpareFont)
+    font = ctx.shared(_SpareFont)
     png = resvg_py.svg_to_bytes(svg, background=PAPER, font_files=[str(font.path)], sans_serif_family=font.family)
     ctx.attach_image(bytes(png))

@@ -5,19 +5,17 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from toolcrib.access.service import ServiceClient
 from toolcrib.access.transport import Fetched
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import did_you_mean
+from toolcrib.core.shared import Host
 from toolcrib.modules.graph import environment
 from toolcrib.modules.graph.faults import GraphFault
 from toolcrib.modules.graph.registry import Workspace, load_registry
-
-if TYPE_CHECKING:
-    from toolcrib.server.runtime import Runtime
 
 PROBE_SECONDS = 5.0
 _MOST_PROBES = 64
@@ -32,13 +30,13 @@ _ROUTES = {
 class Fleet:
     """Built on the first graph call that finds a usable registry."""
 
-    def __init__(self, runtime: "Runtime") -> None:
+    def __init__(self, host: Host) -> None:
         if not (named := environment.text("REGISTRY_PATH")):
             raise ToolError(
                 "not_found",
                 "No knowledge graph is configured. Set AGENTIC_MEMORY_REGISTRY_PATH to a fleet_registry.toml.",
             )
-        enabled = {each.id: each for each in load_registry(runtime.place.start / Path(os.path.expanduser(named)))}  # noqa: PTH111
+        enabled = {each.id: each for each in load_registry(host.start / Path(os.path.expanduser(named)))}  # noqa: PTH111
         allowed = {name.strip() for name in environment.text("ALLOWED_WORKSPACES").split(",")} - {""}
         self.workspaces = {name: enabled[name] for name in sorted(enabled) if not allowed or name in allowed}
         self.unmatched = sorted(allowed - enabled.keys())
@@ -46,7 +44,7 @@ class Fleet:
         self._connections = int(environment.number("HTTP_MAX_CONNECTIONS", 64))
         self._keepalive = int(environment.number("HTTP_MAX_KEEPALIVE", 16, least=0))
         self.probes = ThreadPoolExecutor(min(int(environment.number("MAX_PROBE_CONCURRENCY", 8)), _MOST_PROBES))
-        self._settings = runtime.settings
+        self._settings = host.settings
         self._clients: dict[tuple[str, str], ServiceClient] = {}
         self._lock = threading.Lock()
 
@@ -107,7 +105,7 @@ class Fleet:
 def fleet_for(ctx: ReadContext) -> Fleet:
     if ctx.caller.remote:
         raise ToolError("permission_denied", "A remote caller has no access to the server's knowledge graphs.")
-    return ctx.runtime.shared(Fleet)
+    return ctx.shared(Fleet)
 
 
 def api_key(workspace: Workspace) -> str:

@@ -64,7 +64,6 @@ def memory_forget(ctx: WriteContext, query: Annotated[str, Arg("Text to look for
             change.revise(memory, status=FORGOTTEN)
     if not matches:
         return "forgot 0 memories: none holds that text"
-    ctx.recall.note_written()
     count = f"{len(matches)} {'memory' if len(matches) == 1 else 'memories'}"
     listed = [f"- {_one_line(preview(memory.text))}" for memory in matches[:_SHOWN]]
     return "\n".join([f"forgot {count} (to undo: toolcrib undo {change.id})", *listed])

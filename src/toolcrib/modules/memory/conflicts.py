@@ -3,15 +3,12 @@
 import threading
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from toolcrib.context import ReadContext
 from toolcrib.modules.memory.contradiction import claiming_sentences, contradict
 from toolcrib.modules.memory.shape import ACTIVE
+from toolcrib.store.database import Reader
 from toolcrib.store.records import Record, decode_fields
-
-if TYPE_CHECKING:
-    from toolcrib.server.runtime import Runtime
 
 _CANDIDATES = 10
 _QUERY_CHARS = 1000
@@ -26,7 +23,7 @@ def contradicted_by_text(ctx: ReadContext, text: str) -> list[Record]:
 
 def contradictors(ctx: ReadContext, memories: Sequence[Record]) -> dict[str, list[Record]]:
     """By UUID, the live memories that came later and still contradict each of these."""
-    linked = ctx.runtime.shared(_Backlinks).to([memory.uuid for memory in memories])
+    linked = ctx.shared(_Backlinks).to(ctx.records.reader, [memory.uuid for memory in memories])
     newer = ctx.records.by_seq({seq for seqs in linked.values() for seq in seqs})
     found = {
         memory.uuid: [
@@ -45,19 +42,17 @@ def contradictors(ctx: ReadContext, memories: Sequence[Record]) -> dict[str, lis
 class _Backlinks:
     """Which records have ever linked to a memory. It only grows: a reader checks that a link still holds."""
 
-    def __init__(self, runtime: "Runtime") -> None:
-        self._runtime = runtime
+    def __init__(self, _host: object) -> None:
         self._lock = threading.Lock()
         self._revision = 0
         self._sources: defaultdict[str, set[int]] = defaultdict(set)
 
-    def to(self, uuids: Sequence[str]) -> dict[str, list[int]]:
+    def to(self, database: Reader, uuids: Sequence[str]) -> dict[str, list[int]]:
         with self._lock:
-            self._catch_up()
+            self._catch_up(database)
             return {uuid: sorted(self._sources[uuid]) for uuid in uuids if uuid in self._sources}
 
-    def _catch_up(self) -> None:
-        database = self._runtime.database
+    def _catch_up(self, database: Reader) -> None:
         [(latest,)] = database.rows("SELECT COALESCE(MAX(revision), 0) FROM records")
         if latest <= self._revision:
             return

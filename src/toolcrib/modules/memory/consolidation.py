@@ -34,7 +34,6 @@ def mutate_memory_consolidate(
         with ctx.change() as change:
             merges = _apply(ctx, change, merges)
             profile = save_profile(change, statements)
-        ctx.recall.note_written()
     removed = sum(len(merge.removed) for merge in merges)
     if len(merges) > _LISTED:
         ctx.notice(f"Only the first {_LISTED} of {len(merges):,} groups are listed.")

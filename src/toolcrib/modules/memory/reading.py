@@ -65,7 +65,7 @@ def read_memory_status(ctx: ReadContext) -> Result:
     index = ctx.recall.status(ctx.records)
     return {
         "entries": ctx.records.count("memory", [ACTIVE]),
-        "storage_kb": round(ctx.runtime.database.size_bytes() / 1024),
+        "storage_kb": round(ctx.store_bytes() / 1024),
         "unique_terms": index.unique_terms,
         "embedder": index.embedder,
         "unembedded": index.unembedded,

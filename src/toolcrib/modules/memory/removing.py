@@ -35,7 +35,6 @@ def mutate_memory_forget(
         records = {record.id: record for record in named}
         for record in records.values():
             change.revise(record, status=FORGOTTEN)
-    ctx.recall.note_written()
     return {"forgotten": list(records)}
 
 
@@ -46,7 +45,6 @@ def mutate_memory_undo(
     """Revert a change to any kind of record, or an earlier undo. Refuses if a later change depends on it."""
     with ctx.change() as change:
         restored = undo(change, change_id, ctx.caller.person)
-    ctx.recall.note_written()
     return {
         "status": "undone",
         "undone": change_id.strip(),

@@ -54,7 +54,6 @@ def write_memory_add(
             overruled = contradictors(ctx, [memory]).get(memory.uuid, [])
             memory = change.revise(memory, fields=merged | _links(overruled, memory))
             _unlink(change, overruled, memory)
-    ctx.recall.note_written()
     if twin:
         ctx.recall.note_used([memory])
     return {
@@ -97,7 +96,6 @@ def write_memory_update(
             status=SUPERSEDED if superseded_by else None,
             key=memory_key(text) if text else None,
         )
-    ctx.recall.note_written()
     result: Result = {"id": memory.id, "memory_id": memory.id, "version": memory.version}
     result["status"] = "unchanged" if memory == before else SUPERSEDED if superseded_by else "updated"
     if memory.status == SUPERSEDED and not superseded_by:

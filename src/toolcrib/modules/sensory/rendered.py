@@ -39,7 +39,7 @@ class Snapshot:
 
 def visit(ctx: ReadContext, url: str, work: Callable[[Tab], Awaitable[_T]], timeout_ms: int) -> _T:
     tick = heartbeat(ctx, "Waiting for the page")
-    return ctx.runtime.shared(BrowserPool).visit(ctx.reach, url, work, timeout_ms / 1000, tick)
+    return ctx.shared(BrowserPool).visit(ctx.reach, url, work, timeout_ms / 1000, tick)
 
 
 async def wait_until_built(ctx: ReadContext, tab: Tab, selector: str | None = None) -> None:

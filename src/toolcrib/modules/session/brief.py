@@ -80,7 +80,7 @@ def _memories(ctx: ReadContext) -> list[Record]:
         f"ORDER BY seq DESC LIMIT {10 * _CANDIDATES}",
     )
     memories = {each.seq: each for each in (*marked, *ctx.records.newest("memory", _CANDIDATES, ["active"]))}
-    used = uses.of(ctx.runtime.database, list(memories))
+    used = uses.of(ctx.records.reader, list(memories))
 
     def weight(memory: Record) -> tuple[float, int]:
         times = used[memory.seq].times if memory.seq in used else 0

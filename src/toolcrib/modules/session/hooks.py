@@ -9,7 +9,6 @@ from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.session.brief import DEFAULT_BUDGET, compose
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, already_shown, mark_shown, note, one_line
 from toolcrib.modules.session.prompts import bearing_on, has_subject
-from toolcrib.store import commands
 
 # A client fills these from templates, so every value arrives as text, and may be empty.
 SessionId = Annotated[str, Arg("The client's session", max_length=200)]
@@ -107,7 +106,7 @@ def _skill_mention(ctx: ReadContext, prompt: str, shown: set[str]) -> list[str]:
 def _note_time(ctx: ReadContext, command: str, duration_ms: str) -> None:
     whole = duration_ms.partition(".")[0][:12]
     if whole.isdecimal() and _TIMED_FROM_MS <= int(whole) <= _LONGEST_MS:
-        commands.note_run(ctx.runtime.database, ctx.caller.project, command, int(whole))
+        ctx.note_command(command, int(whole))
 
 
 def _output(event: str, text: str) -> Result:

@@ -20,7 +20,7 @@ def read_tools_find(
     limit: Annotated[int, Arg("", minimum=1, maximum=30)] = 5,
 ) -> Result:
     """Find more tools, with schemas: goals, commitments, web, PDF, graphs, code, devops, audio, art, games, text."""
-    served = [spec for spec in inventory().values() if ctx.runtime.serves(spec)]
+    served = [spec for spec in inventory().values() if ctx.serves(spec)]
     specs = [spec for spec in served if not (spec.hook or spec.compat or spec.module == "tools")]
     name = query.strip().lower()
     found = [spec for spec in specs if name in (spec.name, spec.module)] or _ranked(ctx, query, specs)[:limit]

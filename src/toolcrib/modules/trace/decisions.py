@@ -55,7 +55,6 @@ def write_dtrace_add(
     text = decision_text(fields)
     with ctx.change() as change:
         record = change.create(_KIND, text, fields)
-    ctx.recall.note_written()
     return {"id": record.id, "status": record.status, "title": record.fields["title"]}
 
 
@@ -83,7 +82,6 @@ def write_dtrace_update(
         if notes.strip():
             fields["notes"] = f"{record.fields.get('notes') or ''}\n{notes}".strip()
         record = change.revise(record, text=decision_text(record.fields | fields), fields=fields, status=status)
-    ctx.recall.note_written()
     return _describe(ctx.records, record)
 
 

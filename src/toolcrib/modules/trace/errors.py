@@ -37,7 +37,6 @@ def write_xtrace_log_error(
     seen = sight(command, error_output, exit_code)
     with ctx.change() as change:
         error = log_sighting(change, seen)
-    ctx.recall.note_written()
     known = {name: value for name, value in describe_error(error).items() if value}
     return known | {"status": "logged", "error_status": error.status, "recurring": error.status == RECURRING}
 
@@ -60,7 +59,6 @@ def write_xtrace_log_attempt(
             ctx.notice(f"This was tried before, with the result: {earlier[-1].get('result') or 'not noted'}")
         fields = {"attempts": [*attempts, {"fix": fix, "result": result, "at": change.at}]}
         error = change.revise(error, text=error_text(error.fields | fields), fields=fields)
-    ctx.recall.note_written()
     return {"id": error.id, "status": "logged", "attempts": describe_error(error)["attempts"]}
 
 
@@ -78,7 +76,6 @@ def write_xtrace_resolve(
             ctx.notice(f"This replaces the earlier fix, which stays in the history of {error.id}.")
         fields = {"root_cause": root_cause, "resolution": resolution, "resolved_at": change.at}
         error = change.revise(error, text=error_text(error.fields | fields), fields=fields, status=RESOLVED)
-    ctx.recall.note_written()
     return describe_error(error)
 
 

@@ -38,7 +38,7 @@ def write_verifier_renudge(
     if strategy == "override":
         _check_override(covered, target, correction)
     result: Result = {
-        "signal_id": signals.send(ctx.runtime.database, ctx.caller, target, strategy, correction),
+        "signal_id": signals.send(ctx.database, ctx.caller, target, strategy, correction),
         "target": target,
         "strategy": strategy,
         "needs_human": strategy in ("halt", "rollback"),
@@ -61,7 +61,7 @@ def _check_override(covered: list[ToolSpec], target: str, correction: dict[str, 
 
 def _propose_undoing(ctx: WriteContext, tools: set[str], signal_id: str) -> list[str]:
     """Newest first, which is the order in which they can be undone."""
-    database = ctx.runtime.database
+    database = ctx.database
     proposed = [
         proposals.propose(database, ctx.caller, "mutate_memory_undo", {"change_id": change_id}, f"rollback {signal_id}")
         for change_id, name in changes_in_force(database, ctx.scope)
@@ -80,7 +80,7 @@ def _propose_undoing(ctx: WriteContext, tools: set[str], signal_id: str) -> list
 @tool()
 def write_verifier_clear_renudge(ctx: WriteContext, target: Target) -> Result:
     """Lift this session's signal for a target."""
-    target, database = target.strip().lower(), ctx.runtime.database
+    target, database = target.strip().lower(), ctx.database
     cleared = signals.clear(database, ctx.caller, target)
     remaining = [signal.target for signal in signals.in_force(database, ctx.caller.session)]
     if target in remaining:

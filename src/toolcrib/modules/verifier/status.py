@@ -14,7 +14,7 @@ _TOP = 5
 def read_verifier_status(ctx: ReadContext) -> Result:
     """Show this session's checks and signals, the loaded modules, and across the project's sessions the slowest
     tools and commands and the most repeated failures."""
-    database, caller = ctx.runtime.database, ctx.caller
+    database, caller = ctx.records.reader, ctx.caller
     calls, violations, renudges = audit.session_totals(database, caller.project, caller.session)
     return {
         "mode": caller.mode,
@@ -30,7 +30,7 @@ def read_verifier_status(ctx: ReadContext) -> Result:
             }
             for signal in signals.in_force(database, caller.session)
         },
-        "loaded_modules": sorted(ctx.runtime.loaded_modules),
+        "loaded_modules": sorted(ctx.loaded_modules),
         "slowest_tools": audit.slowest_tools(database, caller.project, _TOP),
         "slowest_commands": commands.slowest(database, caller.project, _TOP),
         "repeated_failures": _repeated_failures(ctx),

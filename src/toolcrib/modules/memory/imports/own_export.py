@@ -53,7 +53,7 @@ def read(ctx: ReadContext, path: Path, header: dict[str, Any], batch: Batch, ado
             entry = _checked(value, batch)
             if adopt:
                 _adopt(ctx, entry)
-            entry["project"] = current_name(ctx.runtime.database, entry["project"])
+            entry["project"] = current_name(ctx.records.reader, entry["project"])
             seen_here = _is_seen(ctx, entry["project"], entry["author"])
             # The gate of this project says nothing about another's, so only a person may write there.
             if not (ctx.caller.person or (seen_here and entry["author"] == ctx.caller.author)):

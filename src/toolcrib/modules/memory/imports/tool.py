@@ -52,7 +52,6 @@ def write_memory_import(
     else:
         with ctx.change() as change:
             outcome = land(change)
-        ctx.recall.note_written()
     synonyms = 0
     if batch.synonyms:
         with batch.entry("synonyms"):
