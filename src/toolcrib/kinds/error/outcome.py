@@ -1,91 +1,218 @@
-"""Judges whether a shell command failed."""
+"""Judges whether a shell command failed, by the rules in data/trace/outcomes.toml.
+
+An exit code is believed unless the command line hides it, as `| tail`, `|| true` and `; echo` do. Then, and when a
+client reports none, the output decides. An import judges every command, so the usual cases read very little.
+"""
 
 import re
-import shlex
+from functools import cache
+from itertools import pairwise
 from typing import Literal
 
 from toolcrib.core.events import Command
-from toolcrib.core.limits import QUERY_CHARS
+from toolcrib.core.shipped import load_data
+from toolcrib.kinds.error.shell import Stage, base_name, parse
+from toolcrib.kinds.error.terminal import without_escapes, without_start_up_errors
 
 Outcome = Literal["passed", "failed", "unknown"]
 
 _INTERRUPTED = re.compile(r"\[Request interrupted|Interrupted by user|User aborted the command", re.IGNORECASE)
 _INTERRUPT_CODES = (130, 141, -2)  # SIGINT, and SIGPIPE from `| head`
-# These exit with 1 to say "no match", "different" or "false".
-_SEARCHES = {
-    "grep",
-    "egrep",
-    "fgrep",
-    "zgrep",
-    "rg",
-    "ag",
-    "ack",
-    "pgrep",
-    "pkill",
-    "pidof",
-    "lsof",
-    "findstr",
-    "which",
-}
-_SEARCHES |= {"diff", "cmp", "check-ignore", "--is-ancestor"}
-_TESTS = {"test", "[", "[[", "type", "command -v"}
-_WRAPPERS = {"sudo", "xargs", "env", "time", "timeout", "nice", "git", "docker", "kubectl", "ssh"}
-_SHELL_WORD = re.compile(r"do|done|if|then|else|fi|[!{}]|\w+=.*", re.DOTALL)
-_SYSTEM_PATH = re.compile(r"^(?:/usr|/usr/local|/opt/homebrew)?/s?bin/|\.exe$")  # a project's script/test is no `test`
-_COMPLAINT = re.compile(r"error|fail|fatal|exception|not found|no such|denied|cannot|\*\*\*", re.IGNORECASE)
+_MAY_HIDE_A_CODE = re.compile(r"[|;\n]")
+_TAG = r"(?:\[[\w:. -]{1,40}+\] |[\w.-]{1,40}+ ++\| |(?:[\d-]{10}[T ])?\d\d:\d\d:\d\d[\d.Z]*+ )?"
+_SIGNED = re.compile(rf"\n{_TAG}(?:\S*/)?(\(eval\)|[\w.+-]++):(?:\w++:)?(?:\d++:)? (.*)")
+_SHELLS = {"(eval)", "sh", "bash", "-bash", "zsh", "dash", "fish", "env", "xargs", "timeout", "sudo"}
+_REFUSAL = re.compile(r"\n(?:fatal:|[Ee]rror:|npm error) ")
+_ALL_PASSED = re.compile(r"\n=* ?\d++ passed(?:, \d++ (?!failed|error)\w++)* in \d.*\s*\Z")
+_ECHOED_CODE = re.compile(r"(?i)\b(?:exit(?:ed)?(?:[ _]?(?:code|status))?|rc|status|code)[ :=]{1,3}(\d{1,3})\s*\Z")
+_CHARS_AT_EACH_END = 15_000
+_CLOSING_CHARS = 300
 
 
 def outcome(command: Command) -> Outcome:
-    """`unknown` is a command that did not finish, or a program's way of saying no."""
-    code, output = command.exit_code, command.output
-    if command.unfinished or not command.command.strip():
+    """`unknown` is a command that did not finish, that only answered no, or whose output doesn't tell."""
+    code, line, output = command.exit_code, command.command, command.output
+    if command.unfinished or not line or line.isspace():
         return "unknown"
-    if code == 0:
+    if code == 0 and not _MAY_HIDE_A_CODE.search(line):
+        return _by_closing_verdict(line, output)
+    if code in _INTERRUPT_CODES or (code != 0 and _INTERRUPTED.search(output[-_CLOSING_CHARS:])):
+        return "unknown"
+    if code:
+        # xargs turns 1 into 123.
+        return "unknown" if code in (1, 123) and _only_answered_no(parse(line), output) else "failed"
+    return _by_output(command)
+
+
+def shows_a_part(command: str) -> bool:
+    """Whether a pipe may have dropped some of the output."""
+    return "|" in command and any(each.argv[0] in {"tail", *_programs("filters")} for each in _piped_to(command))
+
+
+def _piped_to(command: str) -> list[Stage]:
+    return [stage for stage in parse(command) if stage.is_piped]
+
+
+def _by_closing_verdict(line: str, output: str) -> Outcome:
+    """A script can swallow its runner's exit code too."""
+    closing = output[-_CLOSING_CHARS:].rstrip()
+    last = "\n" + without_escapes(closing[closing.rfind("\n") + 1 :])
+    if "fail" not in last.lower() or not _lines("verdict").match(last):
         return "passed"
-    if code is None or code in _INTERRUPT_CODES or _INTERRUPTED.search(output[-300:]):
-        return "unknown"
-    if code in (1, 123) and _only_answered_no(command.command[:QUERY_CHARS], output):  # xargs turns 1 into 123
-        return "unknown"
-    return "failed"
+    return "passed" if any(map(_views, parse(line))) else "failed"
 
 
-def _only_answered_no(command: str, output: str) -> bool:
-    stages = _stages(command)
+def _by_output(command: Command) -> Outcome:
+    found, text = parse(command.command), _both_ends(command.output)
+    if not found and command.exit_code is None:
+        return "failed" if _is_signed_complaint(text, found, []) else "unknown"
+    hidden = found if command.exit_code is None else _with_hidden_codes(found)
+    if not hidden:
+        return _by_closing_verdict(command.command, command.output)
+    shown = _shown_from_elsewhere(found)
+    if _is_signed_complaint(text, found, shown):
+        return "failed"
+    prints_a_file = any(each.argv[0] in _programs("viewers") or "logs" in each.argv for each in shown)
+    if shown and not prints_a_file and _REFUSAL.match(text):
+        return "failed"
+    if not any(map(_works, hidden)):
+        return "passed"
+    if "$?" in command.command and not _piped_to(command.command) and (echoed := _ECHOED_CODE.search(text[-40:])):
+        return "failed" if int(echoed[1]) else "passed"
+    working = [each for each in found if _works(each)]
+    # A test's own output can quote another run's failure.
+    if len(working) == 1 and _ALL_PASSED.search(text[-_CLOSING_CHARS:]):
+        return "passed"
+    if _reports_failure(text):
+        has_a_fallback = any(one.joint == "||" and _works(other) for one, other in pairwise(found))
+        return "unknown" if shown or has_a_fallback else "failed"
+    if _lines("success").search(text):
+        return "passed"
+    is_doubtful = _words("doubt").search(text[-_CLOSING_CHARS:]) or _may_have_lost_it(command, hidden)
+    return "unknown" if is_doubtful else "passed"
+
+
+def _both_ends(output: str) -> str:
+    """Each line follows a line break, which a search skips to much faster than to `^`."""
+    if len(output) > 2 * _CHARS_AT_EACH_END:
+        output = f"{output[:_CHARS_AT_EACH_END]}\n…{output[-_CHARS_AT_EACH_END:]}"
+    return "\n" + without_start_up_errors(without_escapes(output) if "\x1b" in output else output.lstrip("\ufeff"))
+
+
+def _with_hidden_codes(found: tuple[Stage, ...]) -> tuple[Stage, ...]:
+    """The stages that can fail while the whole line exits with 0. One with a real fallback is not among them."""
+    hidden = []
+    is_overwritten = False
+    for stage, following in reversed(list(pairwise(found))):
+        is_overwritten |= stage.joint in (";", "\n", "&") or (stage.joint == "||" and not _works(following))
+        if is_overwritten or stage.joint == "|":
+            hidden.append(stage)
+    return tuple(hidden)
+
+
+def _views(stage: Stage) -> bool:
+    program, *arguments = stage.argv
+    if program in _programs("viewers"):
+        return stage.argv[:2] != ("sed", "-i")
+    # After a flag or a path, the word is an argument of real work: `pytest -k diff`.
+    asked = arguments[2:] if program == "git" and arguments[:1] == ["-C"] else arguments
+    subcommands = [word for word in asked if word != "--no-pager"][:2]
+    if subcommands and (subcommands[0] in ("run", "test", "build", "exec") or not subcommands[0].isalpha()):
+        subcommands = subcommands[1:] if program == "gh" else []
+    flags = [word for word in arguments if word.startswith("--")]
+    return program not in _programs("quiet") and not _programs("viewing").isdisjoint(subcommands + flags)
+
+
+def _works(stage: Stage) -> bool:
+    return stage.argv[0] not in _programs("quiet") and not _views(stage)
+
+
+def _shown_from_elsewhere(found: tuple[Stage, ...]) -> list[Stage]:
+    """The stages that print something which this command did not produce."""
+    written = {each.output_to for each in found} | {each.argv[-1] for each in found if each.argv[0] == "tee"}
+    written.discard("")
+    shown: list[Stage] = []
+    pipeline: list[Stage] = []
+    for stage in found:
+        pipeline.append(stage)
+        if stage.joint != "|":
+            if not stage.output_to and not any(map(_works, pipeline)):
+                viewers = [each for each in pipeline if _views(each)][:1]
+                shown += [each for each in viewers if each.program == "git" or written.isdisjoint(each.argv)]
+            pipeline = []
+    return shown
+
+
+def _is_signed_complaint(text: str, found: tuple[Stage, ...], shown: list[Stage]) -> bool:
+    """`ls: x: No such file`. A log can hold such a line too, so there it must name a word of this command."""
+    programs = _SHELLS | {base_name(name) for each in found for name in each.argv[: 1 + (each.argv[0] in _SHELLS)]}
+    for signer, message in _SIGNED.findall(text):
+        if signer in programs and _words("signed").search(message) and not message.lower().startswith("warn"):
+            named = {word.strip("'\"`‘’:") for word in message.split()}
+            opens = signer not in _SHELLS and text.startswith(f"\n{signer}:")
+            if opens or not shown or any(not named.isdisjoint(each.argv[signer not in _SHELLS :]) for each in found):
+                return True
+    return False
+
+
+def _reports_failure(text: str) -> bool:
+    if _lines("verdict").search(text):
+        return True
+    # Tests that pass and installs that work print errors on the way.
+    errors = [error.start() for error in _lines("error").finditer(text)]
+    return bool(errors) and not _lines("success").search(text, errors[-1])
+
+
+def _may_have_lost_it(command: Command, hidden: tuple[Stage, ...]) -> bool:
+    """Whether a failure could have left no mark on the output."""
+    if command.truncated or "2>/dev/null" in command.command or any(each.output_to for each in filter(_works, hidden)):
+        return True
+    for stage in _piped_to(command.command):
+        if stage.argv[0] == "head":
+            count = stage.argv[-1].lstrip("-n")
+            if command.output.count("\n") + 1 >= (int(count) if count.isdecimal() and len(count) < 9 else 10):
+                return True
+        elif stage.argv[0] in _programs("filters") and "-v" not in stage.argv:
+            return True
+    return False
+
+
+def _only_answered_no(found: tuple[Stage, ...], output: str) -> bool:
     if not output.strip():
-        return any(_answers(words) for _, words in stages)
-    while stages and stages[-1][1][0] == "echo":  # `grep … && echo found`
-        stages.pop()
-    if not stages or not _answers(stages[-1][1]):
+        return any(map(_answers, found))
+    while found and found[-1].argv[0] == "echo":  # `grep … && echo found`
+        found = found[:-1]
+    if not found or not _answers(found[-1]):
+        return False
+    if (
+        any(map(_works, found[:-1]))
+        and not _shown_from_elsewhere(found)
+        and _lines("verdict").search(_both_ends(output))
+    ):
         return False
     # After `make &&` or `set -e`, the exit code may be an earlier command's.
-    earlier = [words[0] for joint, words in stages[:-1] if joint == "&&" or words[0] == "set"]
+    earlier = [each.argv[0] for each in found[:-1] if each.joint == "&&" or each.argv[0] == "set"]
     if set(earlier) - {"cd", "echo", "ls"}:
-        return not _COMPLAINT.search(output)
-    return not any(f"{program}: " in output for program in earlier)
+        return not _words("trouble").search(output)
+    return not any(f"{program}:" in output for program in earlier)
 
 
-def _answers(words: list[str]) -> bool:
-    names = [_SYSTEM_PATH.sub("", word) for word in words]
-    if names[0] in _WRAPPERS:
-        return not _SEARCHES.isdisjoint(names)
-    return names[0] in _SEARCHES or not _TESTS.isdisjoint({names[0], " ".join(names[:2])})
+def _answers(stage: Stage) -> bool:
+    if stage.argv[0] in _programs("running_others"):
+        return not _programs("answering_words").isdisjoint(stage.argv)
+    return stage.argv[0] in _programs("answering")
 
 
-def _stages(command: str) -> list[tuple[str, list[str]]]:
-    """Each simple command's words, with the operator that follows it."""
-    lines = [line for line in command.replace("\\\n", " ").splitlines() if not line.lstrip().startswith("#")]
-    lexer = shlex.shlex(" ; ".join(lines), posix=True, punctuation_chars="&|;()")
-    lexer.whitespace_split, lexer.commenters = True, ""
-    try:
-        tokens = list(lexer)
-    except ValueError:  # an open quote, as in a heredoc's text
-        tokens = " ; ".join(lines).split()
-    stages: list[tuple[str, list[str]]] = []
-    words: list[str] = []
-    for token in (token.strip("()") for token in [*tokens, ";"]):
-        if token in ("&&", "||", "|", "|&", ";"):
-            stages += [(token, words)] if words else []
-            words = []
-        elif words or (token and not _SHELL_WORD.fullmatch(token)):
-            words.append(token)
-    return stages
+@cache
+def _programs(name: str) -> frozenset[str]:
+    return frozenset(load_data("trace", "outcomes.toml")["programs"][name].split())
+
+
+@cache
+def _lines(name: str) -> re.Pattern[str]:
+    return re.compile(rf"\n{_TAG}(?:{'|'.join(load_data('trace', 'outcomes.toml')['lines'][name])})", re.MULTILINE)
+
+
+@cache
+def _words(name: str) -> re.Pattern[str]:
+    return re.compile(load_data("trace", "outcomes.toml")["words"][name])

@@ -26,6 +26,16 @@ _PREFIX = Pattern(
     *("0:00:", "0]", "0s]", "#0", "0==", " |", ":build:", ":test:", ":lint:", ":dev:", ":typecheck:", "##["),
 )
 _BAR = re.compile(r"[ >]*+(\d*+) *+[|│](?: |$)")
+# Python prints this for a broken .pth file each time it starts, and carries on. A `grep -v` may leave only a part.
+_START_UP_ERROR = Pattern(
+    r"""(?mx)(?:^Error\ processing\ line\ \d++\ of\ .*+\s*?\n)?(?:^\ \ Traceback\ .*+\n)?
+    ^\ {4}File\ ".*site(?:\.py|>)",\ line\ \d++,\ in\ addpackage.*+(?:\n\ \ .*+)*+
+    (?:\s*+Remainder\ of\ file\ ignored)?"""
+)
+
+
+def without_start_up_errors(text: str) -> str:
+    return _START_UP_ERROR.compiled.sub("", text) if "in addpackage" in text else text
 
 
 def without_escapes(text: str) -> str:
@@ -34,7 +44,7 @@ def without_escapes(text: str) -> str:
 
 def plain_lines(output: str) -> list[str]:
     """The output's lines, without colour, control characters, boxes or a runner's prefixes."""
-    lines = without_escapes(output).replace("\r\r\n", "\n").splitlines()
+    lines = without_start_up_errors(without_escapes(output)).replace("\r\r\n", "\n").splitlines()
     lines = _without_prefixes(lines)
     return [line for barred, block in groupby(lines, _has_bar) for line in _unboxed(list(block), barred)]
 
