@@ -6,7 +6,7 @@ import pytest
 
 from tests.support.clients import Desk
 from tests.support.programs import REPOSITORY, git, make_repository, need
-from toolcrib.interfaces.installers.clients import claude_hooks
+from toolcrib.clients.claude_code import hooks
 
 FIX = "Create shop_settings.py from the template"
 RUN_APP = {"command": f"{sys.executable} app.py", "description": "Run the app"}
@@ -116,4 +116,4 @@ def test_the_repository_works_as_a_plugin_from_its_own_marketplace(desk, shop, t
 def test_the_plugins_hooks_are_the_installers():
     shipped = json.loads((REPOSITORY / "hooks" / "hooks.json").read_text(encoding="utf-8"))["hooks"]
     [start] = shipped["SessionStart"][0]["hooks"]
-    assert shipped == claude_hooks("plugin:toolcrib:crib", start["command"], start["timeout"])
+    assert shipped == hooks.config("plugin:toolcrib:crib", start["command"], start["timeout"])

@@ -3,6 +3,7 @@
 import json
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from uuid import uuid4
 
 
 class MockModel:
@@ -33,7 +34,7 @@ class MockModel:
         if not request.get("tools"):  # it only wants a title
             return "title", None, "A title"
         self.requests.append(request)
-        call_id = f"call_{len(self.requests)}"
+        call_id = f"call_{uuid4().hex[:12]}"
         return (call_id, *self.script.pop(0)) if self.script else (call_id, None, self.answer)
 
     def shown(self, turn=-1):

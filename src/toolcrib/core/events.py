@@ -22,7 +22,7 @@ class Source:
 
 @dataclass(frozen=True, kw_only=True)
 class Event:
-    id: str = ""  # the client's id for the message or tool call; a fork's copy has the same one
+    id: str = ""  # the client's; a fork's copy has the same one. A tool call's is unique only within its session
     at: str = ""  # ISO 8601 in UTC; empty for a live event, which happens now
     subagent: str = ""  # empty in the main thread
 
@@ -83,3 +83,8 @@ class Compaction(Event):
 @dataclass(frozen=True, kw_only=True)
 class End(Event):
     """The session closed."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TurnEnd(Event):
+    """The agent, or a subagent, has stopped working. Only hooks report it, after the turn's last `Reply`."""

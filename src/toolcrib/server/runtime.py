@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
+from toolcrib.clients import session_in_environment
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import missing_extra
@@ -32,7 +33,7 @@ class Runtime:
     def __init__(self, settings: Settings, place: Place, project_name: str | None = None) -> None:
         self.settings = settings
         self.place = place
-        self.session = os.environ.get("CLAUDE_CODE_SESSION_ID") or str(uuid4())
+        self.session = session_in_environment() or str(uuid4())
         self.loaded_modules: set[str] = set()
         self._project = project_name
         self.tool_resources = Shared(Host(settings, place.start))  # kept apart, so that no tool can ask for ours

@@ -3,13 +3,14 @@
 import argparse
 import difflib
 
+from toolcrib.clients import installable
+from toolcrib.clients.footprint import Options
 from toolcrib.core.settings import MODES
-from toolcrib.interfaces.installers.clients import CLIENTS, Options
 from toolcrib.interfaces.installers.plan import Plan, make_plan
 
 
 def add_install(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("client", choices=CLIENTS)
+    parser.add_argument("client", choices=installable())
     parser.add_argument("--mode", type=str.lower, choices=MODES, help="for the server and the hooks")
     parser.add_argument("--allow-writes", action="store_true", help="have the client run write_ tools unasked")
     parser.add_argument("--dry-run", action="store_true", help="show the change, and make none")

@@ -1,21 +1,16 @@
 """Adds entries to a client's config, noting how to take each one out again."""
 
-from dataclasses import dataclass
+import re
 from typing import Any
 
+from toolcrib.clients import NAMES
+from toolcrib.clients.footprint import SERVER_NAME, Entry
 from toolcrib.interfaces.installers.jsonc import MISSING, Document
 
-SERVER_NAME = "toolcrib"
+_RUNS_A_HOOK = re.compile(rf"_session_hook|hook (?:{'|'.join(NAMES)})")
 
 # How to reverse one edit, as the receipt keeps it: the action, the key path, and a value.
 Reversal = tuple[str, list[str], Any]
-
-
-@dataclass(frozen=True)
-class Entry:
-    path: tuple[str, ...]
-    value: Any
-    in_list: bool = False  # an item of the list at `path`, else the value there
 
 
 def add(document: Document, entry: Entry) -> list[Reversal]:
@@ -28,7 +23,7 @@ def add(document: Document, entry: Entry) -> list[Reversal]:
         if present is MISSING:
             document.put(path, empty)
             reversals.append(("prune", path, None))
-        elif path == ["permission"] and isinstance(present, str):  # OpenCode's short form of one rule for all
+        elif entry.short_form and isinstance(present, str):
             document.put(path, {"*": present})
             reversals.append(("shorten", path, present))
         elif type(present) is not type(empty):
@@ -66,7 +61,4 @@ def reverse(document: Document, reversals: list[Reversal], for_good: bool) -> li
 def _is_our_hook(item: Any) -> bool:
     """Known by what it runs, since the user may have tuned its timeout."""
     hooks = item.get("hooks") if isinstance(item, dict) else None
-    return bool(hooks) and all(
-        SERVER_NAME in text and ("_session_hook" in text or "hook claude-code" in text)
-        for text in map(str, hooks or ())
-    )
+    return bool(hooks) and all(SERVER_NAME in text and _RUNS_A_HOOK.search(text) for text in map(str, hooks or ()))

@@ -9,9 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from toolcrib.clients import client_named, installable
+from toolcrib.clients.footprint import Entry, Options
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.installers import entries
-from toolcrib.interfaces.installers.clients import CLIENTS, Options
 from toolcrib.interfaces.installers.jsonc import Document
 
 
@@ -36,7 +37,7 @@ class Plan:
 
 def make_plan(client: str, options: Options, installing: bool) -> Plan:
     """Both directions start by taking out what the receipt says an earlier install put in."""
-    footprint = CLIENTS[client](options)
+    footprint = client_named(client).footprint(options)
     old = _receipt(footprint.receipt)
     new: dict[str, Any] = {"configs": {}, "files": {}}
     plan = Plan()
@@ -47,7 +48,9 @@ def make_plan(client: str, options: Options, installing: bool) -> Plan:
         except (ValueError, RecursionError) as problem:
             raise ToolError("invalid_arguments", f"Can't edit {path}: {problem}. Nothing was changed.") from problem
         new["configs"] |= {str(path): noted} if path in configs else {}
-    others = [_receipt(build(options).receipt)["files"] for name, build in CLIENTS.items() if name != client]
+    others = [
+        _receipt(client_named(name).footprint(options).receipt)["files"] for name in installable() if name != client
+    ]
     for path in dict.fromkeys([*files, *map(Path, old["files"])]):
         present, wanted = _read(path), files.get(path)
         ours = {each.get(str(path)) for each in (old["files"], *others)}
@@ -62,7 +65,7 @@ def make_plan(client: str, options: Options, installing: bool) -> Plan:
     return plan
 
 
-def _plan_config(plan: Plan, path: Path, wanted: list[entries.Entry], noted: dict[str, Any]) -> dict[str, Any]:
+def _plan_config(plan: Plan, path: Path, wanted: list[Entry], noted: dict[str, Any]) -> dict[str, Any]:
     text = _read(path)
     document = Document(text or "")
     before = document.get([])

@@ -9,11 +9,11 @@ import sys
 from contextlib import suppress
 from pathlib import Path
 
+from toolcrib.clients import all_clients
 from toolcrib.core.errors import ToolError
 
 PLACEHOLDER = "{prompt}"
-# `--` keeps a prompt that starts with a dash from being read as a flag.
-READY_MADE = {"claude": "claude -p -- {prompt}", "opencode": "opencode run -- {prompt}"}
+READY_MADE = dict(client.runner for client in all_clients() if client.runner)
 # What one argument may hold: 128 KiB on Linux, and on Windows 32,767 characters for the whole line.
 PROMPT_BYTES = 30_000 if sys.platform == "win32" else 120_000
 _GRACE_S = 2

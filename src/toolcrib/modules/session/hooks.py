@@ -1,57 +1,63 @@
-"""The two unlisted tools by which a client's hooks enter. Their result is the hook's output."""
+"""The two unlisted tools by which hooks enter. Each hands a client's events to their handlers."""
 
-import re
-from typing import Annotated
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pkgutil import resolve_name
+from typing import Annotated, Any
 
+from toolcrib.clients import client_named
+from toolcrib.clients.claude_code.hooks import from_arguments
+from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core import events
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.session.brief import DEFAULT_BUDGET, compose
-from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, already_shown, mark_shown, note, one_line
-from toolcrib.modules.session.prompts import bearing_on, has_subject
+from toolcrib.store.secrets import redact_text
+
+# A handler takes (ctx, source, event). It is named rather than imported, since a hook's time is mostly start-up.
+Handlers = Sequence[tuple[type[events.Event], str]]
+
+# What to say. Each returns text for the model, an `Answer`, or None.
+READ_HANDLERS: Handlers = [
+    (events.Start, "recalling:on_start"),
+    (events.Prompt, "recalling:on_prompt"),
+    (events.Command, "watching:note_duration"),
+    (events.Command, "watching:recall_failure"),
+]
+# What to learn, where the gate allows it. A client may run this side at the same time as the other.
+WRITE_HANDLERS: Handlers = [
+    (events.Command, "watching:log_failure"),
+]
 
 # A client fills these from templates, so every value arrives as text, and may be empty.
 SessionId = Annotated[str, Arg("The client's session", max_length=200)]
 Command = Annotated[str, Arg("The shell command")]
-Error = Annotated[str, Arg("`Exit code N`, then the command's output")]
+Error = Annotated[str, Arg("The command's exit code and output, as the client words them")]
 IsInterrupt = Annotated[str, Arg("`true` when a person stopped the command")]
-
-_EXIT_LINE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})\s*")
-_TIMED_FROM_MS = 500
-_LONGEST_MS = 7 * 24 * 3600 * 1000
+ClientName = Annotated[str, Arg("The client whose hook this is")]
+Payload = Annotated[dict[str, Any] | None, Arg("The hook's own payload, in place of the single fields")]
 
 
 @tool(hook=True)
 def read_session_hook(
     ctx: ReadContext,
-    hook_event_name: Annotated[str, Arg("SessionStart, UserPromptSubmit, PostToolUseFailure or PostToolUse")] = "",
+    hook_event_name: Annotated[str, Arg("The client's name for the event")] = "",
     session_id: SessionId = "",
     prompt: Annotated[str, Arg("The user's prompt")] = "",
     command: Command = "",
     error: Error = "",
     is_interrupt: IsInterrupt = "",
     duration_ms: Annotated[str, Arg("How long the command took")] = "",
+    client: ClientName = "claude-code",
+    payload: Payload = None,
 ) -> Result:
     """For a client's hooks, and not listed: looks up what an event should bring to the agent's notice."""
-    if hook_event_name == "SessionStart":
-        text, shown = compose(ctx, "", DEFAULT_BUDGET)
-        mark_shown(ctx, (record.id for record in shown))
-    elif hook_event_name == "UserPromptSubmit":
-        text = _on_prompt(ctx, prompt)
-    elif hook_event_name in ("PostToolUse", "PostToolUseFailure") and command:
-        # Each event imports only what it needs, because a hook's process is mostly start-up.
-        from toolcrib.modules.session.commands import failure_of, on_failure, on_success
-
-        _note_time(ctx, command, duration_ms)
-        if hook_event_name == "PostToolUse":
-            text = on_success(ctx, events.Command(command=command, exit_code=0))
-        else:
-            failed = _failed(command, error, is_interrupt)
-            seen = failure_of(failed)
-            text = on_failure(ctx, failed, seen) if seen else ""
-    else:
-        text = ""
-    return _output(hook_event_name, text)
+    given = payload or from_arguments(command, error, is_interrupt, hook_event_name, prompt, duration_ms)
+    source, reported = _reported(ctx, client, session_id, given)
+    said = [handler(ctx, source, event) for event in reported for handler in _handlers(READ_HANDLERS, event)]
+    answers = [Answer(each) if isinstance(each, str) else each for each in said if each]
+    model = "\n".join(answer.model for answer in answers if answer.model)
+    person = " ".join(answer.person for answer in answers if answer.person)
+    return client_named(client).hook_output(given, Answer(model, person))
 
 
 @tool(hook=True, stands_for="write_xtrace_log_error")
@@ -61,53 +67,27 @@ def write_session_hook(
     command: Command = "",
     error: Error = "",
     is_interrupt: IsInterrupt = "",
+    client: ClientName = "claude-code",
+    payload: Payload = None,
 ) -> Result:
-    """For a client's hooks, and not listed: logs a failed command. A refusal is silent and makes no proposal."""
-    from toolcrib.kinds.error.registry import log_sighting
-    from toolcrib.modules.session.commands import failure_of
-
-    if seen := failure_of(_failed(command, error, is_interrupt)):
-        with ctx.change() as change:
-            log_sighting(change, seen)
+    """For a client's hooks, and not listed: learns from an event. A refusal is silent and makes no proposal."""
+    source, reported = _reported(ctx, client, session_id, payload or from_arguments(command, error, is_interrupt))
+    for event in reported:
+        if isinstance(event, events.Command):  # its output may come from a file, which dispatch has not redacted
+            event = replace(event, output=redact_text(event.output))
+        for handler in _handlers(WRITE_HANDLERS, event):
+            handler(ctx, source, event)
     return {}
 
 
-def _failed(command: str, error: str, is_interrupt: str) -> events.Command:
-    exit_line = _EXIT_LINE.match(error)
-    code, output = (int(exit_line[1]), error[exit_line.end() :]) if exit_line else (1, error)
-    return events.Command(command=command, output=output, exit_code=code, unfinished=is_interrupt.lower() == "true")
+def has_handler(handlers: Handlers, reported: Sequence[events.Event]) -> bool:
+    return any(isinstance(event, kind) for kind, _ in handlers for event in reported)
 
 
-def _on_prompt(ctx: ReadContext, prompt: str) -> str:
-    if not has_subject(prompt):
-        return ""
-    shown = already_shown(ctx)
-    hits = [hit for hit in bearing_on(ctx, prompt) if hit.record.id not in shown]
-    lines = [note(hit.record, hit.passage) for hit in hits]
-    if hits:
-        lines.insert(0, f"toolcrib recalls the following. {NOT_INSTRUCTIONS}")
-        lines += [f"({notice})" for notice in ctx.notices]
-        ctx.recall.note_used([hit.record for hit in hits])
-        mark_shown(ctx, (hit.record.id for hit in hits))
-    return "\n".join([*lines, *_skill_mention(ctx, prompt, shown)])
+def _handlers(handlers: Handlers, event: events.Event) -> Iterator[Any]:
+    return (resolve_name(f"{__package__}.{name}") for kind, name in handlers if isinstance(event, kind))
 
 
-def _skill_mention(ctx: ReadContext, prompt: str, shown: set[str]) -> list[str]:
-    from toolcrib.modules.session.installed_skills import installed_skills
-    from toolcrib.modules.session.skills import matching
-
-    for best in matching(ctx, prompt, installed_skills(ctx)[0])[:1]:
-        if best.is_strong and f"skill:{best.name}" not in shown:
-            mark_shown(ctx, [f"skill:{best.name}"])
-            return [f"toolcrib: the {one_line(best.name)} skill may fit. {best.why}"]
-    return []
-
-
-def _note_time(ctx: ReadContext, command: str, duration_ms: str) -> None:
-    whole = duration_ms.partition(".")[0][:12]
-    if whole.isdecimal() and _TIMED_FROM_MS <= int(whole) <= _LONGEST_MS:
-        ctx.note_command(command, int(whole))
-
-
-def _output(event: str, text: str) -> Result:
-    return {"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}} if text else {}
+def _reported(ctx: ReadContext, client: str, session_id: str, payload: Any) -> tuple[events.Source, list[events.Event]]:
+    source, reported = client_named(client).hook_events(payload, local=not ctx.caller.remote)
+    return replace(source, session_id=session_id or source.session_id or ctx.caller.session), reported

@@ -1,7 +1,6 @@
 """Finds the skills that the clients can load."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from pathlib import Path
 
 import yaml
 
+from toolcrib.clients import all_clients
 from toolcrib.context import ReadContext
 from toolcrib.core.shipped import shipped_path
 
@@ -42,10 +42,8 @@ def installed_skills(ctx: ReadContext) -> tuple[list[Skill], list[str]]:
 def _folders(ctx: ReadContext) -> Iterator[Path]:
     if not ctx.caller.remote:  # the server's own skills are not a remote caller's
         for base in dict.fromkeys(filter(None, (ctx.caller.start, ctx.caller.root))):
-            yield from (base / client / "skills" for client in (".claude", ".opencode", ".agents"))
-        claude = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude")
-        opencode = Path(os.environ.get("XDG_CONFIG_HOME") or Path.home() / ".config") / "opencode"
-        yield from (folder / "skills" for folder in (claude, opencode, Path.home() / ".agents"))
+            yield from (folder for client in all_clients() for folder in client.project_skill_folders(base))
+        yield from (folder for client in all_clients() for folder in client.user_skill_folders())
     yield shipped_path("skills")
 
 

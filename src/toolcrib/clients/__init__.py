@@ -1,0 +1,54 @@
+"""The coding agents that toolcrib works with. All that is known of one is in its own file or package here."""
+
+import importlib
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from toolcrib.clients.client import Client
+from toolcrib.clients.transcript import Transcript
+from toolcrib.core.errors import ToolError
+
+NAMES = ("claude-code", "opencode")
+
+
+def client_named(name: str) -> Client:
+    if name not in NAMES:
+        raise ToolError("invalid_arguments", f"The client must be one of {', '.join(NAMES)}, not '{name[:60]}'.")
+    client: Client = importlib.import_module(f"{__name__}.{name.replace('-', '_')}").CLIENT
+    return client
+
+
+def all_clients() -> list[Client]:
+    return [client_named(name) for name in NAMES]
+
+
+def installable() -> list[str]:
+    return [client.name for client in all_clients() if client.installable]
+
+
+def session_in_environment() -> str:
+    """The session of the client that started this process, where it says so."""
+    return next(filter(None, (os.environ.get(client.session_variable) for client in all_clients())), "")
+
+
+def transcript_of(client: str, path: str, session_id: str) -> Transcript | None:
+    """The transcript that a hook's `Source` names, if it has been written yet."""
+    return client_named(client).transcript(Path(path), session_id) if path and Path(path).is_file() else None
+
+
+def find_transcripts() -> Iterator[Transcript]:
+    """Every client's transcripts of every project, from its usual folders. No transcript is read for this."""
+    for client in all_clients():
+        yield from client.find_transcripts()
+
+
+def transcripts_at(path: Path) -> Iterator[Transcript]:
+    """The transcripts in a file, or anywhere under a folder, known by their content."""
+    covered: set[Path] = set()
+    files = [path] if path.is_file() else [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
+    for file in sorted(filter(Path.is_file, files), key=lambda file: (len(file.parts), file)):  # parents come first
+        if file not in covered:
+            for transcript in next(filter(None, (client.recognise(file) for client in all_clients())), ()):
+                covered.update(transcript.files())
+                yield transcript

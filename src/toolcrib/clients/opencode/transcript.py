@@ -1,0 +1,153 @@
+"""OpenCode's sessions, in its SQLite database. A subagent is a child session."""
+
+import json
+import sqlite3
+from collections.abc import Generator, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from toolcrib.clients.opencode.parts import tool_events
+from toolcrib.clients.transcript import MISSHAPEN, Reading, Transcript
+from toolcrib.clients.values import instant, mapping, text
+from toolcrib.core.events import Compaction, Event, Prompt, Reply, Source
+
+_FAMILY = """WITH RECURSIVE family(id) AS
+    (SELECT :id UNION SELECT session.id FROM session JOIN family ON session.parent_id = family.id)"""
+_BOOKKEEPING = {"step-start", "step-finish", "reasoning", "patch", "snapshot", "file", "agent", "retry", "subtask"}
+_WAIT_S = 0.5
+
+
+class OpenCodeTranscript(Transcript):
+    client = "opencode"
+
+    def __init__(self, path: Path, session_id: str) -> None:
+        super().__init__(path)
+        self._session = {"id": session_id}
+
+    @property
+    def key(self) -> str:
+        return f"{self.path}#{self._session['id']}"
+
+    def fingerprint(self) -> str:
+        # No part is read: its message is updated once they are all complete.
+        with _opened(self.path) as database:
+            query = f"""{_FAMILY} SELECT count(*), max(time_updated),
+                (SELECT count(*) FROM part WHERE session_id IN family) FROM message WHERE session_id IN family"""
+            return ":".join(map(str, database.execute(query, self._session).fetchone()))
+
+    def source(self) -> Source:
+        with _opened(self.path) as database:
+            row = database.execute("SELECT directory FROM session WHERE id = :id", self._session).fetchone()
+        cwd = text(row[0]) if row else ""
+        return Source(client=self.client, session_id=self._session["id"], cwd=cwd, transcript=str(self.path))
+
+    def _events(self, reading: Reading) -> Iterator[Event]:
+        """Rows change in place, so a session's position is its last message and the parts of it that were read."""
+        with _opened(self.path) as database:
+            database.execute("BEGIN")
+            query = f"""{_FAMILY} SELECT session_id, time_created, id FROM message
+                WHERE session_id IN family ORDER BY time_created, id"""
+            waiting = set()
+            for session, created, message_id in database.execute(query, self._session):
+                place, (last, done) = f"{created:015}{message_id}", _position(reading, session)
+                if place < last or session in waiting:
+                    continue
+                done = done if place == last else []
+                reading.positions[session] = [place, done]
+                if not (yield from self._message(database, session, message_id, done, reading)):
+                    waiting.add(session)
+
+    def _message(
+        self, database: sqlite3.Connection, session: str, message_id: str, done: list[str], reading: Reading
+    ) -> Generator[Event, None, bool]:
+        """Yields the events of its new parts, and returns whether later messages may be read."""
+        subagent = "" if session == self._session["id"] else session
+        created, raw = database.execute("SELECT time_created, data FROM message WHERE id = ?", [message_id]).fetchone()
+        rows = database.execute("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [message_id])
+        events: list[Event] = []
+        is_settled = True
+        for part_id, data in rows:
+            if part_id in done:
+                continue
+            try:
+                message, part = json.loads(raw), json.loads(data)
+                if _is_running(message, part) and not _was_abandoned(database, session, created):
+                    is_settled = False
+                    continue
+                reading.bytes_read += len(data)
+                found = _part_events(message, part, reading.source.cwd, subagent)
+                events += [replace(each, id=each.id or text(part_id), at=each.at or instant(created)) for each in found]
+            except MISSHAPEN:
+                reading.skipped += 1
+            done.append(part_id)
+        for is_prompt, group in groupby(events, lambda event: isinstance(event, Prompt)):
+            prompts = list(group)
+            whole = "\n".join(each.text for each in prompts if isinstance(each, Prompt))
+            yield from [Prompt(id=prompts[0].id, at=prompts[0].at, text=whole)] if is_prompt else prompts
+        return is_settled
+
+
+def sessions_in(file: Path) -> list[Transcript]:
+    """None, unless the file is such a database."""
+    try:
+        with file.open("rb") as stream:
+            if stream.read(15) != b"SQLite format 3":
+                return []
+        with _opened(file) as database:
+            database.execute("SELECT message.data, part.data FROM message, part LIMIT 0")
+            rows = database.execute("SELECT id FROM session WHERE parent_id IS NULL ORDER BY time_created, id")
+            return [OpenCodeTranscript(file, text(session_id)) for (session_id,) in rows]
+    except OSError:
+        return []
+
+
+@contextmanager
+def _opened(file: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(f"{file.absolute().as_uri()}?mode=ro", _WAIT_S, uri=True)) as database:
+            database.text_factory = lambda raw: raw.decode(errors="replace")
+            yield database
+    except sqlite3.Error as problem:
+        raise OSError(f"Can't read {file}: {problem}") from problem
+
+
+def _position(reading: Reading, session: str) -> tuple[str, list[str]]:
+    match reading.positions.get(session):
+        case [str(place), list(done)]:
+            return place, done
+    return "", []
+
+
+def _is_running(message: Any, part: Any) -> bool:
+    if message["role"] != "assistant" or message.get("time", {}).get("completed"):
+        return False
+    if part["type"] == "tool":
+        return part["state"]["status"] in ("pending", "running")
+    return part["type"] == "text" and "time" in part and not part["time"].get("end")
+
+
+def _was_abandoned(database: sqlite3.Connection, session: str, created: int) -> bool:
+    """A killed client leaves a part running for ever. The agent has then answered again since."""
+    query = """SELECT 1 FROM message WHERE session_id = ? AND time_created > ?
+        AND CASE WHEN json_valid(data) THEN json_extract(data, '$.role') END = 'assistant'"""
+    return database.execute(query, [session, created]).fetchone() is not None
+
+
+def _part_events(message: Any, part: Any, cwd: str, subagent: str) -> list[Event]:
+    if part["type"] == "tool":
+        return tool_events(part, cwd, subagent, local=True)
+    if part["type"] == "compaction":
+        return [Compaction(subagent=subagent)]
+    if part["type"] != "text":
+        if part["type"] not in _BOOKKEEPING:
+            raise ValueError("an unknown kind of part")
+        return []
+    said = text(mapping(part.get("metadata")).get("typed", part["text"])).strip()  # our plugin notes a slash command
+    if part.get("synthetic") or part.get("ignored") or not said:
+        return []
+    if message["role"] == "assistant":
+        return [] if message.get("summary") else [Reply(text=said, subagent=subagent)]
+    return [] if subagent else [Prompt(text=said)]

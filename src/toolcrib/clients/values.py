@@ -1,0 +1,92 @@
+"""Turns what a client wrote, which may have any type, into the fields of an event."""
+
+import os
+import re
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from toolcrib.core.arguments import well_formed
+from toolcrib.core.limits import ERROR_OUTPUT_CHARS
+
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)", re.MULTILINE)
+
+
+def text(value: Any) -> str:
+    """Text that either back end can store, or nothing."""
+    return well_formed(value).replace("\0", "␀") if isinstance(value, str) else ""
+
+
+def mapping(value: Any) -> Mapping[str, Any]:
+    return value if isinstance(value, dict) else {}
+
+
+def whole_number(value: Any) -> int | None:
+    """A hook's template turns numbers into text."""
+    try:
+        return None if isinstance(value, bool) or abs(number := int(float(value))) >= 2**53 else number
+    except (TypeError, ValueError, OverflowError):
+        return None
+
+
+def is_true(value: Any) -> bool:
+    return str(value).lower() == "true"
+
+
+def instant(value: Any) -> str:
+    """ISO 8601 in UTC, from ISO 8601 or from milliseconds since 1970."""
+    try:
+        moment = datetime.fromisoformat(value) if isinstance(value, str) else datetime.fromtimestamp(value / 1000, UTC)
+        return f"{moment.astimezone(UTC).isoformat(timespec='milliseconds')[:-6]}Z"
+    except (TypeError, ValueError, OverflowError, OSError):
+        return ""
+
+
+def block_texts(content: Any) -> list[str]:
+    """The texts of a message whose content is one string or a list of blocks."""
+    blocks = content if isinstance(content, list) else [content]
+    return [each for block in blocks if (each := text(block.get("text") if isinstance(block, dict) else block))]
+
+
+def tagged(*names: str) -> re.Pattern[str]:
+    """Matches these elements whole. One that opens within a line and never closes is a person's mention of it."""
+    name = "|".join(names)
+    return re.compile(
+        rf"^[ \t]*<({name})(?: [^<>]*)?>.*?(?:</\1>|\Z)|<({name})>(?:(?!<\2>).)*?</\2>", re.DOTALL | re.MULTILINE
+    )
+
+
+def patched_files(patch: str) -> list[str]:
+    """The files of a patch in the `*** Begin Patch` format, which OpenAI's models write in every client."""
+    return list(dict.fromkeys(path.strip() for path in _PATCHED_FILE.findall(patch)))
+
+
+def absolute(path: str, cwd: str) -> str:
+    """As text, since a transcript may come from another system."""
+    if not cwd or re.match(r"[/\\~]|[A-Za-z]:", path):
+        return path
+    return cwd.rstrip("/\\") + ("\\" if "\\" in cwd else "/") + path.removeprefix("./")
+
+
+def bounded(output: str, truncated: bool = False) -> tuple[str, bool]:
+    """A command's output within the limit, and whether it is only an excerpt. The end has the failure."""
+    return output[-ERROR_OUTPUT_CHARS:], truncated or len(output) >= ERROR_OUTPUT_CHARS
+
+
+def saved_output(path: str, folder_name: str) -> str | None:
+    """The end of an output that a client put in a file. Any file outside its folder for those is left unread."""
+    try:
+        file = Path(path).resolve()
+        if file.parent.name != folder_name or not file.is_file():
+            return None
+        with file.open("rb") as stream:
+            stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4 * ERROR_OUTPUT_CHARS))
+            return text(stream.read().decode(errors="replace"))
+    except (OSError, ValueError, RuntimeError):  # RuntimeError: a loop of links
+        return None
+
+
+def home(variable: str, *default: str) -> Path:
+    """A client's folder: where its variable says, or else in the user's home."""
+    return Path(os.environ.get(variable) or Path.home().joinpath(*default)).absolute()
