@@ -13,22 +13,22 @@ from pathlib import Path
 import numpy as np
 from stores import Collection, fill, load_sets, open_store, project_notes
 
-from toolcrib.recall.description import heading
-from toolcrib.recall.ranking import rank
-from toolcrib.recall.service import Query, Recall
+from toolcrib.recall.analysis import heading
+from toolcrib.recall.ranking.ranker import rank
+from toolcrib.recall.service import Query
 
 FOLDS = 5
 SHRINKAGE = 0.002
-SAY = {"conversations": 1.0, "shuffled": 0.35, "bug reports": 0.5, "bug titles": 0.3, "notes": 0.5}
-UNUSED = {"keywords": ("meaning", "asked_meaning"), "sentences": (), "words": ()}
-FOR_DOCUMENTS = ("keywords", "heading", "meaning")
+SET_WEIGHTS = {"conversations": 1.0, "shuffled": 0.35, "bug reports": 0.5, "bug titles": 0.3, "notes": 0.5}
+UNUSED = {"keywords": ("similarity", "question_similarity"), "hybrid": (), "late_interaction": ()}
+FOR_DOCUMENTS = ("bm25", "heading", "similarity")
 
 
 @dataclass(frozen=True)
 class Case:
     group: str
     fold: int
-    signals: np.ndarray  # a row for each candidate: its signals as for a question, then as for a document
+    features: np.ndarray  # a row for each candidate: its features as for a question, then as for a document
     credit: np.ndarray  # each candidate's share of the question's evidence
 
 
@@ -37,29 +37,29 @@ def cases_of(group: str, number: int, alone: bool, collection: Collection, home:
     with runtime:
         for at, (text, answers) in enumerate(collection.questions):
             query = Query(text, keywords_only=mode == "keywords")
-            evidence = runtime.shared(Recall).engine.evidence(records, query, print)
-            if evidence is None:
+            found = runtime.recall.engine.features(records, query, print)
+            if found is None:
                 continue
-            if mode == "words":
-                rank(records.reader, query, evidence)
-            signals = {name: value for name, value in evidence.signals().items() if name not in UNUSED[mode]}
-            verbosity = evidence.wanted.verbosity
-            table = [value * (1 - verbosity) for value in signals.values()]
-            table += [signals[name] * verbosity for name in FOR_DOCUMENTS if name in signals]
-            credit = [(collection.ids[seq - 1] in answers) / len(answers) for seq in evidence.pool.seqs]
-            yield list(signals), Case(group, (at if alone else number) % FOLDS, np.array(table).T, np.array(credit))
+            if mode == "late_interaction":
+                rank(records.reader, query, found)
+            features = {name: value for name, value in found.by_name().items() if name not in UNUSED[mode]}
+            verbosity = found.parsed.verbosity
+            table = [value * (1 - verbosity) for value in features.values()]
+            table += [features[name] * verbosity for name in FOR_DOCUMENTS if name in features]
+            credit = [(collection.ids[seq - 1] in answers) / len(answers) for seq in found.candidates.seqs]
+            yield list(features), Case(group, (at if alone else number) % FOLDS, np.array(table).T, np.array(credit))
 
 
 def fit(cases: list[Case]) -> np.ndarray:
-    """Newton's method, with each set given its say."""
-    sizes = {group: sum(case.group == group for case in cases) for group in SAY}
+    """Newton's method, with each set given its weight."""
+    sizes = {group: sum(case.group == group for case in cases) for group in SET_WEIGHTS}
     cases = [case for case in cases if case.credit.any()]
-    table = np.concatenate([case.signals - case.signals.mean(axis=0) for case in cases]).astype(np.float64)
+    table = np.concatenate([case.features - case.features.mean(axis=0) for case in cases]).astype(np.float64)
     spread = table.std(axis=0) + 1e-6
     table /= spread
     lengths = [len(case.credit) for case in cases]
     starts = np.cumsum(lengths) - lengths
-    credit = np.concatenate([case.credit * SAY[case.group] / sizes[case.group] for case in cases])
+    credit = np.concatenate([case.credit * SET_WEIGHTS[case.group] / sizes[case.group] for case in cases])
     mass = np.add.reduceat(credit, starts)
     weights = np.zeros(len(spread))
     for _ in range(10):
@@ -73,9 +73,9 @@ def fit(cases: list[Case]) -> np.ndarray:
     return weights / spread
 
 
-def found(case: Case, weights: np.ndarray) -> float:
+def recall_of(case: Case, weights: np.ndarray) -> float:
     """The share of the evidence in the top 10; for the notes, which are few, in first place."""
-    return float(case.credit[np.argsort(-case.signals @ weights)[: 1 if case.group == "notes" else 10]].sum())
+    return float(case.credit[np.argsort(-case.features @ weights)[: 1 if case.group == "notes" else 10]].sum())
 
 
 def report(cases: list[Case], asked: dict[str, int]) -> np.ndarray:
@@ -83,10 +83,10 @@ def report(cases: list[Case], asked: dict[str, int]) -> np.ndarray:
     without = [fit([case for case in cases if case.fold != fold]) for fold in range(FOLDS)]
     for group, count in asked.items():
         own = [case for case in cases if case.group == group]
-        fitted = sum(found(case, weights) for case in own) / count
-        held_out = sum(found(case, without[case.fold]) for case in own) / count
-        pooled = sum(case.credit.sum() for case in own) / count
-        print(f"# {group}: {fitted:.3f}, held out {held_out:.3f}, among the candidates {pooled:.3f}")
+        fitted = sum(recall_of(case, weights) for case in own) / count
+        held_out = sum(recall_of(case, without[case.fold]) for case in own) / count
+        reachable = sum(case.credit.sum() for case in own) / count
+        print(f"# {group}: {fitted:.3f}, held out {held_out:.3f}, among the candidates {reachable:.3f}")
     return weights
 
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from toolcrib.core.settings import DEFAULT_MODEL
 from toolcrib.modules.memory.shape import DEFAULT_IMPORTANCE, memory_fields, memory_key
-from toolcrib.recall.service import Recall
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import vectors
 from toolcrib.store.changes import open_change
@@ -82,7 +81,7 @@ def fill(home: Path, texts: Sequence[str], donors: Sequence[Path] = (), like: Se
                         fresh = vectors.Unembedded(record.seq, record.version, record.text, None)
                         for statement in vectors.replacing(model, fresh, stored):
                             change.connection.run(*statement)
-        runtime.shared(Recall).embed_pending(lambda done, total: None)
+        runtime.recall.embed_pending(lambda done, total: None)
 
 
 def _vectors_by_text(home: Path) -> dict[str, tuple[str, list[vectors.StoredVector]]]:

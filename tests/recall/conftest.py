@@ -1,25 +1,25 @@
 import pytest
 
-from tests.recall.helpers import Endpoint, Shelf
+from tests.recall.helpers import Endpoint, SearchedStore
 from tests.support.site import Site
 
 
 @pytest.fixture
-def make_shelf(make_crib):
-    return lambda **flags: Shelf(make_crib(**flags))
+def make_store(make_crib):
+    return lambda **flags: SearchedStore(make_crib(**flags))
 
 
 @pytest.fixture
-def shelf(make_shelf):
-    return make_shelf()
+def store(make_store):
+    return make_store()
 
 
 @pytest.fixture(params=["keywords", "model"])
-def either_shelf(request, make_shelf):
+def either_store(request, make_store):
     """The same test without an embedder, and with the default one."""
     if request.param == "model":
         request.getfixturevalue("with_model")
-    return make_shelf()
+    return make_store()
 
 
 @pytest.fixture

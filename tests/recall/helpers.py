@@ -3,8 +3,9 @@ import time
 import tomllib
 from dataclasses import replace
 from pathlib import Path
+from uuid import uuid4
 
-from toolcrib.recall.service import Query, Recall
+from toolcrib.recall.service import Query
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Records, Scope
 
@@ -12,13 +13,13 @@ PROJECT_NOTES = tomllib.loads((Path(__file__).parent / "data/project-notes.toml"
 NOTES = [note["text"] for note in PROJECT_NOTES["notes"]]
 
 
-class Shelf:
+class SearchedStore:
     """One process's recall, with records written straight to the store."""
 
     def __init__(self, crib):
         self.crib = crib
         self.database = crib.runtime.database
-        self.recall = crib.runtime.shared(Recall)
+        self.recall = crib.runtime.recall
         self.records = Records(self.database, Scope(crib.caller.project, crib.caller.author, crib.caller.session))
         self.notices = []
 
@@ -33,9 +34,7 @@ class Shelf:
     def hits(self, text, **options):
         self.notices = []
         hits = self.recall.search(self.records, Query(text, **options), self.notices.append)
-        scores = [hit.score for hit in hits]
-        assert scores == sorted(scores, reverse=True)
-        assert all(0 <= score <= 1 for score in scores)
+        assert all(0 <= hit.score <= hit.effective_score <= 1 for hit in hits)
         return hits
 
     def texts(self, text, **options):
@@ -43,6 +42,13 @@ class Shelf:
 
     def first(self, text, **options):
         return self.texts(text, **options)[0]
+
+    def hook(self, prompt):
+        """What the prompt hook shows a new session."""
+        output = self.crib.call(
+            "read_session_hook", hook_event_name="UserPromptSubmit", session_id=str(uuid4()), prompt=prompt
+        )
+        return output.get("hookSpecificOutput", {}).get("additionalContext", "")
 
     def unembedded(self):
         return self.recall.status(self.records).unembedded

@@ -8,13 +8,13 @@ from tests.recall.helpers import eventually
 from tests.support.model import fetch_default_model
 from tests.support.programs import run
 from tests.support.site import Site
-from toolcrib.recall import backlog, remote_embedder
+from toolcrib.recall.embedders import queue, remote
 
 SUBJECTS = {"feline": "the cat sleeps", "vehicle": "a car waits", "drizzle": "rain is coming"}
 
 
-def by_meaning(shelf):
-    return {query: shelf.first(query) for query in SUBJECTS}
+def by_meaning(store):
+    return {query: store.first(query) for query in SUBJECTS}
 
 
 def model_folder(folder):
@@ -25,11 +25,11 @@ def model_folder(folder):
     return folder
 
 
-def test_an_endpoint_gets_batches_and_the_key_and_its_order_is_respected(make_shelf, endpoint):
-    shelf = make_shelf(**endpoint.flags, embed_key="sesame")
-    shelf.add(*SUBJECTS.values(), *(f"filler {n}" for n in range(97)))
-    assert by_meaning(shelf) == SUBJECTS
-    assert shelf.notices == []
+def test_an_endpoint_gets_batches_and_the_key_and_its_order_is_respected(make_store, endpoint):
+    store = make_store(**endpoint.flags, embed_key="sesame")
+    store.add(*SUBJECTS.values(), *(f"filler {n}" for n in range(97)))
+    assert by_meaning(store) == SUBJECTS
+    assert store.notices == []
     assert max(map(len, endpoint.inputs)) == 32
     assert len(endpoint.inputs) < 10
     seen = endpoint.site.seen[-1]
@@ -37,93 +37,93 @@ def test_an_endpoint_gets_batches_and_the_key_and_its_order_is_respected(make_sh
 
 
 @pytest.mark.parametrize("path", ["", "/", "/v1/", "/v1/embeddings"])
-def test_the_url_may_stop_anywhere(make_shelf, endpoint, path):
-    shelf = make_shelf(embed_url=endpoint.site.url + path, embedder="subjects")
-    shelf.add(*SUBJECTS.values())
-    assert by_meaning(shelf) == SUBJECTS
+def test_the_url_may_stop_anywhere(make_store, endpoint, path):
+    store = make_store(embed_url=endpoint.site.url + path, embedder="subjects")
+    store.add(*SUBJECTS.values())
+    assert by_meaning(store) == SUBJECTS
 
 
-def test_a_passing_failure_is_retried(make_shelf, endpoint):
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add(*SUBJECTS.values())
+def test_a_passing_failure_is_retried(make_store, endpoint):
+    store = make_store(**endpoint.flags)
+    store.add(*SUBJECTS.values())
     endpoint.failures = [429, 503]
-    assert shelf.first("feline") == "the cat sleeps"
+    assert store.first("feline") == "the cat sleeps"
 
 
-def test_an_endpoint_that_is_down_loses_no_write(make_shelf, endpoint):
+def test_an_endpoint_that_is_down_loses_no_write(make_store, endpoint):
     endpoint.failures = [500] * 1000
-    shelf = make_shelf(**endpoint.flags)
-    shelf.crib.call("write_memory_add", text="the cat sleeps")
-    assert shelf.texts("cat") == ["the cat sleeps"]
-    assert "keywords only" in shelf.notices[0]
-    assert shelf.unembedded() == 1
+    store = make_store(**endpoint.flags)
+    store.crib.call("write_memory_add", text="the cat sleeps")
+    assert store.texts("cat") == ["the cat sleeps"]
+    assert "keywords only" in store.notices[0]
+    assert store.unembedded() == 1
     endpoint.failures = []
-    eventually(lambda: shelf.database.rows("SELECT record FROM vectors"))
-    assert (shelf.texts("feline"), shelf.notices) == (["the cat sleeps"], [])
+    eventually(lambda: store.database.rows("SELECT record FROM vectors"))
+    assert (store.texts("feline"), store.notices) == (["the cat sleeps"], [])
 
 
 @pytest.mark.parametrize(
     "body",
     ["<html>", {"data": []}, {"data": None}, [], '{"data": [{"embedding": [NaN]}]}', {"data": [{"embedding": "AA=="}]}],
 )
-def test_a_senseless_answer_degrades_the_search(make_shelf, endpoint, body):
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add("the cat sleeps")
-    shelf.hits("cat")
+def test_a_senseless_answer_degrades_the_search(make_store, endpoint, body):
+    store = make_store(**endpoint.flags)
+    store.add("the cat sleeps")
+    store.hits("cat")
     endpoint.site.page("/v1/embeddings", body)
-    assert shelf.texts("cat") == ["the cat sleeps"]
-    assert "not one vector" in shelf.notices[0]
+    assert store.texts("cat") == ["the cat sleeps"]
+    assert "not one vector" in store.notices[0]
 
 
-def test_a_stalled_endpoint_is_waited_for_once(make_shelf, endpoint, monkeypatch):
-    monkeypatch.setattr(remote_embedder, "_TIMEOUT_S", 0.3)
-    monkeypatch.setattr(remote_embedder, "_TIMEOUT_PER_TEXT_S", 0)
+def test_a_stalled_endpoint_is_waited_for_once(make_store, endpoint, monkeypatch):
+    monkeypatch.setattr(remote, "_TIMEOUT_S", 0.3)
+    monkeypatch.setattr(remote, "_TIMEOUT_PER_TEXT_S", 0)
     endpoint.site.stall("/v1/embeddings")
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add("the cat sleeps")
-    assert shelf.texts("cat") == shelf.texts("sleep") == ["the cat sleeps"]
-    assert "in time" in shelf.notices[0]
+    store = make_store(**endpoint.flags)
+    store.add("the cat sleeps")
+    assert store.texts("cat") == store.texts("sleep") == ["the cat sleeps"]
+    assert "in time" in store.notices[0]
     assert len(endpoint.site.seen) <= 1
 
 
-def test_a_refused_text_holds_up_no_other(make_shelf, endpoint):
+def test_a_refused_text_holds_up_no_other(make_store, endpoint):
     endpoint.refuses = "forbidden"
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add(*SUBJECTS.values(), "a forbidden text")
-    assert by_meaning(shelf) == SUBJECTS
-    assert "keywords only: 1." in shelf.notices[0]
-    assert shelf.first("text") == "a forbidden text"
+    store = make_store(**endpoint.flags)
+    store.add(*SUBJECTS.values(), "a forbidden text")
+    assert by_meaning(store) == SUBJECTS
+    assert "keywords only: 1." in store.notices[0]
+    assert store.first("text") == "a forbidden text"
 
 
-def test_offline_reaches_no_endpoint(make_shelf, endpoint):
-    shelf = make_shelf(**endpoint.flags, offline=True)
-    shelf.add("the cat sleeps")
-    assert shelf.texts("cat") == ["the cat sleeps"]
-    assert "--offline" in shelf.notices[0]
+def test_offline_reaches_no_endpoint(make_store, endpoint):
+    store = make_store(**endpoint.flags, offline=True)
+    store.add("the cat sleeps")
+    assert store.texts("cat") == ["the cat sleeps"]
+    assert "--offline" in store.notices[0]
     assert endpoint.site.seen == []
 
 
-def test_only_this_projects_texts_are_sent_unasked(make_shelf, endpoint):
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add("another client's secret plan", scope={"project": "other"})
-    shelf.add("the cat sleeps")
-    shelf.hits("feline")
-    shelf.recall.engine.tidy()
+def test_only_this_projects_texts_are_sent_unasked(make_store, endpoint):
+    store = make_store(**endpoint.flags)
+    store.add("another client's secret plan", scope={"project": "other"})
+    store.add("the cat sleeps")
+    store.hits("feline")
+    store.recall.engine.maintain()
     assert "secret plan" not in str(endpoint.inputs)
 
 
-def test_a_change_of_model_embeds_anew_even_under_the_same_name(make_shelf, endpoint):
-    make_shelf().add(*SUBJECTS.values())
+def test_a_change_of_model_embeds_anew_even_under_the_same_name(make_store, endpoint):
+    make_store().add(*SUBJECTS.values())
     for endpoint.dimensions, endpoint.shift in ((4, 0), (8, 0), (8, 1)):
-        shelf = make_shelf(**endpoint.flags)
-        assert by_meaning(shelf) == SUBJECTS
+        store = make_store(**endpoint.flags)
+        assert by_meaning(store) == SUBJECTS
     endpoint.dimensions = 16
-    assert shelf.texts("cat") == ["the cat sleeps"]
-    assert by_meaning(shelf) == SUBJECTS
+    assert store.texts("cat") == ["the cat sleeps"]
+    assert by_meaning(store) == SUBJECTS
 
 
-def test_two_models_share_a_store_without_undoing_each_other(make_shelf, endpoint):
-    one, other = make_shelf(**endpoint.flags), make_shelf(**endpoint.flags | {"embedder": "second"})
+def test_two_models_share_a_store_without_undoing_each_other(make_store, endpoint):
+    one, other = make_store(**endpoint.flags), make_store(**endpoint.flags | {"embedder": "second"})
     [record, *_] = one.add(*SUBJECTS.values())
     for _ in range(2):
         assert by_meaning(one) == by_meaning(other) == SUBJECTS
@@ -131,35 +131,35 @@ def test_two_models_share_a_store_without_undoing_each_other(make_shelf, endpoin
     assert sum(texts.count("the cat sleeps") for texts in endpoint.inputs) == 2
 
 
-def test_a_search_does_not_wait_for_a_long_backlog_but_finds_the_newest(make_shelf, endpoint, monkeypatch):
-    monkeypatch.setattr(backlog, "_WORTH_WAITING_FOR", 20)
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add(*(f"filler {n}" for n in range(100)), "the cat sleeps")
-    assert shelf.first("feline") == "the cat sleeps"
-    assert "no vectors yet" in shelf.notices[0]
-    eventually(lambda: not shelf.unembedded())
+def test_a_search_does_not_wait_for_a_long_queue_but_finds_the_newest(make_store, endpoint, monkeypatch):
+    monkeypatch.setattr(queue, "_WORTH_WAITING_FOR", 20)
+    store = make_store(**endpoint.flags)
+    store.add(*(f"filler {n}" for n in range(100)), "the cat sleeps")
+    assert store.first("feline") == "the cat sleeps"
+    assert "no vectors yet" in store.notices[0]
+    eventually(lambda: not store.unembedded())
 
 
-def test_a_search_does_not_wait_for_another_writer(make_shelf, endpoint, back_end):
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add("the cat sleeps")
-    with make_shelf().database.writing():
-        assert shelf.texts("cat") == ["the cat sleeps"]
-        assert ("no vectors yet" in str(shelf.notices)) == (back_end == "sqlite")  # which has one writer at a time
-    assert shelf.texts("feline") == ["the cat sleeps"]
+def test_a_search_does_not_wait_for_another_writer(make_store, endpoint, back_end):
+    store = make_store(**endpoint.flags)
+    store.add("the cat sleeps")
+    with make_store().database.writing():
+        assert store.texts("cat") == ["the cat sleeps"]
+        assert ("no vectors yet" in str(store.notices)) == (back_end == "sqlite")  # which has one writer at a time
+    assert store.texts("feline") == ["the cat sleeps"]
 
 
-def test_embed_goes_on_where_it_was_interrupted(make_shelf, endpoint, cli):
-    shelf = make_shelf(**endpoint.flags)
-    shelf.add(*(f"filler {n}" for n in range(100)))
+def test_embed_goes_on_where_it_was_interrupted(make_store, endpoint, cli):
+    store = make_store(**endpoint.flags)
+    store.add(*(f"filler {n}" for n in range(100)))
 
     def interrupt(done, total):
         if done:
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
-        shelf.recall.embed_pending(interrupt)
-    shelf.close()
+        store.recall.embed_pending(interrupt)
+    store.close()
     env = {f"TOOLCRIB_{name.upper()}": value for name, value in endpoint.flags.items()}
     finished = cli("embed", env=env)
     assert "68/68" in finished.stderr
@@ -179,20 +179,20 @@ def test_what_one_command_wrote_the_next_finds_by_meaning(with_model, cli):
     assert finished.stderr == ""
 
 
-def test_a_model_in_a_folder(make_shelf, tmp_path):
-    shelf = make_shelf(embedder=str(model_folder(tmp_path / "my model")))
-    shelf.add(*SUBJECTS.values())
-    assert by_meaning(shelf) == SUBJECTS
+def test_a_model_in_a_folder(make_store, tmp_path):
+    store = make_store(embedder=str(model_folder(tmp_path / "my model")))
+    store.add(*SUBJECTS.values())
+    assert by_meaning(store) == SUBJECTS
 
 
-def test_an_unusable_model_is_named_and_keywords_go_on(make_shelf, tmp_path):
+def test_an_unusable_model_is_named_and_keywords_go_on(make_store, tmp_path):
     damaged = model_folder(tmp_path / "damaged")
     (damaged / "model.onnx").write_bytes(b"not a model")
-    make_shelf().add("the cat sleeps")
+    make_store().add("the cat sleeps")
     for name in (str(damaged), str(tmp_path / "missing"), "minilm"):
-        shelf = make_shelf(embedder=name)
-        assert shelf.texts("cat") == ["the cat sleeps"]
-        assert name in shelf.notices[0]
+        store = make_store(embedder=name)
+        assert store.texts("cat") == ["the cat sleeps"]
+        assert name in store.notices[0]
 
 
 @pytest.fixture
@@ -227,11 +227,11 @@ def test_a_keyword_search_loads_no_model(with_model, project):
     code = """
 import sys
 from toolcrib.server.runtime import Runtime
-from toolcrib.recall.service import Query, Recall
+from toolcrib.recall.service import Query
 from toolcrib.store.records import Records, Scope
 with Runtime.start() as runtime:
     view = Records(runtime.database, Scope("", "", ""))
-    runtime.shared(Recall).search(view, Query("cat", keywords_only=True), print)
+    runtime.recall.search(view, Query("cat", keywords_only=True), print)
 print({"onnxruntime", "tokenizers", "huggingface_hub", "httpx2"} & set(sys.modules))
 """
     assert run(sys.executable, "-c", code, cwd=project).stdout.strip() == "set()"

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support.programs import run
-from toolcrib.recall.description import describe
+from toolcrib.recall.analysis import analyse
 from toolcrib.recall.passages import PASSAGE_CHARS, passages
 from toolcrib.recall.words import terms
 
@@ -47,7 +47,7 @@ def test_languages_named_by_punctuation_stay_apart():
 
 @given(st.text(max_size=300))
 def test_any_text_has_terms_that_a_snapshot_can_hold(text):
-    assert all(term and "\n" not in term and not term.startswith("!") for term in describe(text).postings)
+    assert all(term and "\n" not in term and not term.startswith("!") for term in analyse(text).postings)
 
 
 @given(st.lists(st.sampled_from(["word", " ", ". ", "\n\n", "缓存", "x" * 700]), max_size=400).map("".join))

@@ -3,7 +3,7 @@ from functools import cache
 from tests.support.programs import missing
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import DEFAULT_MODEL
-from toolcrib.recall import model_files
+from toolcrib.recall.embedders import model_files
 
 
 @cache

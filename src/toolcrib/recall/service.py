@@ -9,16 +9,17 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.settings import Settings
 from toolcrib.recall.background import Background
-from toolcrib.recall.query import RELEVANT, Hit, IndexStatus, Notice, Query
+from toolcrib.recall.query import RELEVANT, Hit, IndexStatus, Notice, Query, SearchedKind
 from toolcrib.store import uses
-from toolcrib.store.records import Record, Records
+from toolcrib.store.database import Database
+from toolcrib.store.records import Record, Records, Scope
 
 if TYPE_CHECKING:
     from toolcrib.recall.engine import Engine
-    from toolcrib.server.runtime import Runtime
 
-__all__ = ["RELEVANT", "Hit", "IndexStatus", "Notice", "Query", "Recall"]
+__all__ = ["RELEVANT", "Hit", "IndexStatus", "Notice", "Query", "Recall", "SearchedKind"]
 
 _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 
@@ -26,9 +27,12 @@ _BLAS_THREADS = "OPENBLAS_NUM_THREADS"
 class Recall:
     """The process's index and embedder. A degraded answer is reported through `notice`."""
 
-    def __init__(self, runtime: Runtime) -> None:
-        self._runtime = runtime
-        self._background = Background(lambda: self.engine.tidy())
+    def __init__(
+        self, database: Database, settings: Settings, kinds: Sequence[SearchedKind], own_scope: Callable[[], Scope]
+    ) -> None:
+        """`own_scope` gives the project and author that this process prepares for, before anyone searches."""
+        self._database, self._settings, self._kinds, self._own_scope = database, settings, kinds, own_scope
+        self._background = Background(lambda: self.engine.maintain())
         self._engine: Engine | None = None
         self._starting = threading.Lock()
 
@@ -39,21 +43,21 @@ class Recall:
                 _import_numpy()
                 from toolcrib.recall.engine import Engine
 
-                self._engine = Engine(self._runtime, self._background)
+                self._engine = Engine(self._database, self._settings, self._kinds, self._own_scope, self._background)
             return self._engine
 
     def search(self, records: Records, query: Query, notice: Notice) -> list[Hit]:
-        """The best live records in this view, best first."""
+        """The best live records in this view, best first. Their scores need not descend."""
         return self.engine.search(records, query, notice)
 
     def nearest(self, records: Records, text: str, limit: int) -> list[Record]:
-        """The memories with the best BM25 for a text. Cheaper than a search: no model, ranking or passages."""
-        evidence = self.engine.evidence(records, Query(text, fuzzy_threshold=1.0, keywords_only=True), lambda _: None)
-        ranked = sorted(zip(evidence.bm25.tolist(), evidence.pool.seqs.tolist(), strict=True)) if evidence else []
+        """The records of the default kinds with the best BM25 for a text. It needs no model, ranking or passages."""
+        found = self.engine.features(records, Query(text, fuzzy_threshold=1.0, keywords_only=True), lambda _: None)
+        ranked = sorted(zip(found.bm25.tolist(), found.candidates.seqs.tolist(), strict=True)) if found else []
         return list(records.by_seq(seq for score, seq in ranked[-limit:] if score > 0).values())
 
     def relevance(self, query: str, texts: Sequence[str], notice: Notice, keywords_only: bool = False) -> list[float]:
-        """How much each passing text bears on the query, on the footing of `Hit.score`."""
+        """How much each of these texts, stored or not, bears on the query, on the scale of `Hit.score`."""
         return self.engine.relevance(query, texts, notice, keywords_only)
 
     def note_written(self) -> None:
@@ -66,11 +70,11 @@ class Recall:
     def note_used(self, records: Sequence[Record]) -> None:
         """These were shown to an agent, which strengthens them."""
         with suppress(ToolError):  # a full disk must not fail the search that found them
-            uses.note(self._runtime.database, [record.seq for record in records])
+            uses.note(self._database, [record.seq for record in records])
 
     def use_counts(self, records: Sequence[Record]) -> list[int]:
         """How often each has been recalled."""
-        known = uses.of(self._runtime.database, [record.seq for record in records])
+        known = uses.of(self._database, [record.seq for record in records])
         return [known[record.seq].times if record.seq in known else 0 for record in records]
 
     def embed_pending(self, progress: Callable[[int, int], None]) -> None:
@@ -89,6 +93,10 @@ class Recall:
     def index_now(self) -> None:
         """After a bulk write: index it now, without the model, so that the next process starts at once."""
         self.engine.follow()
+
+    def optimise(self) -> None:
+        """After a store is copied: finish the part of its index that all projects share."""
+        self.engine.index.optimise()
 
     def close(self) -> None:
         self._background.close()

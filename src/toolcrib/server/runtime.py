@@ -18,7 +18,8 @@ from toolcrib.core.settings import Settings, load_settings, tightened_by_project
 from toolcrib.core.shared import Host, Shared
 from toolcrib.store.database import Database
 from toolcrib.store.places import Place, locate, normalise_origin
-from toolcrib.store.projects import settle
+from toolcrib.store.projects import current_name, settle
+from toolcrib.store.records import KINDS, Scope
 from toolcrib.store.sqlite.database import SqliteDatabase
 
 if TYPE_CHECKING:
@@ -56,9 +57,7 @@ class Runtime:
 
     @property
     def recall(self) -> "Recall":
-        from toolcrib.recall.service import Recall  # most hooks and commands never search
-
-        return self.shared(Recall)
+        return self.shared(_open_recall)
 
     @property
     def project(self) -> str:
@@ -122,6 +121,17 @@ def open_database(location: str, create: bool = True) -> Database:
 
 def _open_store(runtime: Runtime) -> Database:
     return open_database(runtime.settings.store or str(runtime.settings.home / STORE_FILE))
+
+
+def _open_recall(runtime: Runtime) -> "Recall":
+    from toolcrib.recall.service import Recall, SearchedKind  # most hooks and commands never search
+
+    def own_scope() -> Scope:
+        caller = runtime.local_caller("api")
+        return Scope(current_name(runtime.database, caller.project), caller.author, "")
+
+    kinds = [SearchedKind(kind, by_default=kind == "memory", sequential=kind == "memory") for kind in KINDS]
+    return Recall(runtime.database, runtime.settings, kinds, own_scope)
 
 
 def _folder_named(project: str, start: Path) -> Path | None:

@@ -2,9 +2,9 @@
 
 import zlib
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
-from toolcrib.store.database import Params, Reader, placeholders
+from toolcrib.store.database import Database, Params, Reader, placeholders
 from toolcrib.store.records import FORGOTTEN, Records
 
 Statement = tuple[str, Params]
@@ -28,11 +28,34 @@ class StoredVector(NamedTuple):
     words: bytes  # the sign bits of each word's vector; empty when the embedder gives none
 
 
+class PassageVector(NamedTuple):
+    record: int
+    number: int  # of the row, which rises with every vector stored
+    passage: int  # its position in the record
+    digest: int  # of the record's text
+    vector: bytes
+
+
+class Selection(Protocol):
+    """Some of the store's records, as `Records` selects them."""
+
+    def visible(self) -> tuple[str, Params]: ...
+
+
+class AllAuthors(NamedTuple):
+    """A project's records, and every author's global ones. Only for making vectors."""
+
+    project: str
+
+    def visible(self) -> tuple[str, Params]:
+        return "project IN (?, '')", (self.project,)
+
+
 def digest(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "surrogatepass"))
 
 
-def lacking(reader: Reader, model: str, view: Records | None, after_revision: int = 0) -> list[int]:
+def lacking(reader: Reader, model: str, view: Selection | None, after_revision: int = 0) -> list[int]:
     """The live records, of one view or of the whole store, whose present version has no vectors."""
     visible, scope = view.visible() if view else ("1 = 1", ())
     sql = f"SELECT seq FROM records WHERE revision > ? AND {visible} AND {_LACKING}"
@@ -70,6 +93,25 @@ def renewing(model: str, record: Unembedded) -> Statement:
         "UPDATE vectors SET version = ? WHERE record = ? AND model = ? AND digest = ?",
         (record.version, record.seq, model, record.earlier_digest),
     )
+
+
+def write(database: Database, statements: Sequence[Statement]) -> None:
+    """Run them now, waiting for other writers if need be."""
+    with database.writing(durable=False) as connection:
+        for statement in statements:
+            connection.run(*statement)
+
+
+def stored_after(view: Records, model: str, dimensions: int, number: int) -> list[PassageVector]:
+    """The next batch of a view's vectors, in the order of their numbers."""
+    visible, scope = view.visible("r")
+    rows = view.reader.rows(
+        "SELECT v.record, v.number, v.passage, v.digest, v.vector FROM vectors v CROSS JOIN records r "
+        f"WHERE r.seq = v.record AND v.number > ? AND v.model = ? AND LENGTH(v.vector) = ? AND {visible} "
+        f"ORDER BY v.number LIMIT {_BATCH}",
+        (number, model, dimensions, *scope),
+    )
+    return list(map(PassageVector._make, rows))
 
 
 def by_number(reader: Reader, numbers: Sequence[int]) -> dict[int, tuple[int, StoredVector]]:

@@ -22,7 +22,6 @@ from toolcrib.core.extras import install_command
 from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
 from toolcrib.interfaces.cli.common import add_gate_flags
-from toolcrib.recall.service import Recall
 from toolcrib.server.runtime import Runtime
 from toolcrib.store.records import Records, Scope
 
@@ -79,7 +78,7 @@ class _Scratch:
 
     def fetch_model(self) -> str:
         with Runtime.start(self._flags | {"home": self._home}, self._home) as runtime:
-            recall = runtime.shared(Recall)
+            recall = runtime.recall
             try:
                 recall.embed_pending(lambda done, total: None)
             except ToolError as problem:

@@ -20,7 +20,7 @@ def _embed(args: argparse.Namespace) -> int:
     with Runtime.start(vars(args)) as runtime:
         if (runtime.settings.embedder or "").strip().lower() == "none":
             raise ToolError("unsupported", "The embedder is `none`. Unset TOOLCRIB_EMBEDDER, or name a model.")
-        embedded = _embed_with_bar(runtime.shared(Recall), quiet=args.json)
+        embedded = _embed_with_bar(runtime.recall, quiet=args.json)
     print_result(args, {"embedded": embedded}, f"Every record has its vectors. Embedded now: {embedded:,}.")
     return 0
 

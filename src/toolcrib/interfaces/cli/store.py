@@ -59,11 +59,9 @@ def _store_at(location: str) -> str:
 
 
 def _index(runtime: Runtime) -> None:
-    from toolcrib.recall.catalogue import Catalogue  # brings numpy
-
     if sys.stderr.isatty():
         print("Copied and checked. Indexing…", file=sys.stderr)
     try:
-        runtime.shared(Catalogue).complete()
+        runtime.recall.optimise()
     except ToolError as problem:
         print(f"toolcrib: the copy is whole, but searches must finish indexing it. {problem.message}", file=sys.stderr)

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, printable
-from toolcrib.recall.service import Recall
 from toolcrib.store.clock import local_date
 from toolcrib.store.database import Reader
 from toolcrib.store.export import batches, exported
@@ -37,7 +36,7 @@ def _import(args: argparse.Namespace) -> None:
             "write_memory_import", file_path=args.path, dry_run=args.dry_run, scope=args.scope, adopt=args.adopt
         )
         if sum(result["by_kind"].values()) >= _WORTH_INDEXING and not args.dry_run:
-            terminal.runtime.shared(Recall).index_now()
+            terminal.runtime.recall.index_now()
     print_result(args, result, "\n".join(_report(result)))
 
 

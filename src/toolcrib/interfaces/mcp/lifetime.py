@@ -15,10 +15,8 @@ _CLOSING_S = 5.0
 
 def warm_up_soon(runtime: Runtime) -> None:
     def warm_up() -> None:
-        from toolcrib.recall.service import Recall
-
         with suppress(ToolError):  # the first call will report it
-            runtime.shared(Recall).warm()
+            runtime.recall.warm()
 
     if not runtime.settings.modules or {"memory", "trace", "session"} & set(runtime.settings.modules):
         timer = threading.Timer(_WARM_UP_AFTER_S, warm_up)

@@ -140,9 +140,9 @@ def _decisions(ctx: ReadContext, topics: list[str]) -> list[Result]:
         hit
         for topic in topics[:_QUERIES]
         for hit in ctx.recall.search(ctx.records, Query(topic, kinds=["decision"], limit=20), ctx.notice)
-        if hit.score >= _RELEVANT
+        if hit.effective_score >= _RELEVANT
     ]
-    found = [hit.record for hit in sorted(hits, key=lambda hit: -hit.score)]
+    found = [hit.record for hit in sorted(hits, key=lambda hit: -hit.effective_score)]
     found += [one for one in ctx.records.each("decision") if str(one.fields.get("category")).lower() == "architecture"]
     active = {record.id: record for record in found if record.status == "active"}
     return [

@@ -33,7 +33,7 @@ def memory_add(
 def memory_search(ctx: ReadContext, query: Annotated[str, Arg("What to recall", max_length=QUERY_CHARS)]) -> str:
     """Recall the memories that bear on a query, one a line."""
     found = ctx.recall.search(ctx.records, Query(query, limit=_SHOWN), ctx.notice)
-    hits = [hit for hit in found if hit.score >= RELEVANT and hit.record.status == ACTIVE]
+    hits = [hit for hit in found if hit.effective_score >= RELEVANT and hit.record.status == ACTIVE]
     note_served(ctx, hits)
     outdated = contradictors(ctx, [hit.record for hit in hits])
     lines = [

@@ -84,7 +84,7 @@ def read_memory_status(ctx: ReadContext) -> Result:
 def note_served(ctx: ReadContext, hits: list[Hit]) -> None:
     """Strengthen the hits that answered, and not those that merely filled the list."""
     least = max(RELEVANT, _NEAR_BEST * max((hit.score for hit in hits), default=0))
-    if served := [hit.record for hit in hits if hit.score >= least]:
+    if served := [hit.record for hit in hits if hit.effective_score >= least]:
         ctx.recall.note_used(served)
 
 

@@ -26,7 +26,7 @@ def read_memory_synthesize(
     `confidence` is the best source's search score. Contradicted memories are listed as `outdated`.
     """
     found = ctx.recall.search(ctx.records, Query(query, limit=2 * max_sources), ctx.notice)
-    relevant = [hit for hit in found if hit.score >= min_confidence and hit.record.status == ACTIVE]
+    relevant = [hit for hit in found if hit.effective_score >= min_confidence and hit.record.status == ACTIVE]
     newer = contradictors(ctx, [hit.record for hit in relevant])
     current = [hit for hit in relevant if hit.record.uuid not in newer][:max_sources]
     note_served(ctx, current)

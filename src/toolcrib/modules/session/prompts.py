@@ -26,11 +26,15 @@ def bearing_on(ctx: ReadContext, prompt: str) -> list[Hit]:
     best: dict[str, Hit] = {}
     for text in _queries(prompt):
         for hit in ctx.recall.search(ctx.records, Query(text, _KINDS, 8, wait_s=_EMBEDDING_WAIT_S), ctx.notice):
-            if hit.record.id not in best or hit.score > best[hit.record.id].score:
+            if hit.record.id not in best or hit.effective_score > best[hit.record.id].effective_score:
                 best[hit.record.id] = hit
-    ranked = sorted(best.values(), key=lambda hit: -hit.score)
+    ranked = sorted(best.values(), key=lambda hit: -hit.effective_score)
     hits = [best[record.id] for record in current([hit.record for hit in ranked])]
-    return [hit for hit in hits[:_MOST_NOTES] if hit.score >= max(_FLOOR, _NEAR_THE_BEST * hits[0].score)]
+    return [
+        hit
+        for hit in hits[:_MOST_NOTES]
+        if hit.effective_score >= max(_FLOOR, _NEAR_THE_BEST * hits[0].effective_score)
+    ]
 
 
 def _queries(prompt: str) -> list[str]:

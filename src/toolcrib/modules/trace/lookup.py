@@ -28,7 +28,7 @@ def look_up(
     # The best match for an error message is itself, which says nothing of how good the rest are.
     floor = _ALIKE if is_message else max([_RELEVANT, *(_SHARE_OF_BEST * hit.score for hit in hits)])
     for hit in hits:
-        if hit.score >= floor or text.casefold() in hit.record.text.casefold():
+        if hit.effective_score >= floor or text.casefold() in hit.record.text.casefold():
             found.setdefault(hit.record.uuid, (hit.record, round(hit.score, 3)))
     if len(found) < limit and len(text) >= _SHORTEST_FRAGMENT:
         for record in _holding(ctx, kind, text, limit):

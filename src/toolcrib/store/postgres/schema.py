@@ -8,7 +8,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Reader
 from toolcrib.store.migrations import migrate, pending_migrations
-from toolcrib.store.postgres.catalogue import STEPS
+from toolcrib.store.postgres.search_schema import STEPS
 
 SCHEMA = "toolcrib"
 WRITE_LOCK = 0x63726962_0001  # an advisory lock's number

@@ -6,7 +6,7 @@ from uuid import uuid4
 
 from toolcrib.modules.memory.imports.batch import Batch, Unusable
 from toolcrib.modules.memory.imports.entries import listed
-from toolcrib.recall.synonyms import FILE
+from toolcrib.recall.query.synonyms import FILE
 from toolcrib.store.secrets import redact
 
 

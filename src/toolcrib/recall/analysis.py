@@ -1,0 +1,76 @@
+"""What ranking needs to know of a text, whatever the query."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from toolcrib.recall.words import terms
+
+TERMS_FORMAT = 2  # raise it when terms or features change, and every stored index is made again
+
+# A posting is a term's count in one record, shifted left, with these two flags.
+IN_HEADING = 1
+IN_LABEL = 2
+COUNT_SHIFT = 2
+_LARGEST_COUNT = 2**14 - 1
+
+_HEADING_CHARS = 200
+_SAMPLED_CHARS = 600
+_LABEL = re.compile(r"[\W_]{0,4}((?:[\w.()/-]+ ){0,2}[\w.()/-]+)[*\]]{0,2}:\s")
+_SENTENCE = re.compile(r"[^.!?。？\n]+[.!?。？]*")
+_NAME = re.compile(r"(?<=[a-z] )[\"A-Z]\w")
+_TIME = re.compile(
+    r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|daily|nightly|weekly|monthly"
+    r"|(?:last|next|this|past|every) (?:night|week|weekend|month|quarter|year|summer|winter|spring|fall|autumn)"
+    r"|(?:mon|tues|wednes|thurs|fri|satur|sun)days?|days|weeks|months|years|(?:19|20)\d\d|\d\d?:\d\d|\d\d? ?[ap]m"
+    r"|january|february|march|april|june|july|august|september|october|november|december)\b"
+)
+
+
+class TextFeatures(NamedTuple):
+    length: float  # in terms
+    question: float  # the share of it that asks
+    names: float  # how many names and quotations it holds
+    dated: float  # 1 when it mentions a time
+    headed: float  # 1 when a heading line leads it
+    label_terms: float  # how many terms stand before its opening colon, as in "deploys: never on Fridays"
+
+
+class AnalysedText(NamedTuple):
+    postings: dict[str, int]
+    text_features: TextFeatures
+
+
+def analyse(text: str, tags: Sequence[str] = ()) -> AnalysedText:
+    """A record's terms and features. Its tags count as words."""
+    found = terms(text) + [term for tag in tags for term in terms(tag)]
+    postings = {term: min(count, _LARGEST_COUNT) << COUNT_SHIFT for term, count in Counter(found).items()}
+    opening = text.lstrip()[:_SAMPLED_CHARS]
+    label = _LABEL.match(opening[:60])
+    label_terms = postings.keys() & terms(label[1]) if label else set()
+    heading_terms = postings.keys() & terms(heading(opening))
+    for flag, flagged in ((IN_LABEL, label_terms), (IN_HEADING, heading_terms)):
+        for term in flagged:
+            postings[term] |= flag
+    text_features = TextFeatures(
+        length=len(found),
+        question=_asking_share(opening),
+        names=len(_NAME.findall(opening)),
+        dated=bool(_TIME.search(opening.lower())),
+        headed=bool(heading_terms),
+        label_terms=len(label_terms),
+    )
+    return AnalysedText(postings, text_features)
+
+
+def heading(text: str) -> str:
+    """The first line of a text that has more, if it is short enough to be a title."""
+    first, _, rest = text.strip().partition("\n")
+    return first if rest and len(first) <= _HEADING_CHARS else ""
+
+
+def _asking_share(text: str) -> float:
+    if "?" not in text and "？" not in text:
+        return 0.0
+    return sum(len(sentence) for sentence in _SENTENCE.findall(text) if sentence[-1] in "?？") / len(text)

@@ -1,0 +1,36 @@
+"""Small operations on numpy arrays."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def best(values: Array, count: int) -> Array:
+    """The positions of the largest values, in ascending order. Of equal values the later win."""
+    if len(values) <= count:
+        return np.arange(len(values))
+    # The best of a sample are a bar that few of the whole reach, and it is far quicker to find.
+    sample = values[:: max(int((len(values) / count) ** 0.5) // 2, 1)]
+    least = np.partition(sample, -count)[-count]
+    reaching = np.flatnonzero(values >= least)
+    if len(sample) < len(values):
+        reached = values[reaching]
+        reaching = reaching[reached >= np.partition(reached, -count)[-count]]
+    return np.sort(reaching[np.argsort(values[reaching], kind="stable")[-count:]])
+
+
+def unit(vectors: Array) -> Array:
+    """A vector, or each row, at length 1. Zeros stay zeros."""
+    lengths = np.sqrt(np.square(vectors, dtype=np.float32).sum(axis=-1, keepdims=True))
+    scaled: Array = (vectors / np.maximum(lengths, 1e-20)).astype(np.float32, copy=False)
+    return scaled
+
+
+def lanes(packed: Array) -> Array:
+    """Rows of packed bits as one array for each 64 bits, which numpy scans several times faster than rows."""
+    if spare := -packed.shape[1] % 8:
+        packed = np.pad(packed, ((0, 0), (0, spare)))
+    return np.ascontiguousarray(packed.view(np.uint64).T)

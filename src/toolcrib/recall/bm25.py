@@ -1,0 +1,29 @@
+"""BM25. Both indexes pick their candidates with it, and the ranking weighs it."""
+
+import numpy as np
+
+from toolcrib.recall.analysis import COUNT_SHIFT, IN_HEADING, IN_LABEL
+from toolcrib.recall.arrays import Array
+
+_K1 = 1.5
+_B = 0.75
+# By a posting's flags. Its mere presence counts too, or a long record would never be a candidate.
+_BOOSTS = np.array([0.5 + bool(flags & IN_HEADING) + 2 * bool(flags & IN_LABEL) for flags in range(4)], np.float32)
+
+
+def idf(frequency: float, records: int) -> float:
+    """Inverse document frequency, in the form that stays positive in a store of any size."""
+    return float(np.log((records + 1) / max(frequency, 0.5)))
+
+
+def saturation(postings: Array, lengths: Array, mean_length: float) -> Array:
+    """Term frequency, saturated and normalised by the length of the record that each posting belongs to."""
+    counts = (postings >> COUNT_SHIFT).astype(np.float32)
+    saturated: Array = counts * (_K1 + 1) / (counts + (lengths * (_K1 * _B / mean_length) + _K1 * (1 - _B)))
+    return saturated
+
+
+def boosted(postings: Array, lengths: Array, mean_length: float) -> Array:
+    """What picks candidates: the saturation, and more for a term in a heading or a label."""
+    total: Array = saturation(postings, lengths, mean_length) + _BOOSTS.take(postings & (IN_HEADING | IN_LABEL))
+    return total

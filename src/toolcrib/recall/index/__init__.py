@@ -1,0 +1,1 @@
+"""Finds the candidates for a search. Each back end has its own index, and both follow protocol.py."""

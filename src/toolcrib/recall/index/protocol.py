@@ -1,0 +1,85 @@
+"""What the engine asks of an index. Nothing else in a search knows which back end it runs on."""
+
+from collections.abc import Collection, Mapping
+from contextlib import AbstractContextManager
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
+
+from toolcrib.recall.analysis import TextFeatures
+from toolcrib.recall.arrays import Array
+from toolcrib.recall.embedders.base import Embedder, Model
+from toolcrib.recall.embedders.queue import EmbeddingQueue
+from toolcrib.recall.query import Notice, Query
+from toolcrib.store.records import Scope
+
+
+class Statistics(NamedTuple):
+    """Of the live records that one scope can see."""
+
+    records: int
+    mean_length: float
+    frequencies: Mapping[str, int]  # how many records hold each term that was asked about
+
+
+@dataclass(frozen=True)
+class CandidateRequest:
+    query: Query  # its filters apply before any cut
+    weights: dict[str, float]  # the terms to look up, each with its weight
+    size: int  # how many to take by keywords, and as many again by vector
+
+
+@dataclass(frozen=True)
+class Candidates:
+    """The best records by keywords and by vector, and their neighbours. Each array has an item for each record."""
+
+    seqs: Array
+    positions: Array  # those of neighbours differ by 1, and any other two by much more
+    text_features: Array  # a row of `TextFeatures` each
+    postings: Array  # a row for each of the request's terms, in order; 0 where a record lacks it
+    cosines: Array  # with the query, of each one's nearest passage; NaN without a vector
+    passages: Array  # that passage's `vectors.number`; 0 without one
+    vectors: Array | None = None  # that passage's vector, at length 1; zeros without one
+
+    def text_feature(self, name: str) -> Array:
+        return self.text_features[:, TextFeatures._fields.index(name)]
+
+
+class Searcher(Protocol):
+    """What one scope can see, at one moment, with one model's vectors."""
+
+    def statistics(self, terms: Collection[str]) -> Statistics: ...
+
+    def spellings(self, initial: str) -> Collection[str]:
+        """The stored words that begin with this letter, in lower case, for correcting typos."""
+
+    def unique_terms(self) -> int: ...
+
+    def keyword_matches(self, request: CandidateRequest) -> Array:
+        """The best records by keywords, to pass to `candidates`. It can run while the query is being embedded."""
+
+    def candidates(self, request: CandidateRequest, keyword_matches: Array, vector: Array | None) -> Candidates:
+        """Add the records nearest to a unit vector, and the neighbours of all, and read what ranking needs."""
+
+
+class View(Protocol):
+    """One scope's part of the index."""
+
+    def searcher(self, model: Model | None, wait_s: float, notice: Notice) -> AbstractContextManager[Searcher]:
+        """Catch up with the store, waiting no longer than `wait_s` where a search can go on without."""
+
+    def save(self, closing: bool) -> None:
+        """Keep whatever spares the next process work. One that goes on running does so only now and then."""
+
+
+class Index(Protocol):
+    local: bool  # whether the store is near enough that a writer can afford to embed its own record
+
+    def view(self, scope: Scope) -> View: ...
+
+    def embedding_queue(self, scope: Scope, embedder: Embedder) -> EmbeddingQueue:
+        """The queue that holds this scope's records, and perhaps others."""
+
+    def optimise(self) -> None:
+        """After a bulk write, finish whatever all scopes share."""
+
+    def close(self) -> None: ...

@@ -1,0 +1,1 @@
+"""The index of a SQLite store, which each process holds in memory."""

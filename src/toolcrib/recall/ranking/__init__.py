@@ -1,0 +1,1 @@
+"""Puts candidates in order. It is the same whichever index found them."""

@@ -1,0 +1,68 @@
+"""A linear model over the features, in two stages: all candidates, then the best of them word by word."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+
+from toolcrib.core.shipped import load_data
+from toolcrib.recall.arrays import Array, best
+from toolcrib.recall.query import Query
+from toolcrib.recall.ranking.features import Features
+from toolcrib.store import vectors
+from toolcrib.store.database import Reader
+
+_SECOND_STAGE = 50  # candidates that are compared with the query word by word
+_SPARE = 10  # beyond the limit, for reranking to choose from
+_SPARE_FOR_DIVERSITY = 40
+_LEAST_SIMILARITY = 0.12
+
+
+@dataclass
+class Ranked:
+    seq: int
+    rank_value: float  # orders the candidates of one search, and means nothing beyond it
+    score: float
+    similarity: float
+    passage: int | None  # the one nearest in meaning
+    vector: bytes | None
+
+
+def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
+    """The best candidates, and a few more than the limit."""
+    candidates, query_vectors = features.candidates, features.query_vectors
+    count = max(query.limit, _SPARE) + (_SPARE_FOR_DIVERSITY if query.diversity else _SPARE)
+    values = _rank_values(features, "hybrid" if query_vectors else "keywords")
+    # A neighbour needs a word or some meaning of its own, unless it answers a question that has them.
+    own = (features.bm25 > 0) | (features.similarities >= _LEAST_SIMILARITY)
+    eligible = np.flatnonzero(own | (features.of_previous(own) * features.answers > 0))
+    chosen = eligible[best(values[eligible], max(count, _SECOND_STAGE))]
+    numbers = candidates.passages.tolist()
+    stored = vectors.by_number(reader, [numbers[at] for at in chosen.tolist() if numbers[at]])
+    if query_vectors and query_vectors.term_rows and stored:
+        embedded = [at for at in chosen.tolist() if numbers[at] in stored]
+        features.add_late_interaction(np.array(embedded), [stored[numbers[at]][1].words for at in embedded])
+        values = _rank_values(features, "late_interaction")
+    chosen = chosen[best(values[chosen], count)]
+    scores, similarities = features.scores(chosen).tolist(), features.similarities[chosen].tolist()
+    ranked = []
+    for at, score, similarity in zip(chosen.tolist(), scores, similarities, strict=True):
+        passage, row = stored.get(numbers[at], (None, None))
+        ranked.append(
+            Ranked(int(candidates.seqs[at]), float(values[at]), score, similarity, passage, row and row.vector)
+        )
+    return ranked
+
+
+def _rank_values(features: Features, table: str) -> Array:
+    names, for_questions, for_documents = _weights(table)
+    by_name, verbosity = features.by_name(), features.parsed.verbosity
+    values: Array = (for_questions + verbosity * (for_documents - for_questions)) @ [by_name[name] for name in names]
+    return values
+
+
+@cache
+def _weights(table: str) -> tuple[list[str], Array, Array]:
+    pairs = load_data("recall", "weights.toml")[table]
+    for_questions, for_documents = np.array(list(pairs.values()), np.float32).T
+    return list(pairs), for_questions, for_documents

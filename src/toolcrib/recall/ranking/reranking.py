@@ -1,0 +1,100 @@
+"""Turns ranked candidates into hits, and settles their order. No step here moves a score from one hit to another."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from toolcrib.recall.arrays import unit
+from toolcrib.recall.passages import passages
+from toolcrib.recall.query import RELEVANT, Hit, Query, tags_of
+from toolcrib.recall.query.parsing import ParsedQuery
+from toolcrib.recall.ranking import ageing
+from toolcrib.recall.ranking.ranker import Ranked
+from toolcrib.recall.scores.calibration import calibrate, coverage
+from toolcrib.recall.words import terms
+from toolcrib.store import indexing, uses
+from toolcrib.store.records import Record, Records
+
+_SHOWN_WHOLE_CHARS = 800
+_FIRST_PAGE = 10
+_LONGEST_SUCCESSION = 20
+_NEAREST_IN_MEANING = 0.3  # what that is worth to a passage, beside its coverage of the query's terms
+
+
+def rerank(records: Records, query: Query, parsed: ParsedQuery, ranked: Sequence[Ranked]) -> list[Hit]:
+    by_seq = records.by_seq(each.seq for each in ranked)
+    used = uses.of(records.reader, list(by_seq))
+    # The store has the last word: a record may have changed since the index saw it.
+    live = [(each, record) for each in ranked if (record := by_seq.get(each.seq)) and query.admits(record)]
+    live.sort(key=lambda pair: (pair[0].rank_value + ageing.strength(pair[1], used.get(pair[1].seq)), pair[1].seq))
+    hits = [_hit(record, parsed, each) for each, record in reversed(live)]
+    # A record can rank well by its neighbours alone. It stays on the first page, after those that match by themselves.
+    hits[:_FIRST_PAGE] = sorted(hits[:_FIRST_PAGE], key=lambda hit: hit.score < RELEVANT)
+    if query.diversity and hits:
+        hits = _diversified(hits, {each.seq: each.vector or b"" for each in ranked}, query.diversity, query.limit)
+    return _newer_first(hits + _successors(records, query, parsed, hits))[: query.limit]
+
+
+def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None) -> Hit:
+    """A long record is scored by its best passage, since terms scattered over pages show little."""
+    is_short = len(record.text) <= _SHOWN_WHOLE_CHARS
+    if ranked and is_short:
+        return Hit(record, ranked.score, record.text)
+    nearest, similarity = (ranked.passage, ranked.similarity) if ranked else (None, np.nan)
+    pieces, tags = [record.text] if is_short else passages(record.text), " ".join(tags_of(record.fields))
+    covered = coverage(parsed, parsed.matches_in([set(terms(f"{piece} {tags}")) for piece in pieces]))
+    at = int(np.argmax(covered + _NEAREST_IN_MEANING * (np.arange(len(pieces)) == nearest)))
+    most = covered.max(keepdims=True)
+    return Hit(record, float(calibrate(most, most, np.array([similarity]))[0]), pieces[at].strip())
+
+
+def _diversified(hits: list[Hit], vector_by_seq: dict[int, bytes], diversity: float, limit: int) -> list[Hit]:
+    """Maximal marginal relevance: the next hit is the most relevant, less its similarity to those before it."""
+    own_terms = [set(terms(hit.passage)) for hit in hits]
+    width = max(map(len, vector_by_seq.values()))
+    vectors = unit(np.array([np.frombuffer(vector_by_seq[hit.record.seq] or bytes(width), np.int8) for hit in hits]))
+    # It must fall with the rank, so that a diversity near 0 leaves the order as it is.
+    relevance = np.sort([hit.score for hit in hits])[::-1]
+    redundancy, chosen = np.zeros(len(hits)), []
+    for _ in range(min(limit, len(hits))):
+        at = int(np.where(relevance < 0, -1, relevance * (1 - diversity * np.minimum(redundancy, 1))).argmax())
+        chosen.append(hits[at])
+        relevance[at] = -1
+        shared = [len(own & own_terms[at]) / max(len(own) * len(own_terms[at]), 1) ** 0.5 for own in own_terms]
+        redundancy = np.maximum(redundancy, np.maximum(shared, vectors @ vectors[at]))
+    return chosen
+
+
+def _successors(records: Records, query: Query, parsed: ParsedQuery, hits: list[Hit]) -> list[Hit]:
+    """The records that replace superseded hits, where the query did not find them itself."""
+    seen, added = {hit.record.uuid for hit in hits}, []
+    latest = [hit.record for hit in hits]
+    for _ in range(_LONGEST_SUCCESSION):
+        missing = list({uuid for record in latest if (uuid := ageing.successor_of(record))} - seen)
+        if not missing:
+            break
+        seen.update(missing)
+        latest = list(filter(query.admits, indexing.by_uuid(records, missing)))
+        added += [_hit(record, parsed, None) for record in latest]
+    return added
+
+
+def _newer_first(hits: list[Hit]) -> list[Hit]:
+    """A record that overrules another takes that one's place, and the other follows it."""
+    above = ageing.overruling([hit.record for hit in hits])
+    by_uuid = {hit.record.uuid: hit for hit in hits}
+    ordered: dict[str, Hit] = {}
+    for hit in hits:
+        path = [hit.record.uuid]
+        while path and path[-1] not in ordered:
+            if newer := [uuid for uuid in above[path[-1]] if uuid not in ordered and uuid not in path]:
+                path.append(max(newer, key=lambda uuid: by_uuid[uuid].record.revision))
+            else:
+                uuid = path.pop()
+                ordered[uuid] = by_uuid[uuid]
+    for uuid in reversed(list(ordered)):
+        for newer_uuid in above[uuid]:
+            overruled_score = max(ordered[newer_uuid].overruled_score, ordered[uuid].effective_score)
+            ordered[newer_uuid] = replace(ordered[newer_uuid], overruled_score=overruled_score)
+    return list(ordered.values())

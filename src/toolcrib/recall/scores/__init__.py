@@ -1,0 +1,1 @@
+"""Says how relevant one text is to a query, from 0 to 1, whatever its rank."""

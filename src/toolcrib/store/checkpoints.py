@@ -1,0 +1,55 @@
+"""Tells a store that has only been written to from one that was purged, restored or replaced."""
+
+from typing import NamedTuple
+
+from toolcrib.store.database import Reader
+from toolcrib.store.purge import EPOCH
+
+
+class Checkpoint(NamedTuple):
+    """A moment in one store's history. The default is before any store's first write."""
+
+    epoch: int = 0
+    revision: int = 0
+    change: int = 0
+    change_uuid: str = ""
+    last_seq: int = 0
+
+
+class VectorCheckpoint(NamedTuple):
+    """The newest row of the vectors."""
+
+    number: int = 0
+    record: int = 0  # tells a store that was restored to fewer vectors
+
+
+def checkpoint_now(reader: Reader) -> Checkpoint:
+    [row] = reader.rows(
+        "SELECT COALESCE((SELECT value FROM counters WHERE name = ?), 0), "
+        "COALESCE((SELECT value FROM counters WHERE name = 'revision'), 0), "
+        "COALESCE((SELECT MAX(number) FROM changes), 0), "
+        "COALESCE((SELECT uuid FROM changes ORDER BY number DESC LIMIT 1), ''), "
+        "COALESCE((SELECT MAX(seq) FROM records), 0)",
+        (EPOCH,),
+    )
+    return Checkpoint(*row)
+
+
+def leads_to(reader: Reader, earlier: Checkpoint, now: Checkpoint) -> bool:
+    """Whether what was derived from the store at the earlier moment can be brought up to date."""
+    if not earlier.revision:
+        return True
+    if earlier.epoch != now.epoch or earlier.revision > now.revision:
+        return False
+    return reader.rows("SELECT uuid FROM changes WHERE number = ?", (earlier.change,)) == [(earlier.change_uuid,)]
+
+
+def vector_checkpoint_now(reader: Reader) -> VectorCheckpoint:
+    newest = reader.rows("SELECT number, record FROM vectors ORDER BY number DESC LIMIT 1")
+    return VectorCheckpoint(*newest[0]) if newest else VectorCheckpoint()
+
+
+def vectors_lead_to(reader: Reader, earlier: VectorCheckpoint, now: VectorCheckpoint) -> bool:
+    # The row itself is gone if its record has been embedded again.
+    rows = reader.rows("SELECT record FROM vectors WHERE number = ?", (earlier.number,))
+    return earlier.number < now.number and rows in ([], [(earlier.record,)])
