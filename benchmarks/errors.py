@@ -15,7 +15,7 @@ from contextlib import closing
 from pathlib import Path
 
 from toolcrib.kinds.error.identity import sight
-from toolcrib.kinds.error.registry import log_failure
+from toolcrib.kinds.error.registry import log_sighting
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Scope
 from toolcrib.store.sqlite.database import SqliteDatabase
@@ -31,7 +31,7 @@ def score(rows: list[dict], verbose: bool) -> bool:
         open_change(database, Scope("benchmark", "benchmark", "benchmark"), "benchmark") as change,
     ):
         for row in rows:
-            error = log_failure(change, row["command"], row["output"], row["exit_code"])
+            error = log_sighting(change, sight(row["command"], row["output"], row["exit_code"]))
             by_cause[row["cause"]][error.id] = error.fields["signature"]
             by_id[error.id].add(row["cause"])
     split = [cause for cause, found in by_cause.items() if len(found) > 1]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from toolcrib.core.settings import DEFAULT_MODEL
-from toolcrib.modules.memory.shape import DEFAULT_IMPORTANCE, memory_fields, memory_key
+from toolcrib.kinds.memory import DEFAULT_IMPORTANCE, memory_fields, memory_key
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import vectors
 from toolcrib.store.changes import open_change

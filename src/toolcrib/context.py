@@ -13,6 +13,7 @@ from functools import cached_property, partial
 from types import FunctionType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
+import toolcrib.kinds  # noqa: F401 - registers the kinds with the store
 from toolcrib.access.files import Files
 from toolcrib.access.reach import Reach
 from toolcrib.core.errors import ToolError

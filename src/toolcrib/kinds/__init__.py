@@ -1,1 +1,35 @@
-"""The kinds of record."""
+"""The kinds of record. Each module of this package that declares a `Kind` is found, so adding one is one file.
+
+Every hook imports all of them. A kind with heavy code is a package whose `__init__` holds only the declaration.
+"""
+
+import pkgutil
+from importlib import import_module
+from typing import Any
+
+from toolcrib.kinds.fields import Common
+from toolcrib.kinds.kind import Kind
+from toolcrib.store.layouts import register
+from toolcrib.store.records import Record
+
+
+def _discover() -> dict[str, Kind[Any]]:
+    modules = [import_module(f"{__name__}.{found.name}") for found in pkgutil.iter_modules(__path__)]
+    declared = {each for module in modules for each in vars(module).values() if isinstance(each, Kind)}
+    kinds = sorted(declared, key=lambda kind: (kind.order, kind.name))
+    for kind in kinds:
+        register(kind)
+    return {kind.name: kind for kind in kinds}
+
+
+KINDS = _discover()
+
+
+def kind_of(record: Record) -> Kind[Any]:
+    """A record of a kind that this installation lacks is still shown, as its bare text."""
+    return KINDS.get(record.kind) or Kind(name=record.kind, plural=record.kind, id_format="", schema=Common)
+
+
+def descriptions() -> list[dict[str, Any]]:
+    """For the dashboard, live and in an export's header."""
+    return [kind.description() for kind in KINDS.values()]

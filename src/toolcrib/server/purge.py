@@ -4,11 +4,12 @@ import time
 
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
+from toolcrib.kinds.error import ERROR
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import audit
+from toolcrib.store import audit, commands
 from toolcrib.store.changes import open_change
 from toolcrib.store.purge import clear_derived_files, erase
-from toolcrib.store.records import FORGOTTEN, Scope
+from toolcrib.store.records import Scope
 
 
 def purge(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool) -> list[str]:
@@ -17,8 +18,11 @@ def purge(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool) -> 
     started = time.perf_counter()
     with open_change(runtime.database, Scope(caller.project, caller.author, caller.session), "purge") as change:
         records = [change.get(name, forgotten=True) for name in ids]
-        records += change.where("status = ?", (FORGOTTEN,)) if forgotten else []
+        records += change.forgotten() if forgotten else []
         erase(change, records)
+        for error in (record for record in records if record.kind == ERROR.name):
+            if command := ERROR.fields(error)["command"]:
+                commands.erase(change.connection, error.project, command)
     clear_derived_files(runtime.settings.home)
     runtime.database.scrub()
     audit.append(runtime.database, caller, "purge", "allowed", time.perf_counter() - started)

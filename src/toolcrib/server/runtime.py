@@ -16,10 +16,11 @@ from toolcrib.core.extras import missing_extra
 from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.settings import Settings, load_settings, tightened_by_project
 from toolcrib.core.shared import Host, Shared
+from toolcrib.kinds import KINDS
 from toolcrib.store.database import Database
 from toolcrib.store.places import Place, locate, normalise_origin
 from toolcrib.store.projects import current_name, settle
-from toolcrib.store.records import KINDS, Scope
+from toolcrib.store.records import Scope
 from toolcrib.store.sqlite.database import SqliteDatabase
 
 if TYPE_CHECKING:

@@ -6,7 +6,8 @@ from typing import Any
 
 from toolcrib.store.clock import stamp
 from toolcrib.store.database import Reader, placeholders
-from toolcrib.store.records import Records, number_in, short_id
+from toolcrib.store.layouts import number_in, short_id
+from toolcrib.store.records import Records
 
 
 def pulse(reader: Reader) -> str:

@@ -1,4 +1,4 @@
-"""Writing records. Every write appends a version and belongs to a numbered change."""
+"""Writing records. Every write but an amendment appends a version and belongs to a numbered change."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -7,10 +7,13 @@ from dataclasses import replace
 from typing import Any
 from uuid import uuid4
 
+from toolcrib.core.errors import ToolError
+from toolcrib.store import links
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Database, next_number
+from toolcrib.store.layouts import LAYOUTS, short_id
 from toolcrib.store.projects import current_name
-from toolcrib.store.records import COLUMNS, GLOBAL, Record, Records, Scope, short_id
+from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, Scope, stored_project
 from toolcrib.store.secrets import redact, redact_text
 
 
@@ -45,11 +48,12 @@ class Change(Records):
         """Add a record. `uuid` and `created_at` are for one that comes from elsewhere."""
         self.begin()
         text, clean = redact_text(text, self.redacted), redact(dict(fields), self.redacted)
+        project = GLOBAL if is_global else self.scope.project
         values = (
             uuid or str(uuid4()),
             short_id(kind, next_number(self.connection, kind)),
             kind,
-            GLOBAL if is_global else self.scope.project,
+            stored_project(kind, project, self.scope.author),
             self.scope.author,
             self.scope.session,
             status,
@@ -63,7 +67,9 @@ class Change(Records):
             f"INSERT INTO records ({COLUMNS.removeprefix('seq, ')}) VALUES ({'?, ' * 13}?) RETURNING seq",
             (*values, encode_fields(clean), text),
         )
-        return self._versioned(Record(seq, *values, clean, text))
+        record = replace(Record(seq, *values, clean, text), project=project)
+        links.file(self.connection, record)
+        return self._versioned(record)
 
     def revise(
         self,
@@ -75,43 +81,81 @@ class Change(Records):
         key: str | None = None,
     ) -> Record:
         """Change a record that was read inside this change. `fields` are laid over its own."""
-        return self.put(
-            replace(
-                record,
-                text=record.text if text is None else redact_text(text, self.redacted),
-                fields=record.fields | redact(dict(fields or {}), self.redacted),
-                status=status or record.status,
-                key=record.key if key is None else key,
-            ),
-            record,
-        )
+        return self.put(self._overlaid(record, text, fields, status, key), record)
+
+    def amend(
+        self,
+        record: Record,
+        *,
+        text: str | None = None,
+        fields: Mapping[str, Any] | None = None,
+        status: str | None = None,
+        key: str | None = None,
+    ) -> Record:
+        """Like `revise`, for a kind's running fields. It leaves no version and no change, so it blocks no undo."""
+        running = LAYOUTS[record.kind].running
+        if not running or (fields or {}).keys() - running or FORGOTTEN in (status, record.status):
+            raise ValueError(f"Only the running fields of a live {record.kind} can be amended: {running}")
+        wanted = self._overlaid(record, text, fields, status, key)
+        if wanted == record:
+            return record
+        self._take_revision()
+        # Vectors are made anew when the number rises, so a new text takes one, which no version will have.
+        return self._update(replace(wanted, version=record.version + (wanted.text != record.text)), record)
 
     def put(self, wanted: Record, current: Record) -> Record:
         """Give a record exactly this text, fields, status and key, unless it has them already."""
         if wanted == current:
             return current
         self.begin()
-        record = replace(wanted, version=current.version + 1, revision=self.revision, updated_at=self.at)
-        self.connection.run(
-            "UPDATE records SET status = ?, key = ?, fields = ?, text = ?, version = ?, revision = ?, updated_at = ? "
-            "WHERE seq = ?",
-            (*_content(record), record.version, record.revision, record.updated_at, record.seq),
+        if current.kind in LAYOUTS and LAYOUTS[current.kind].running:
+            # The last version takes in its amendments, since undoing this write must bring them back.
+            self.connection.run(
+                "UPDATE versions SET status = ?, key = ?, fields = ?, text = ? "
+                "WHERE record = ? AND version = (SELECT MAX(version) FROM versions WHERE record = ?)",
+                (*_content(current), current.seq, current.seq),
+            )
+        return self._versioned(self._update(replace(wanted, version=current.version + 1), current))
+
+    def _overlaid(
+        self, record: Record, text: str | None, fields: Mapping[str, Any] | None, status: str | None, key: str | None
+    ) -> Record:
+        return replace(
+            record,
+            text=record.text if text is None else redact_text(text, self.redacted),
+            fields=record.fields | redact(dict(fields or {}), self.redacted),
+            status=status or record.status,
+            key=record.key if key is None else key,
         )
-        return self._versioned(record)
+
+    def _update(self, wanted: Record, current: Record) -> Record:
+        record = replace(wanted, revision=self.revision, updated_at=self.at)
+        if not self.connection.run(
+            "UPDATE records SET status = ?, key = ?, fields = ?, text = ?, version = ?, revision = ?, updated_at = ? "
+            "WHERE seq = ? AND version = ? AND revision = ?",
+            (*_content(record), record.version, self.revision, self.at, record.seq, current.version, current.revision),
+        ):
+            raise ToolError("upstream_error", f"{record.id} changed while it was being written. Try again.")
+        links.file(self.connection, record, current)
+        return record
 
     def _versioned(self, record: Record) -> Record:
-        # The primary key refuses a write that rests on a stale copy of the record.
         self.connection.run(
             "INSERT INTO versions (record, version, change, status, key, fields, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (record.seq, record.version, self.number, *_content(record)),
         )
         return record
 
+    def _take_revision(self) -> None:
+        if not self.revision:
+            self.revision = next_number(self.connection, "revision")
+            links.catch_up(self.connection, self.revision)
+
     def begin(self) -> None:
         if self.number is not None:
             return
         self.number = next_number(self.connection, "change")
-        self.revision = next_number(self.connection, "revision")
+        self._take_revision()
         self.connection.run(
             "INSERT INTO changes (number, uuid, tool, project, author, session, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (

@@ -53,6 +53,10 @@ class Database(ABC):
     def scrub(self) -> None:
         """Clear deleted rows from the files that held them."""
 
+    def damage(self) -> str | None:
+        """The first fault that a check of the store's files finds. A server looks after its own."""
+        return None
+
     @abstractmethod
     def size_bytes(self) -> int: ...
 

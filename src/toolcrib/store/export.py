@@ -13,11 +13,11 @@ CHANGE_KEYS = ("uuid", "tool", "project", "author", "session", "at", "undone_by"
 _BATCH = 1000
 
 
-def exported(reader: Reader, scope: Scope | None = None) -> Iterator[dict[str, Any]]:
+def exported(reader: Reader, scope: Scope | None = None, **header: object) -> Iterator[dict[str, Any]]:
     """Every record, or those that one scope sees. `reader` should be a snapshot."""
     condition, params = _condition(reader, scope)
     [(count,)] = reader.rows(f"SELECT COUNT(*) FROM records WHERE {condition}", params)
-    yield {"format": FORMAT, "version": FORMAT_VERSION, "records": count}
+    yield {"format": FORMAT, "version": FORMAT_VERSION, "records": count} | header
     for batch in batches(reader, scope):
         seqs = [record.seq for record in batch]
         histories = _histories(reader, seqs)

@@ -4,14 +4,19 @@ import heapq
 from collections.abc import Iterator, Sequence
 
 from toolcrib.store.database import Params, Reader
-from toolcrib.store.records import FORGOTTEN, GLOBAL, Record, Records
+from toolcrib.store.records import FORGOTTEN, GLOBAL, PRIVATE_SIGN, Record, Records
 
 _LISTED = "FROM records WHERE version > 0"
 
 
 def project_names(reader: Reader) -> list[str]:
     """The projects that hold a record."""
-    return list(_distinct(reader, "project"))
+    return list(dict.fromkeys(name.partition(PRIVATE_SIGN)[0] for name in _distinct(reader, "project")))
+
+
+def total(reader: Reader) -> int:
+    """How many records the whole store holds."""
+    return int(reader.rows("SELECT COUNT(*) FROM records")[0][0])
 
 
 def counts(records: Records, kind: str) -> dict[str, int]:
@@ -39,7 +44,8 @@ def latest(records: Records, kind: str, statuses: Sequence[str], limit: int, off
 
 def _ranges(records: Records, kind: str) -> Iterator[tuple[str, str, Params]]:
     """Each run of the index that this view sees of a kind: its status, and the condition that selects it."""
-    for project, author in ((records.scope.project, ()), (GLOBAL, (records.scope.author,))):
+    scope = records.scope
+    for project, author in ((scope.project, ()), (scope.private_project, ()), (GLOBAL, (scope.author,))):
         condition = "project = ? AND kind = ? AND status = ?" + " AND author = ?" * len(author)
         for status in _distinct(records.reader, "status", "project = ? AND kind = ?", (project, kind)):
             yield status, condition, (project, kind, status, *author)

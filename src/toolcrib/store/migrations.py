@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 
 from toolcrib.core.errors import ToolError
+from toolcrib.store import links
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Reader
 
@@ -75,6 +76,12 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
         "CREATE INDEX changes_by_time ON changes (project, at)",
         "CREATE INDEX audit_by_time ON audit (at, project)",
     ),
+    "0006_links": (
+        """CREATE TABLE links (
+            record BIGINT NOT NULL REFERENCES records (seq) ON DELETE CASCADE, relation TEXT NOT NULL,
+            target TEXT NOT NULL, PRIMARY KEY (record, relation, target))""",
+        "CREATE INDEX links_by_target ON links (relation, target, record)",
+    ),
 }
 
 
@@ -98,3 +105,4 @@ def migrate(connection: Connection, label: str, column_types: Mapping[str, str])
         for statement in MIGRATIONS[name]:
             connection.run(statement.format_map(column_types))
         connection.run("INSERT INTO migrations (name, applied_at) VALUES (?, ?)", (name, now()))
+    links.fill(connection)

@@ -4,7 +4,11 @@ import socket
 from pathlib import Path
 
 from toolcrib.store.database import Connection, Database, Reader, next_number
+from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.places import LOCAL_PREFIX, Place
+from toolcrib.store.records import PRIVATE_SIGN
+
+_OF_PROJECT = "(project = ? OR project = ? || author)"  # its shared records, and each author's private ones
 
 
 def current_name(reader: Reader, project: str) -> str:
@@ -61,8 +65,11 @@ def _rename(connection: Connection, old: str, new: str, place: Place) -> None:
     revision = next_number(connection, "revision")
     for (path,) in connection.rows("SELECT path FROM checkouts WHERE project = ?", (old,)):
         if not Path(path).exists():
-            _move_goals(connection, old, Path(path), place.anchor)
-    connection.run("UPDATE records SET project = ?, revision = ? WHERE project = ?", (new, revision, old))
+            _move_keys(connection, old, Path(path), place.anchor)
+    connection.run(
+        f"UPDATE records SET project = ? || SUBSTR(project, {len(old) + 1}), revision = ? WHERE {_OF_PROJECT}",
+        (new, revision, old, old + PRIVATE_SIGN),
+    )
     for table in ("changes", "proposals", "audit", "aliases", "checkouts"):
         connection.run(f"UPDATE {table} SET project = ? WHERE project = ?", (new, old))
     connection.run(
@@ -71,11 +78,13 @@ def _rename(connection: Connection, old: str, new: str, place: Place) -> None:
     )
 
 
-def _move_goals(connection: Connection, project: str, old: Path, new: Path) -> None:
-    """A goal's key ends with its worktree's path."""
-    goals = connection.rows("SELECT seq, key FROM records WHERE kind = 'goal' AND project = ?", (project,))
-    for seq, key in goals:
-        author, _, worktree = key.partition("\n")
-        if Path(worktree) == old:
-            connection.run("UPDATE records SET key = ? WHERE seq = ?", (f"{author}\n{new}", seq))
-            connection.run("UPDATE versions SET key = ? WHERE record = ?", (f"{author}\n{new}", seq))
+def _move_keys(connection: Connection, project: str, old: Path, new: Path) -> None:
+    """Some kinds' keys end with a worktree's path."""
+    sql = f"SELECT seq, key FROM records WHERE kind = ? AND {_OF_PROJECT}"
+    for layout in (layout for layout in LAYOUTS.values() if layout.keyed_by == "worktree"):
+        for seq, key in connection.rows(sql, (layout.name, project, project + PRIVATE_SIGN)):
+            author, _, worktree = key.partition("\n")
+            if Path(worktree) == old:
+                moved = layout.owner_key(author, str(new))
+                connection.run("UPDATE records SET key = ? WHERE seq = ?", (moved, seq))
+                connection.run("UPDATE versions SET key = ? WHERE record = ?", (moved, seq))

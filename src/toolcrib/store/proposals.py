@@ -10,7 +10,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.store.clock import now
 from toolcrib.store.database import Database, Reader, Row, next_number
-from toolcrib.store.records import number_in, short_id
+from toolcrib.store.layouts import number_in, short_id
 from toolcrib.store.secrets import redact
 
 _COLUMNS = "number, status, tool, arguments, reason, project, author, session, worktree, created_at"

@@ -3,10 +3,10 @@
 import shutil
 from pathlib import Path
 
-from toolcrib.store import commands
 from toolcrib.store.changes import Change
 from toolcrib.store.database import Reader, next_number
-from toolcrib.store.records import Record, decode_fields, short_id
+from toolcrib.store.layouts import LAYOUTS, short_id
+from toolcrib.store.records import Record, decode_fields
 
 # Rises with each purge. Whoever holds derived data drops it when this differs from what it was built on.
 EPOCH = "epoch"
@@ -20,12 +20,9 @@ def index_folder(home: Path) -> Path:
 def erase(change: Change, records: list[Record]) -> None:
     """Delete the records' rows. Once committed, scrub the database and clear the derived files."""
     connection = change.connection
-    seqs = [(seq,) for seq in {record.seq for record in records} | _quoting_profiles(connection, records)]
+    seqs = [(seq,) for seq in {record.seq for record in records} | _quoting(connection, records)]
     numbers = {row for seq in seqs for row in connection.rows("SELECT change FROM versions WHERE record = ?", seq)}
     connection.run_many("DELETE FROM records WHERE seq = ?", seqs)
-    for record in records:
-        if command := record.fields.get("command"):
-            commands.erase(connection, record.project, str(command))
     change_ids = {short_id("change", number) for (number,) in numbers}
     logged = connection.rows("SELECT number, change_id FROM audit WHERE change_id IS NOT NULL")
     connection.run_many("DELETE FROM audit WHERE number = ?", [row[:1] for row in logged if row[1] in change_ids])
@@ -38,16 +35,17 @@ def erase(change: Change, records: list[Record]) -> None:
     next_number(connection, "revision")
 
 
-def _quoting_profiles(reader: Reader, records: list[Record]) -> set[int]:
-    """A profile quotes its memories, global ones from any project. It can be made again from those that remain."""
+def _quoting(reader: Reader, records: list[Record]) -> set[int]:
+    """The records, of any project, that quote one of these in some version. The links table knows only the last."""
     uuids = {record.uuid for record in records}
-    versions = reader.rows(
-        "SELECT record, fields FROM versions WHERE record IN (SELECT seq FROM records WHERE kind = 'profile')"
-    )
+    sql = "SELECT record, fields FROM versions WHERE record IN (SELECT seq FROM records WHERE kind = ?)"
     return {
         seq
-        for seq, fields in versions
-        if any(uuids.intersection(statement["sources"]) for statement in decode_fields(fields).get("statements", ()))
+        for layout in LAYOUTS.values()
+        for link in layout.links
+        if link.quotes_target
+        for seq, fields in reader.rows(sql, (layout.name,))
+        if uuids & link.targets(decode_fields(fields))
     }
 
 

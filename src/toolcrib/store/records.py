@@ -1,30 +1,21 @@
 """Records, and the view of them that one caller has."""
 
 import json
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import Params, Reader, Row, placeholders
+from toolcrib.store.layouts import LAYOUTS, number_in, short_id
 
 GLOBAL = ""  # the project of a record that follows its author everywhere
 FORGOTTEN = "forgotten"  # the status that hides a record of any kind; its history stays
 
-_ID_FORMATS = {
-    "memory": "mem_{:03d}",
-    "error": "err-{:03d}",
-    "decision": "dt-{:03d}",
-    "goal": "goal-{:03d}",
-    "commitment": "b{}",
-    "profile": "profile-{:03d}",
-    "change": "chg-{:03d}",
-    "proposal": "prop-{:03d}",
-    "signal": "sig_{:03d}",
-    "token": "tok-{:03d}",
-}
-KINDS = ("memory", "error", "decision", "goal", "commitment", "profile")
+# A private record is stored under its project, this sign and its author. No query for the project then meets it, not
+# even an older release's, and no search index mixes it with a teammate's.
+PRIVATE_SIGN = "\x1f"
+
 COLUMNS = (
     "seq, uuid, id, kind, project, author, session, status, key, version, revision, created_at, updated_at, "
     "fields, text"
@@ -32,15 +23,18 @@ COLUMNS = (
 _BATCH = 2000
 
 
-def short_id(kind: str, number: int) -> str:
-    return _ID_FORMATS[kind].format(number)
+_Item = TypeVar("_Item")
 
 
-def number_in(kind: str, spelled: str) -> int | None:
-    """The number in a short id of this kind, however it is padded or cased: `ERR-1`, `err_001`, `1`."""
-    prefix = re.split(r"[-_{]", _ID_FORMATS[kind])[0]
-    match = re.fullmatch(rf"(?:{prefix}[-_]?)?([0-9]{{1,15}})", spelled.strip().lower())
-    return int(match[1]) if match else None
+def in_batches(items: Iterable[_Item]) -> Iterator[list[_Item]]:
+    """Few enough at a time for one statement's placeholders."""
+    every = list(items)
+    return (every[start : start + _BATCH] for start in range(0, len(every), _BATCH))
+
+
+def stored_project(kind: str, project: str, author: str) -> str:
+    """What the `project` column holds for a record. A global one is its author's alone already."""
+    return f"{project}{PRIVATE_SIGN}{author}" if project and LAYOUTS[kind].private else project
 
 
 @dataclass(frozen=True)
@@ -50,6 +44,15 @@ class Scope:
     project: str
     author: str
     session: str
+
+    def __post_init__(self) -> None:
+        if PRIVATE_SIGN in self.project:
+            raise ToolError("invalid_arguments", "A project's name can't hold the control character U+001F.")
+
+    @property
+    def private_project(self) -> str:
+        """Where this author's private records of this project are stored."""
+        return f"{self.project}{PRIVATE_SIGN}{self.author}"
 
 
 @dataclass(frozen=True)
@@ -73,7 +76,7 @@ class Record:
     @classmethod
     def from_row(cls, row: Row) -> "Record":
         """From a row of `COLUMNS`."""
-        values: list[Any] = [*row[:-2], decode_fields(row[-2]), row[-1]]
+        values: list[Any] = [*row[:4], row[4].partition(PRIVATE_SIGN)[0], *row[5:-2], decode_fields(row[-2]), row[-1]]
         return cls(*values)
 
 
@@ -98,7 +101,7 @@ def decode_fields(stored: str) -> dict[str, Any]:
 
 
 class Records:
-    """One project's records and its author's global ones. No other project's can be reached from here."""
+    """One project's records and its author's global ones. Other projects' and others' private ones are out of reach."""
 
     def __init__(self, reader: Reader, scope: Scope) -> None:
         self.reader = reader
@@ -107,12 +110,12 @@ class Records:
     def visible(self, table: str = "records") -> tuple[str, tuple[str, ...]]:
         """The SQL condition, with its parameters, that confines a query to this view."""
         return (
-            f"({table}.project = ? OR ({table}.project = '' AND {table}.author = ?))",
-            (self.scope.project, self.scope.author),
+            f"({table}.project = ? OR {table}.project = ? OR ({table}.project = '' AND {table}.author = ?))",
+            (self.scope.project, self.scope.private_project, self.scope.author),
         )
 
     def where(self, condition: str, params: Params = (), tail: str = "") -> list[Record]:
-        """The visible records that meet an SQL condition, forgotten ones included."""
+        """The visible records that meet an SQL condition, forgotten ones included. For `store/` alone."""
         visible, scope = self.visible()
         sql = f"SELECT {COLUMNS} FROM records WHERE ({condition}) AND {visible} {tail}"
         return [Record.from_row(row) for row in self.reader.rows(sql, (*params, *scope))]
@@ -120,7 +123,7 @@ class Records:
     def find(self, name: str, kind: str | None = None) -> Record | None:
         """A record by its short id or UUID, even a forgotten one. A bare number needs `kind`."""
         name = name.strip().lower()
-        for candidate in [kind] if kind else () if name.isdigit() else KINDS:
+        for candidate in [kind] if kind else () if name.isdigit() else LAYOUTS:
             if (number := number_in(candidate, name)) is not None:
                 name = short_id(candidate, number)
                 break
@@ -136,16 +139,41 @@ class Records:
             raise ToolError("not_found", f"{record.id} was forgotten by {change_id}. Undo that to bring it back.")
         return record
 
-    def by_key(self, kind: str, key: str) -> list[Record]:
-        """The live records with this key, oldest first."""
+    def by_key(self, kind: str, key: str, forgotten: bool = False) -> list[Record]:
+        """The live records with this key, or with `forgotten` all of them, oldest first."""
         # Sorted here, because ORDER BY would tempt the planner to walk the whole kind.
-        found = self.where("key = ? AND kind = ? AND status != ?", (key, kind, FORGOTTEN))
+        found = self.where("key = ? AND kind = ? AND status != ?", (key, kind, "" if forgotten else FORGOTTEN))
         return sorted(found, key=lambda record: record.seq)
 
+    def by_key_prefix(self, kind: str, prefix: str, matching: bool = True) -> list[Record]:
+        """The live records whose key begins so, or without `matching` the others, oldest first."""
+        test = f"SUBSTR(key, 1, {len(prefix)}) {'=' if matching else '!='} ?"
+        return self.where(f"kind = ? AND status != ? AND {test}", (kind, FORGOTTEN, prefix), "ORDER BY seq")
+
     def by_seq(self, seqs: Iterable[int]) -> dict[int, Record]:
-        wanted = list(seqs)
-        batches = (wanted[start : start + _BATCH] for start in range(0, len(wanted), _BATCH))
-        return {found.seq: found for batch in batches for found in self.where(f"seq IN ({placeholders(batch)})", batch)}
+        return {found.seq: found for found in self._among("seq", seqs)}
+
+    def by_uuid(self, uuids: Iterable[str]) -> dict[str, Record]:
+        return {found.uuid: found for found in self._among("uuid", uuids)}
+
+    def by_id(self, ids: Iterable[str]) -> dict[str, Record]:
+        return {found.id: found for found in self._among("id", ids)}
+
+    def _among(self, column: str, values: Iterable[object]) -> Iterator[Record]:
+        for batch in in_batches(values):
+            yield from self.where(f"{column} IN ({placeholders(batch)})", batch)
+
+    def containing(self, kind: str, fragment: str, limit: int) -> list[Record]:
+        """The newest live records whose text holds this fragment, in any case of its ASCII letters."""
+        escaped = fragment[:1000].replace("!", "!!").replace("%", "!%").replace("_", "!_").replace("\0", "")
+        return self.where(
+            "kind = ? AND status != ? AND LOWER(text) LIKE LOWER(?) ESCAPE '!'",
+            (kind, FORGOTTEN, f"%{escaped}%"),
+            f"ORDER BY seq DESC LIMIT {int(limit)}",
+        )
+
+    def forgotten(self) -> list[Record]:
+        return self.where("status = ?", (FORGOTTEN,))
 
     def newest(self, kind: str, limit: int, statuses: Sequence[str] = ()) -> list[Record]:
         """Without `statuses`, every status but forgotten counts, here and below."""
@@ -167,13 +195,13 @@ class Records:
         )
         return int(count)
 
-    def history(self, record: Record, first: int = 1) -> list[Version]:
-        """Every version, oldest first; the last is the current one. restore.py explains version 0."""
+    def history(self, record: Record, first: int = 1, most: int = 2**31) -> list[Version]:
+        """The latest versions, oldest first. The last lacks its amendments. restore.py explains version 0."""
         rows = self.reader.rows(
             "SELECT v.version, c.number, c.tool, c.author, c.at, v.status, v.key, v.fields, v.text "
             "FROM versions v JOIN changes c ON c.number = v.change "
-            "WHERE v.record = ? AND v.version >= ? ORDER BY v.version",
-            (record.seq, first),
+            "WHERE v.record = ? AND v.version >= ? ORDER BY v.version DESC LIMIT ?",
+            (record.seq, first, most),
         )
         return [
             Version(
@@ -187,7 +215,7 @@ class Records:
                 decode_fields(fields),
                 text,
             )
-            for version, number, tool, author, at, status, key, fields, text in rows
+            for version, number, tool, author, at, status, key, fields, text in reversed(rows)
         ]
 
 

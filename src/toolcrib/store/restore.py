@@ -4,13 +4,15 @@ The old versions keep their own changes. Each record also gets a version 0, whic
 which no history shows: undoing the import then forgets the record, like any that a change created.
 """
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
+from toolcrib.store import links
 from toolcrib.store.changes import Change, encode_fields
 from toolcrib.store.database import Reader, next_number
-from toolcrib.store.records import COLUMNS, FORGOTTEN, Record, short_id
+from toolcrib.store.layouts import short_id
+from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, decode_fields, stored_project
 
 Entry = Mapping[str, Any]
 
@@ -31,6 +33,39 @@ def arrival_was_undone(reader: Reader, record: Record) -> bool:
     return record.status == FORGOTTEN and bool(reader.rows(sql, (record.seq, record.version)))
 
 
+def is_key_held(reader: Reader, entry: Entry) -> bool:
+    """Whether the entry's project has a record of its kind, key and status already."""
+    sql = "SELECT 1 FROM records WHERE key = ? AND kind = ? AND project = ? AND status = ?"
+    return bool(reader.rows(sql, (entry["key"], entry["kind"], _project(entry), entry["status"])))
+
+
+class Wording(NamedTuple):
+    id: str
+    uuid: str
+    is_global: bool
+    text: str
+    fields: dict[str, Any]
+
+
+def wordings(records: Records, kind: str, with_fields: bool) -> Iterator[Wording]:
+    """Every version of what is or was here, unless the record is gone only because its creation was undone."""
+    visible, scope = records.visible("r")
+    rows = records.reader.rows(
+        f"SELECT r.id, r.uuid, r.project, v.text, {'v.fields' if with_fields else 'NULL'} FROM records r "
+        "JOIN versions v ON v.record = r.seq JOIN versions born ON born.record = r.seq "
+        "AND born.version = (SELECT MIN(version) FROM versions WHERE record = r.seq) "
+        f"JOIN changes c ON c.number = born.change WHERE r.kind = ? AND {visible} "
+        "AND (r.status != ? OR c.undone_by IS NULL)",
+        (kind, *scope, FORGOTTEN),
+    )
+    for name, uuid, project, text, fields in rows:
+        yield Wording(name, uuid, project == GLOBAL, text, decode_fields(fields) if fields else {})
+
+
+def _project(entry: Entry) -> str:
+    return stored_project(entry["kind"], entry["project"], entry["author"])
+
+
 class Restorer:
     """Takes entries that were checked and redacted already. Call `finish` after the last."""
 
@@ -43,7 +78,7 @@ class Restorer:
     def bring_back(self, record: Record, entry: Entry) -> Record:
         content = {name: entry[name] for name in ("text", "fields", "status", "key")}
         self._connection.run(
-            "UPDATE records SET project = ?, author = ? WHERE seq = ?", (entry["project"], entry["author"], record.seq)
+            "UPDATE records SET project = ?, author = ? WHERE seq = ?", (_project(entry), entry["author"], record.seq)
         )
         return self._change.put(replace(record, **content), record)
 
@@ -53,7 +88,9 @@ class Restorer:
         values = (
             entry["uuid"],
             short_id(entry["kind"], next_number(self._connection, entry["kind"])),
-            *(entry[name] for name in ("kind", "project", "author", "session", "status", "key")),
+            entry["kind"],
+            _project(entry),
+            *(entry[name] for name in ("author", "session", "status", "key")),
             len(history),
             self._change.revision,
             entry["created_at"],
@@ -78,7 +115,9 @@ class Restorer:
             self._connection.run(
                 "INSERT INTO uses (record, times, last_used) VALUES (?, ?, ?)", (seq, uses["times"], uses["last"])
             )
-        return Record.from_row((seq, *values, encode_fields(entry["fields"]), entry["text"]))
+        record = Record.from_row((seq, *values, encode_fields(entry["fields"]), entry["text"]))
+        links.file(self._connection, record)
+        return record
 
     def finish(self) -> None:
         self._connection.run_many(

@@ -7,7 +7,7 @@ from typing import Any
 from toolcrib.core.caller import Caller
 from toolcrib.store.clock import now
 from toolcrib.store.database import Database, Reader, next_number
-from toolcrib.store.records import short_id
+from toolcrib.store.layouts import short_id
 
 _EVERY_SESSION = ""
 

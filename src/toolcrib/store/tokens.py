@@ -9,7 +9,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import Mode
 from toolcrib.store.clock import now
 from toolcrib.store.database import Database, Reader, Row, next_number
-from toolcrib.store.records import number_in, short_id
+from toolcrib.store.layouts import number_in, short_id
 
 _COLUMNS = "number, name, projects, mode, calls_per_minute, created_at, revoked_at"
 

@@ -3,9 +3,11 @@
 from dataclasses import replace
 
 from toolcrib.core.errors import ToolError
+from toolcrib.store import links
 from toolcrib.store.changes import Change
 from toolcrib.store.database import Reader
-from toolcrib.store.records import COLUMNS, FORGOTTEN, Record, Scope, number_in, short_id
+from toolcrib.store.layouts import LAYOUTS, number_in, short_id
+from toolcrib.store.records import COLUMNS, FORGOTTEN, Record, Scope, Version
 
 
 def undo(change: Change, change_id: str, by_person: bool = False) -> list[Record]:
@@ -54,32 +56,39 @@ def _find(change: Change, change_id: str, by_person: bool) -> tuple[int, int | N
 def _before(change: Change, record: Record, name: str) -> Record:
     history = change.history(record, first=0)
     own = [index for index, version in enumerate(history) if version.change_id == name]
-    left = history[own[-1]]
-    if (left.text, left.fields, left.status) != (record.text, record.fields, record.status):
+    written, earlier = history[own[-1]], history[own[0] - 1] if history[own[0]].version > 1 else None
+    layout = LAYOUTS.get(record.kind)
+    running = set(layout.running if layout else ())
+    derive = layout.text if layout and running else None
+    differing = {each for each in written.fields if earlier and earlier.fields.get(each) != written.fields[each]}
+    # Running fields stay as they are now, unless they are all that this change wrote.
+    kept = running - differing if differing <= running else running
+
+    def edited(version: Version) -> tuple[object, ...]:
+        fields = {field: value for field, value in version.fields.items() if field not in kept}
+        return fields, version.status, None if derive else version.text
+
+    if (today := edited(history[-1])) != edited(written):
         # The first version with today's content: any after it only undid their way back to it.
-        later = next(
-            version.change_id
-            for version in history[own[-1] + 1 :]
-            if (version.text, version.fields, version.status) == (record.text, record.fields, record.status)
-        )
+        later = next(version.change_id for version in history[own[-1] + 1 :] if edited(version) == today)
         raise _depended_on(name, f"{later} changed {record.id} afterwards")
-    if history[own[0]].version <= 1:
+    if earlier is None:
         return replace(record, status=FORGOTTEN)
-    earlier = history[own[0] - 1]
-    return replace(record, text=earlier.text, fields=earlier.fields, status=earlier.status, key=earlier.key)
+    amended = {each for each in running if record.fields.get(each) != written.fields.get(each)}
+    fields = earlier.fields | {each: record.fields[each] for each in (kept | amended) & record.fields.keys()}
+    text = derive(fields) if derive and fields != earlier.fields else earlier.text
+    return replace(record, text=text, fields=fields, status=earlier.status, key=earlier.key)
 
 
 def _refuse_dangling_links(change: Change, name: str, gone: list[Record], number: int) -> None:
     ids = {record.uuid: record.id for record in gone}
-    if not ids:
-        return
-    later = change.where(
-        "seq IN (SELECT record FROM versions WHERE change > ?) AND status != ? AND fields LIKE ?",
-        (number, FORGOTTEN, '%"superseded_by":"%'),
-    )
-    for record in later:
-        if successor := ids.get(record.fields.get("superseded_by", "")):
-            raise _depended_on(name, f"{record.id} was later superseded by {successor}")
+    needed = [(layout.name, link) for layout in LAYOUTS.values() for link in layout.links if link.needs_target]
+    for kind, link in needed:
+        for holder in links.holders(change, link.relation, ids, [kind]):
+            since = "SELECT 1 FROM versions WHERE record = ? AND change > ? LIMIT 1"
+            if holder.status != FORGOTTEN and change.reader.rows(since, (holder.seq, number)):
+                target = min(ids[uuid] for uuid in link.targets(holder.fields) if uuid in ids)
+                raise _depended_on(name, f"{holder.id} was later {link.relation.replace('_', ' ')} {target}")
 
 
 def _depended_on(name: str, reason: str) -> ToolError:

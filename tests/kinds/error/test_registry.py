@@ -5,7 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from toolcrib.kinds.error.registry import KIND, RESOLVED, find_same, log_failure
+from toolcrib.kinds.error import RESOLVED
+from toolcrib.kinds.error.identity import sight
+from toolcrib.kinds.error.registry import KIND, find_same, log_sighting
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Scope
 from toolcrib.store.sqlite.database import SqliteDatabase
@@ -18,6 +20,10 @@ def change(tmp_path):
         open_change(database, Scope("shop", "dev", "one"), "test") as opened,
     ):
         yield opened
+
+
+def log_failure(change, *run):
+    return log_sighting(change, sight(*run))
 
 
 def numbers(change, *outputs):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from toolcrib.modules.memory.contradiction import contradict
+from toolcrib.modules.memory.contradiction import claiming_sentences, contradict
 from toolcrib.modules.memory.lexicon import lexicon
 
 
@@ -31,7 +31,9 @@ _texts = st.lists(_words | st.text(max_size=4), max_size=9).map(" ".join)
 @settings(max_examples=200)
 @given(_texts, _texts, _texts)
 def test_any_text_can_be_compared_and_none_contradicts_itself(shared, first, second):
-    assert contradict(f"{shared} {first}", f"{shared} {second}") in (True, False)
+    older, newer = f"{shared} {first}", f"{shared} {second}"
+    assert not contradict(older, newer) or claiming_sentences(newer), "a text that claims nothing contradicts nothing"
+    assert not contradict(older, older)
     assert not contradict(first, first)
 
 

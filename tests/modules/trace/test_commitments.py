@@ -1,6 +1,6 @@
 from datetime import UTC, datetime, timedelta
 
-from toolcrib.store import agenda
+from toolcrib.kinds import commitment
 from toolcrib.store.clock import stamp
 
 
@@ -18,7 +18,7 @@ def test_a_commitment_comes_due_by_session_or_by_interval(crib, monkeypatch):
         assert (verified["status"], verified["verified_sessions"]) == ("verified", [verified["session"]])
     assert due(crib) == {"b1": False, "b2": False}
     assert due(crib, session="next") == {"b1": True, "b2": False}
-    monkeypatch.setattr(agenda, "now", lambda: stamp(datetime.now(UTC) + timedelta(days=7)))
+    monkeypatch.setattr(commitment, "now", lambda: stamp(datetime.now(UTC) + timedelta(days=7)))
     assert due(crib)["b2"]
 
 

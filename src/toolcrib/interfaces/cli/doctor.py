@@ -23,6 +23,7 @@ from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
 from toolcrib.interfaces.cli.common import add_gate_flags
 from toolcrib.server.runtime import Runtime
+from toolcrib.store import listing
 from toolcrib.store.records import Records, Scope
 
 _FACT = "Invoices are numbered per calendar year"
@@ -59,8 +60,8 @@ def _check(step: Callable[[], str], if_not: str = "FAILED") -> bool:
 
 def _own_store(runtime: Runtime) -> str:
     database = runtime.database
-    [(count,)] = database.rows("SELECT COUNT(*) FROM records")
-    if not database.shared and (found := database.rows("PRAGMA quick_check(1)")[0][0]) != "ok":
+    count = listing.total(database)
+    if found := database.damage():
         raise ToolError("upstream_error", f"The store {database.label} is damaged: {found}. Restore a backup.")
     return f"Your store {database.label} opens, with {count:,} records; the mode is {runtime.settings.mode}"
 

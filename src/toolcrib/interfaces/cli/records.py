@@ -5,6 +5,7 @@ import sys
 
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.common import add_common_flags, confirm, open_terminal, print_result, print_rows
+from toolcrib.kinds import KINDS
 from toolcrib.server.purge import purge
 
 
@@ -41,7 +42,8 @@ def add_search(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("query", nargs="+")
     parser.add_argument("--limit")
     _add_tags(parser)
-    parser.add_argument("--kinds", type=_commas, default=["memory", "error", "decision"], metavar="a,b")
+    recalled = [name for name, kind in KINDS.items() if kind.on_prompt]
+    parser.add_argument("--kinds", type=_commas, default=recalled, metavar="a,b")
     parser.add_argument("--since", metavar="DATE")
     parser.add_argument("--until", metavar="DATE")
     add_common_flags(parser)

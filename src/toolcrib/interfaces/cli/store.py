@@ -10,6 +10,7 @@ from tqdm import tqdm
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.common import print_result
 from toolcrib.server.runtime import STORE_FILE, Runtime, open_database
+from toolcrib.store import listing
 from toolcrib.store.copy import copy_store
 
 _LOCATION = "a postgresql:// URL, a SQLite file, or a home folder"
@@ -27,7 +28,7 @@ def add_store(parser: argparse.ArgumentParser) -> None:
 
 def _copy(args: argparse.Namespace) -> None:
     with closing(open_database(_store_at(args.source), create=False)) as source:
-        source.rows("SELECT 1")  # so that no target is made for a source that can't be read
+        listing.total(source)  # so that no target is made for a source that can't be read
         with Runtime.start({"store": _store_at(args.target)}) as runtime:
             target = runtime.database
             with tqdm(desc="Copying", unit=" rows", disable=args.json or None, leave=False) as bar:

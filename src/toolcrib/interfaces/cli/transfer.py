@@ -9,15 +9,15 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, printable
+from toolcrib.kinds import KINDS, descriptions
+from toolcrib.kinds.kind import common_fields
 from toolcrib.store.clock import local_date
 from toolcrib.store.database import Reader
 from toolcrib.store.export import batches, exported
-from toolcrib.store.profile import standing_statements
-from toolcrib.store.records import FORGOTTEN, KINDS, Record, Records, Scope
+from toolcrib.store.records import FORGOTTEN, Record, Records, Scope
 
 _OPENS_TAG = re.compile(r"\\*+<(?=[A-Za-z/!?])|\\++")
 _WORTH_INDEXING = 1000
-_PLURALS = {kind: f"{kind}s" for kind in KINDS} | {"memory": "memories"}
 
 
 def add_import(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +41,7 @@ def _import(args: argparse.Namespace) -> None:
 
 
 def _report(result: Mapping[str, Any]) -> Iterator[str]:
-    counts = [f"{count:,} {kind if count == 1 else _PLURALS[kind]}" for kind, count in result["by_kind"].items()]
+    counts = [f"{count:,} {kind if count == 1 else KINDS[kind].plural}" for kind, count in result["by_kind"].items()]
     counts += [f"{result['synonyms']:,} synonyms"] * bool(result["synonyms"])
     verb = "Would import" if result["dry_run"] else "Imported"
     yield f"{verb} {', '.join(counts) or 'nothing new'} ({result['format']})."
@@ -74,7 +74,7 @@ def _export(args: argparse.Namespace) -> None:
         caller = terminal.caller
         scope = Scope(caller.project, caller.author, caller.session) if args.project else None
         if args.format == "jsonl":
-            for entry in exported(reader, scope):
+            for entry in exported(reader, scope, kinds=descriptions()):
                 print(json.dumps(entry, ensure_ascii=False, separators=(",", ":")))
         else:
             for line in _markdown(reader, (record for batch in batches(reader, scope) for record in batch)):
@@ -91,7 +91,7 @@ def _markdown(reader: Reader, records: Iterable[Record]) -> Iterator[str]:
     for project, kinds in projects.items():
         yield f"# {project}\n"
         for kind in (kind for kind in KINDS if kind in kinds):
-            yield f"## {_PLURALS[kind].capitalize()}\n"
+            yield f"## {KINDS[kind].plural.capitalize()}\n"
             for record in kinds[kind]:
                 # A tag in a note must stay text when the page is rendered.
                 body = _OPENS_TAG.sub(_escaped, f"*{_facts(record, ids)}:* {_body(reader, record).strip()}")
@@ -105,30 +105,14 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def _body(reader: Reader, record: Record) -> str:
-    fields = record.fields
-    if record.kind == "goal":
-        steps = (
-            f"- [{'x' if each['status'] == 'completed' else ' '}] {each['description']}" for each in fields["subgoals"]
-        )
-        return "\n".join([fields["goal"], *steps])
-    if record.kind == "profile":
-        standing = standing_statements(Records(reader, Scope(record.project, record.author, "")), record)
-        return "\n".join([f"Of {record.author}", *(f"- {statement.text}" for statement in standing)])
-    title, *details = {
-        "error": ("signature", "command", "root_cause", "resolution"),
-        "decision": ("title", "decision", "rationale", "context", "alternatives", "consequences", "files", "notes"),
-    }.get(record.kind, ("",))
-    lines = [fields.get(title) or record.text]
-    for name in (name for name in details if fields.get(name)):
-        value = "; ".join(fields[name]) if isinstance(fields[name], list) else fields[name]
-        lines.append(f"- {name.replace('_', ' ').capitalize()}: {value}")
-    return "\n".join([*lines, *(f"- Tried: {each['fix']}" for each in fields.get("attempts", ()) if details)])
+    kind, records = KINDS[record.kind], Records(reader, Scope(record.project, record.author, ""))
+    return "\n".join(kind.outline(records, record) if kind.outline else kind.plain_outline(record))
 
 
 def _facts(record: Record, ids: Mapping[str, str]) -> str:
     facts = [record.id, str(local_date(record.created_at))]
-    if successor := ids.get(record.fields.get("superseded_by") or ""):
+    if successor := ids.get(common_fields(record)["superseded_by"] or ""):
         facts.append(f"{record.status} by {successor}")
     elif record.status != "active":
         facts.append(record.status.replace("_", " "))
-    return ", ".join([*facts, *(f"#{tag}" for tag in record.fields.get("tags", ()))])
+    return ", ".join([*facts, *(f"#{tag}" for tag in common_fields(record)["tags"])])

@@ -6,17 +6,21 @@ A record is sent as an export spells it, which lets the page draw a live store a
 from collections.abc import Iterable
 from dataclasses import asdict, replace
 from datetime import datetime
-from itertools import islice
 from typing import Any
 
 from toolcrib.interfaces.dashboard.visit import Visit
-from toolcrib.modules.memory.contradiction import contradict
+from toolcrib.kinds import KINDS, descriptions, kind_of
+from toolcrib.kinds.commitment import COMMITMENT, is_due
+from toolcrib.kinds.error import ERROR, RECURRING, UNRESOLVED, times_seen
+from toolcrib.kinds.goal import GOAL, current_goal
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.kinds.memory import MEMORY
+from toolcrib.kinds.profile import PROFILE, standing_statements
+from toolcrib.modules.memory.conflicts import still_contradicts
 from toolcrib.modules.memory.views import preview
-from toolcrib.store import activity, agenda, listing, proposals, signals, uses
+from toolcrib.store import activity, links, listing, proposals, signals, uses
 from toolcrib.store.clock import now, parse_moment
-from toolcrib.store.database import placeholders
-from toolcrib.store.profile import standing_statements
-from toolcrib.store.records import FORGOTTEN, KINDS, Record, Records
+from toolcrib.store.records import FORGOTTEN, Record, Records
 
 Json = dict[str, Any]
 
@@ -27,7 +31,6 @@ _OPEN_ERRORS_RANKED = 100
 _VERSIONS = 50
 _HOPS = 10
 _PREVIEW_CHARS = 400
-_ACTIVE = "active"
 
 
 def pulse(visit: Visit) -> Json:
@@ -50,6 +53,7 @@ def state(visit: Visit) -> Json:
     return mark | {
         "project": project,
         "projects": [{"name": name, "waiting": waiting.get(name, 0)} for name in sorted(names | {project})],
+        "kinds": descriptions(),
         "counts": {kind: listing.counts(records, kind) for kind in KINDS},
         "signals": [asdict(signal) for signal in signals.in_force(database, "")],
     }
@@ -57,12 +61,12 @@ def state(visit: Visit) -> Json:
 
 def overview(visit: Visit) -> Json:
     records, caller = visit.records, visit.caller
-    goal = agenda.current_goal(records, caller.author, caller.worktree)
-    goals = [goal] if goal else listing.latest(records, agenda.GOAL, [_ACTIVE], 1)
-    commitments = listing.latest(records, agenda.COMMITMENT, [_ACTIVE], 10 * _PAGE)
-    due = [each for each in reversed(commitments) if agenda.is_due(each, caller.session)]
-    errors = listing.latest(records, "error", ["unresolved", "recurring"], _OPEN_ERRORS_RANKED)
-    repeated = sorted((each for each in errors if _times_seen(each) > 1), key=_times_seen, reverse=True)
+    goal = current_goal(records, caller)
+    goals = [goal] if goal else listing.latest(records, GOAL.name, [ACTIVE], 1)
+    commitments = listing.latest(records, COMMITMENT.name, [ACTIVE], 10 * _PAGE)
+    due = [each for each in reversed(commitments) if is_due(each, caller.session)]
+    errors = listing.latest(records, ERROR.name, [UNRESOLVED, RECURRING], _OPEN_ERRORS_RANKED)
+    repeated = sorted((each for each in errors if times_seen(each) > 1), key=times_seen, reverse=True)
     first_day = datetime.fromisoformat(min(parse_moment(visit.text("since"), "since"), now()))
     changes = activity.latest_changes(records, _ON_OVERVIEW)
     return {
@@ -80,16 +84,14 @@ def page_of_records(visit: Visit) -> Json:
     found = listing.latest(visit.records, visit.text("kind"), visit.texts("statuses"), _PAGE, visit.number("offset"))
     session = visit.caller.session
     return {
-        "records": [
-            _preview(each) | {"due": each.kind == agenda.COMMITMENT and agenda.is_due(each, session)} for each in found
-        ]
+        "records": [_preview(each) | {"due": each.kind == COMMITMENT.name and is_due(each, session)} for each in found]
     }
 
 
 def lookup(visit: Visit) -> Json:
     """The records that a search found, as they are now, in its order."""
     ids = visit.texts("ids")
-    found = {each.id: each for each in _among(visit.records, "id", ids) if each.status != FORGOTTEN}
+    found = {name: each for name, each in visit.records.by_id(ids).items() if each.status != FORGOTTEN}
     return {"records": _previews(found[name] for name in ids if name in found)}
 
 
@@ -98,7 +100,7 @@ def record(visit: Visit) -> Json:
     records = visit.records
     shown = records.get(visit.text("id"), forgotten=True)
     # One version more than is shown, as the base of the oldest diff.
-    history = records.history(shown, first=max(1, shown.version - _VERSIONS))
+    history = records.history(shown, most=_VERSIONS + 1)
     undone = activity.undone_among(records.reader, [version.change_id for version in history])
     related = _related(records, shown)
     use = uses.of(records.reader, [shown.seq]).get(shown.seq)
@@ -119,10 +121,10 @@ def record(visit: Visit) -> Json:
 def conflicts(visit: Visit) -> Json:
     """The latest pairs of live memories that still disagree."""
     records = visit.records
-    holders = records.where("kind = 'memory' AND status = ? AND fields LIKE ?", (_ACTIVE, '%"contradicts":["%'))
+    holders = MEMORY.linking(records, "contradicts", None)
     pairs: list[Json] = []
     for newer in sorted(holders, key=lambda each: each.updated_at, reverse=True):
-        linked = _among(records, "uuid", newer.fields.get("contradicts", []))
+        linked = records.by_uuid(MEMORY.fields(newer)["contradicts"]).values()
         pairs += [_conflict(newer, older) for older in linked if _clash(newer, older)]
         if len(pairs) >= _PAGE:
             break
@@ -132,7 +134,7 @@ def conflicts(visit: Visit) -> Json:
 def profiles(visit: Visit) -> Json:
     """Each author's standing statements, the viewer's own first."""
     records = visit.records
-    found = sorted(listing.latest(records, "profile", (), _PAGE), key=lambda each: each.key != visit.caller.author)
+    found = sorted(listing.latest(records, PROFILE.name, (), _PAGE), key=lambda each: each.key != visit.caller.author)
     return {
         "profiles": [
             {"id": each.id, "author": each.key, "statements": list(map(asdict, standing_statements(records, each)))}
@@ -142,37 +144,30 @@ def profiles(visit: Visit) -> Json:
 
 
 def _related(records: Records, shown: Record) -> list[Record]:
-    if shown.kind not in ("memory", "decision"):
-        return []
-    related = {each.uuid: each for each in _among(records, "uuid", shown.fields.get("contradicts", []))}
-    targets = [shown.uuid]
-    for target in islice(targets, _HOPS):  # the list grows as earlier records are found
-        for each in records.where("kind = ? AND fields LIKE ?", (shown.kind, f'%"{target}"%')):
-            related[each.uuid] = each
-            targets += [each.uuid] * (each.fields.get("superseded_by") == target)
-    later: Record | None = shown
+    """Its neighbours by any link, and the whole chain of what it replaced and what replaced it."""
+    relations = {link.relation for link in kind_of(shown).links if link.to == "record"}
+    inbound = {link.relation for kind in KINDS.values() for link in kind.links if link.to == "record"}
+    related = _targets(records, shown, relations)
+    related += [each for relation in sorted(inbound) for each in links.holders(records, relation, [shown.uuid])]
+    earlier, later = [shown], [shown]
     for _ in range(_HOPS):
-        link = later and (later.fields.get("superseded_by") or later.fields.get("merged_into"))
-        if later := records.find(link) if link else None:
-            related[later.uuid] = later
-    return list(related.values())
+        earlier = links.holders(records, "superseded_by", [each.uuid for each in earlier])
+        later = [each for one in later for each in _targets(records, one, {"superseded_by", "merged_into"})]
+        related += earlier + later
+    return list({each.uuid: each for each in related}.values())
 
 
-def _among(records: Records, column: str, values: list[str]) -> list[Record]:
-    return records.where(f"{column} IN ({placeholders(values)})", values) if values else []
+def _targets(records: Records, holder: Record, relations: set[str]) -> list[Record]:
+    held = [link.targets(holder.fields) for link in kind_of(holder).links if link.relation in relations]
+    return list(records.by_uuid(sorted(set().union(*held))).values())
 
 
 def _clash(newer: Record, older: Record) -> bool:
-    linked = newer.status == older.status == _ACTIVE and older.uuid in newer.fields.get("contradicts", ())
-    return linked and contradict(older.text, newer.text)
+    return older.status == ACTIVE and still_contradicts(newer, older)
 
 
 def _conflict(newer: Record, older: Record) -> Json:
     return {"newer": _preview(newer), "older": _preview(older)}
-
-
-def _times_seen(error: Record) -> int:
-    return int(error.fields.get("occurrence_count", 1))
 
 
 def _whole(shown: Record) -> Json:
@@ -184,7 +179,7 @@ def _preview(shown: Record) -> Json:
     fields = {
         name: preview(value, _PREVIEW_CHARS) if isinstance(value, str) else value
         for name, value in shown.fields.items()
-        if name not in ("metadata", "recent_occurrences", "attempts", "lines", "sample")
+        if name not in kind_of(shown).bulky
     }
     return _whole(shown) | {"text": preview(shown.text, _PREVIEW_CHARS), "fields": fields}
 

@@ -1,1 +1,106 @@
-"""Reads a failed command's output, and keeps the registry of failures. Cheap to import: hooks use it."""
+"""Errors: failed commands, each with its cause and fix once they are known. registry.py recognises and counts them.
+
+The key is the rules' version and the failure's hash. A record with any other key, such as an empty one, is matched by
+reading its `sample`, or failing that its `signature`, with today's rules.
+"""
+
+from typing import Annotated, Required, TypedDict
+
+from toolcrib.core.caller import Caller
+from toolcrib.kinds.fields import Stamp, between
+from toolcrib.kinds.kind import Kind, Section
+from toolcrib.store.layouts import Link
+from toolcrib.store.records import Record, Records
+
+UNRESOLVED, RESOLVED, RECURRING = "unresolved", "resolved", "recurring"  # a recurring one keeps its fix
+BRIEF_COMMAND_CHARS = 200
+SHOWN_ATTEMPTS = 20
+_SIGNATURE_CHARS = 160
+_CANDIDATES = 200
+
+
+class Attempt(TypedDict, total=False):
+    fix: Required[str]
+    result: str | None
+    at: str
+
+
+class Occurrence(TypedDict, total=False):
+    at: str
+    command: str
+    exit_code: int | None
+    session: str
+
+
+class Error(TypedDict, total=False):
+    command: str | None  # of the first occurrence, like `exit_code`
+    exit_code: int | None
+    signature: str  # one readable line
+    lines: list[str]  # the first few that carry the failure, as printed
+    sample: str  # a bounded part of the first output
+    is_whole: bool  # see `Failure`
+    tails: list[str]  # see `Failure`; each by its key
+    root_cause: str | None
+    resolution: str | None
+    resolved_at: Stamp | None
+    attempts: list[Attempt]  # oldest first
+    occurrence_count: Annotated[int, between(1, 2**53)]
+    first_seen: Stamp
+    last_seen: Stamp
+    recent_occurrences: list[Occurrence]  # the last ten, oldest first
+
+
+def error_text(stored: Error) -> str:
+    fields = ERROR.filled(stored)
+    parts = [
+        *(fields["lines"] or [fields["signature"]]),
+        (fields["command"] or "")[:BRIEF_COMMAND_CHARS],
+        fields["root_cause"],
+        fields["resolution"],
+        *(attempt["fix"] for attempt in fields["attempts"][-SHOWN_ATTEMPTS:]),
+    ]
+    return "\n".join(part for part in parts if part)
+
+
+def times_seen(error: Record) -> int:
+    return ERROR.fields(error)["occurrence_count"]
+
+
+def _line(error: Record) -> str:
+    fields = ERROR.fields(error)
+    signature = fields["signature"]
+    shown = signature if len(signature) <= _SIGNATURE_CHARS else f"{signature[: _SIGNATURE_CHARS - 1]}…"
+    return f"{shown} Cause: {fields['root_cause']} Fix: {fields['resolution']}"
+
+
+def _outline(_: Records, error: Record) -> list[str]:
+    return [*ERROR.plain_outline(error), *(f"- Tried: {each['fix']}" for each in ERROR.fields(error)["attempts"])]
+
+
+def _fixes(records: Records, _: Caller) -> list[Record]:
+    return sorted(records.newest(ERROR.name, _CANDIDATES, ERROR.current), key=lambda error: -times_seen(error))
+
+
+ERROR: Kind[Error] = Kind(
+    name="error",
+    plural="errors",
+    id_format="err-{:03d}",
+    order=20,
+    schema=Error,
+    defaults={"occurrence_count": 1},
+    statuses=(UNRESOLVED, RESOLVED, RECURRING),
+    current=(RESOLVED, RECURRING),
+    is_ready=lambda error: bool(ERROR.fields(error)["resolution"]),
+    text=error_text,
+    links=(Link("tails", "name"),),
+    running=("occurrence_count", "last_seen", "recent_occurrences", "is_whole", "tails"),
+    identity=("signature", "command"),
+    on_prompt=True,
+    brief=Section("Known fixes", 60, _fixes),
+    line=_line,
+    dated=lambda error: ERROR.fields(error)["resolved_at"] or error.created_at,
+    title="signature",
+    details=("command", "root_cause", "resolution"),
+    bulky=("recent_occurrences", "attempts", "lines", "sample"),
+    outline=_outline,
+)

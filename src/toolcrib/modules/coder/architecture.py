@@ -7,6 +7,7 @@ from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.decision import DECISION
 from toolcrib.recall.service import Query
 
 _RELEVANT = 0.2
@@ -143,7 +144,9 @@ def _decisions(ctx: ReadContext, topics: list[str]) -> list[Result]:
         if hit.effective_score >= _RELEVANT
     ]
     found = [hit.record for hit in sorted(hits, key=lambda hit: -hit.effective_score)]
-    found += [one for one in ctx.records.each("decision") if str(one.fields.get("category")).lower() == "architecture"]
+    found += [
+        one for one in ctx.records.each(DECISION.name) if DECISION.fields(one)["category"].lower() == "architecture"
+    ]
     active = {record.id: record for record in found if record.status == "active"}
     return [
         {"id": record.id} | {key: str(record.fields.get(key) or "")[:500] for key in ("title", "decision", "rationale")}

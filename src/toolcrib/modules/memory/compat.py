@@ -5,13 +5,14 @@ from typing import Annotated
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.limits import MEMORY_CHARS, QUERY_CHARS
 from toolcrib.core.tool import Arg, tool
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.kinds.memory import MOST_TAGS
+from toolcrib.kinds.profile import current_statements
 from toolcrib.modules.memory.conflicts import contradictors
 from toolcrib.modules.memory.reading import note_served
-from toolcrib.modules.memory.shape import ACTIVE, MOST_TAGS
 from toolcrib.modules.memory.views import preview
 from toolcrib.modules.memory.writing import write_memory_add
 from toolcrib.recall.service import RELEVANT, Query
-from toolcrib.store.profile import current_statements
 from toolcrib.store.records import FORGOTTEN
 
 _SHOWN = 10

@@ -4,10 +4,11 @@ from typing import Annotated
 
 from toolcrib.context import WriteContext
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.kinds.memory import MEMORY, Memory, combined_fields
 from toolcrib.modules.memory.crystallise import draft_statements
 from toolcrib.modules.memory.merging import Merge, plan_merges
 from toolcrib.modules.memory.profile import profile_diff, save_profile
-from toolcrib.modules.memory.shape import ACTIVE, combined_fields
 from toolcrib.modules.memory.views import mention
 from toolcrib.store.changes import Change
 from toolcrib.store.records import FORGOTTEN
@@ -59,12 +60,13 @@ def _apply(ctx: WriteContext, change: Change, merges: list[Merge]) -> list[Merge
     if len(intact) < len(merges):
         ctx.notice(f"{len(merges) - len(intact)} groups changed meanwhile and were left alone.")
     for merge in intact:
-        fields = dict(merge.kept.fields)
+        fields: Memory = {}
         for memory in merge.removed:
-            fields |= combined_fields(fields, memory.fields)
-            fields["merged"] = fields.get("merged", 0) + memory.fields.get("merged", 0) + 1
-            if links := memory.fields.get("contradicts"):
-                fields["contradicts"] = list(dict.fromkeys(fields.get("contradicts", []) + links))
-            change.revise(memory, fields={"merged_into": merge.kept.uuid}, status=FORGOTTEN)
-        change.revise(merge.kept, fields=fields)
+            kept, removed = MEMORY.filled({**merge.kept.fields, **fields}), MEMORY.fields(memory)
+            fields |= combined_fields(kept, removed)
+            fields["merged"] = kept["merged"] + removed["merged"] + 1
+            if removed["contradicts"]:
+                fields["contradicts"] = list(dict.fromkeys(kept["contradicts"] + removed["contradicts"]))
+            MEMORY.revise(change, memory, {"merged_into": merge.kept.uuid}, status=FORGOTTEN)
+        MEMORY.revise(change, merge.kept, fields)
     return intact

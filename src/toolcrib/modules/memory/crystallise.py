@@ -10,10 +10,11 @@ from typing import Any
 
 from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
+from toolcrib.kinds.memory import MEMORY
+from toolcrib.kinds.profile import StoredStatement
 from toolcrib.modules.memory.conflicts import contradictors
 from toolcrib.modules.memory.contradiction import contradict
 from toolcrib.modules.memory.lexicon import lexicon
-from toolcrib.modules.memory.shape import DEFAULT_IMPORTANCE
 from toolcrib.modules.memory.wording import COMMA, sentences, stem, words
 from toolcrib.store.records import Record
 
@@ -41,7 +42,7 @@ class _Saying:
 
 def draft_statements(
     ctx: ReadContext, memories: Sequence[Record], merged_away: Collection[str] = ()
-) -> list[dict[str, Any]]:
+) -> list[StoredStatement]:
     """The profile's statements, strongest first. A memory about to be merged away counts, but isn't cited."""
     own = [memory for memory in memories if memory.author == ctx.caller.author and _may_state_preference(memory)]
     recalls = dict(zip((memory.uuid for memory in own), ctx.recall.use_counts(own), strict=True))
@@ -53,12 +54,12 @@ def draft_statements(
     themes = _themes(sorted(sayings, key=lambda saying: (len(saying.topic), -saying.memory.seq)))
     for theme in _joined_by_meaning(ctx, themes):
         sources = {saying.memory.uuid: saying for saying in theme}
-        said = sum(1 + saying.memory.fields.get("merged", 0) for saying in sources.values())
+        said = sum(1 + MEMORY.fields(saying.memory)["merged"] for saying in sources.values())
         recalled = sum(recalls[uuid] for uuid in sources)
         pinned = any(_is_pinned(saying.memory) for saying in theme)
         cited = [saying for uuid, saying in sources.items() if uuid not in merged_away][:_CITED]
         if cited and (pinned or said >= _LEAST_SAYINGS or recalled >= _LEAST_RECALLS):
-            importance = max(saying.memory.fields.get("importance", DEFAULT_IMPORTANCE) for saying in theme)
+            importance = max(MEMORY.fields(saying.memory)["importance"] for saying in theme)
             # Recalls count by their order of size, so that one more search seldom reorders the profile.
             ranked.append(((pinned, said + recalled.bit_length(), importance, cited[0].memory.seq), cited))
     ranked.sort(key=lambda entry: entry[0], reverse=True)
@@ -144,12 +145,12 @@ def _may_state_preference(memory: Record) -> bool:
 
 
 def _is_labelled(memory: Record) -> bool:
-    labels = " ".join([memory.fields.get("source", ""), *memory.fields.get("tags", ())]).lower()
+    labels = " ".join([MEMORY.fields(memory)["source"], *MEMORY.fields(memory)["tags"]]).lower()
     return _is_pinned(memory) or any(label in labels for label in _rules()["labels"])
 
 
 def _is_pinned(memory: Record) -> bool:
-    return _rules()["pin"] in memory.fields.get("tags", ())
+    return _rules()["pin"] in MEMORY.fields(memory)["tags"]
 
 
 def _rules() -> Any:

@@ -16,6 +16,7 @@ from typing import Any
 import numpy as np
 
 from toolcrib.core.shipped import load_data
+from toolcrib.kinds.memory import MEMORY
 from toolcrib.modules.memory.wording import COMMA, sentences, stem, words
 from toolcrib.store.records import Record
 
@@ -53,8 +54,8 @@ def plan_merges(memories: Sequence[Record], threshold: float, progress: Callable
         # Whatever absorbs this note has all its terms, so the rarest one's list holds every candidate.
         rarest = min((survivors.get(key, ()) for key in keys), key=len)
         for other in _screened(rarest, masks, index):
-            held = metadata.get(other) or notes[other].memory.fields.get("metadata", {})
-            own = note.memory.fields.get("metadata", {})
+            held = metadata.get(other) or MEMORY.fields(notes[other].memory)["metadata"]
+            own = MEMORY.fields(note.memory)["metadata"]
             if _absorbs(notes[other], note, threshold) and all(held.get(key, own[key]) == own[key] for key in own):
                 removed[other].append(note.memory)
                 metadata[other] = held | own
@@ -83,7 +84,7 @@ def _screened(candidates: Sequence[int], masks: np.ndarray, index: int) -> list[
 def _absorbs(kept: _Note, note: _Note, threshold: float) -> bool:
     if kept.guards != note.guards:
         return False
-    if note.memory.fields.get("contradicts") and note.memory.seq > kept.memory.seq:
+    if MEMORY.fields(note.memory)["contradicts"] and note.memory.seq > kept.memory.seq:
         return False  # it would lose its standing as the latest word
     remaining = iter(kept.terms)
     return (

@@ -1,13 +1,13 @@
-"""The profile's tools. store/profile.py reads it."""
+"""The profile's tools. kinds/profile.py reads it."""
 
 from typing import Annotated, Any
 
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.kinds.profile import PROFILE, Profile, StoredStatement, current_statements, profile_record, profile_text
 from toolcrib.modules.memory.crystallise import draft_statements
-from toolcrib.modules.memory.shape import ACTIVE
 from toolcrib.store.changes import Change
-from toolcrib.store.profile import current_statements, profile_record
 from toolcrib.store.records import FORGOTTEN, Records
 
 
@@ -33,35 +33,33 @@ def write_memory_profile(ctx: WriteContext, dry_run: Annotated[bool, Arg("Only s
         return save_profile(change, statements)
 
 
-def profile_diff(records: Records, statements: list[dict[str, Any]]) -> Result:
+def profile_diff(records: Records, statements: list[StoredStatement]) -> Result:
     profile = profile_record(records)
-    return _diff(profile.text if profile else "", _text(statements)) | {"statements": len(statements)}
+    return _diff(profile.text if profile else "", profile_text({"statements": statements})) | {
+        "statements": len(statements)
+    }
 
 
-def save_profile(change: Change, statements: list[dict[str, Any]]) -> Result:
+def save_profile(change: Change, statements: list[StoredStatement]) -> Result:
     diff = profile_diff(change, statements)
-    fields = {"statements": statements}
+    fields: Profile = {"statements": statements}
     if profile := profile_record(change):
-        profile = change.revise(profile, text=_text(statements), fields=fields)
+        profile = PROFILE.revise(change, profile, fields)
     elif statements:
-        profile = change.create("profile", _text(statements), fields, key=change.scope.author)
+        profile = PROFILE.create(change, fields, key=change.scope.author)
     return diff | ({"id": profile.id, "version": profile.version} if profile else {})
 
 
 def _versions(records: Records) -> list[dict[str, Any]]:
     """Oldest first. Undoing the first version forgets the record, so there may be several records."""
     entries, before = [], ""
-    for profile in records.where("kind = 'profile' AND key = ?", (records.scope.author,), "ORDER BY seq"):
+    for profile in records.by_key(PROFILE.name, records.scope.author, forgotten=True):
         for version in records.history(profile):
             after = "" if version.status == FORGOTTEN else version.text
             stamp = {"id": profile.id, "version": version.version, "change_id": version.change_id}
             entries.append(stamp | {"tool": version.tool, "at": version.at} | _diff(before, after))
             before = after
     return entries
-
-
-def _text(statements: list[dict[str, Any]]) -> str:
-    return "\n".join(statement["text"] for statement in statements)
 
 
 def _diff(before: str, after: str) -> Result:

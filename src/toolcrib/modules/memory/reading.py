@@ -1,13 +1,15 @@
 """Finding and showing what is stored."""
 
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds import KINDS
+from toolcrib.kinds.kind import ACTIVE, common_fields
+from toolcrib.kinds.memory import MEMORY, MOST_TAGS, clean_tags
 from toolcrib.modules.memory.conflicts import contradictors
-from toolcrib.modules.memory.shape import ACTIVE, MOST_TAGS, clean_tags
 from toolcrib.modules.memory.views import full_view, history_view, preview, short_ids
 from toolcrib.recall.service import RELEVANT, Hit, Query
 from toolcrib.store.clock import parse_moment
@@ -17,7 +19,10 @@ _NEAR_BEST = 0.9
 _RECENT = 8
 _RECENT_CHARS = 160
 
-Kind = Literal["memory", "error", "decision", "goal", "commitment"]
+if TYPE_CHECKING:
+    KindName = str
+else:
+    KindName = Literal[*(name for name, kind in KINDS.items() if kind.searched)]
 
 
 @tool(everyday=True)
@@ -29,7 +34,7 @@ def read_memory_search(
     tags: Annotated[list[str] | None, Arg("Only with all of these", max_length=MOST_TAGS)] = None,
     since: Annotated[str | None, Arg("ISO date or time", max_length=100)] = None,
     until: Annotated[str | None, Arg("ISO date or time", max_length=100)] = None,
-    kinds: Annotated[list[Kind] | None, Arg("Just memory if unset", max_length=10)] = None,
+    kinds: Annotated[list[KindName] | None, Arg("Just memory if unset", max_length=100)] = None,
     diversity: Annotated[float, Arg("Higher avoids similar results", minimum=0, maximum=1)] = 0,
 ) -> Result:
     """Search what earlier sessions learned, by meaning and keywords. Do this before asking the user."""
@@ -52,7 +57,7 @@ def read_memory_get(
     kind = "memory" if id.strip().isdigit() else None
     named = ctx.records.find(id, kind)
     # The id of a merged memory still leads to the one that stands for it.
-    record = named if named and "merged_into" in named.fields else ctx.records.get(id, kind)
+    record = named if named and common_fields(named)["merged_into"] else ctx.records.get(id, kind)
     view = full_view(ctx.records, record)
     if newer := contradictors(ctx, [record]).get(record.uuid):
         view["contradicted_by"] = [other.id for other in newer]
@@ -73,7 +78,7 @@ def read_memory_status(ctx: ReadContext) -> Result:
             {
                 "id": memory.id,
                 "text": preview(memory.text, _RECENT_CHARS),
-                "source": memory.fields.get("source"),
+                "source": MEMORY.fields(memory)["source"],
                 "created_at": memory.created_at,
             }
             for memory in ctx.records.newest("memory", _RECENT, [ACTIVE])
@@ -94,16 +99,16 @@ def _result(ctx: ReadContext, hit: Hit, newer: list[Record]) -> dict[str, Any]:
         "id": record.id,
         "text": hit.passage,
         "score": round(hit.score, 3),
-        "source": record.fields.get("source", "manual") if record.kind == "memory" else record.kind,
+        "source": MEMORY.fields(record)["source"] if record.kind == MEMORY.name else record.kind,
         "created_at": record.created_at,
     }
     if len(hit.passage) < len(record.text.strip()):
         result["full_chars"] = len(record.text)
     if record.status != ACTIVE:
         result["status"] = record.status
-    if successor := record.fields.get("superseded_by"):
+    if successor := common_fields(record)["superseded_by"]:
         result["superseded_by"] = short_ids(ctx.records, successor)
-    if tags := record.fields.get("tags"):
+    if tags := common_fields(record)["tags"]:
         result["tags"] = tags
     if newer:
         result["contradicted_by"] = [other.id for other in newer]

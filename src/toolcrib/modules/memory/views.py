@@ -1,15 +1,13 @@
 """Records as replies show them: short ids in place of UUIDs, and nothing empty."""
 
-import re
 from collections.abc import Mapping
 from typing import Any
 
-from toolcrib.store.profile import standing_statements
+from toolcrib.kinds import kind_of
+from toolcrib.kinds.fields import is_uuid
 from toolcrib.store.records import GLOBAL, Record, Records
 
 _PREVIEW_CHARS = 300
-_LINKS = ("superseded_by", "merged_into", "contradicts")
-_UUID = re.compile(r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 
 
 def preview(text: str, most: int = _PREVIEW_CHARS) -> str:
@@ -31,13 +29,9 @@ def full_view(records: Records, record: Record) -> dict[str, Any]:
         "created_at": record.created_at,
         "updated_at": record.updated_at,
     }
-    if record.kind == "profile":
-        standing = standing_statements(records, record)
-        return own | {
-            "text": "\n".join(statement.text for statement in standing),
-            "statements": [vars(statement) for statement in standing],
-        }
-    return own | {name: value for name, value in _linked(records, record.fields).items() if name not in own}
+    if view := kind_of(record).view:
+        return own | view(records, record)
+    return own | {name: value for name, value in _linked(records, record, record.fields).items() if name not in own}
 
 
 def history_view(records: Records, record: Record) -> list[dict[str, Any]]:
@@ -50,7 +44,7 @@ def history_view(records: Records, record: Record) -> list[dict[str, Any]]:
         if not before:
             changed = {name: value for name, value in changed.items() if value or value == 0}
         stamp = {"version": version.version, "change_id": version.change_id, "tool": version.tool}
-        entries.append(_linked(records, changed) | stamp | {"author": version.author, "at": version.at})
+        entries.append(_linked(records, record, changed) | stamp | {"author": version.author, "at": version.at})
         before = after
     return entries
 
@@ -59,15 +53,19 @@ def short_ids(records: Records, link: Any) -> Any:
     """For a UUID or a list of them. One whose record was purged, or is another project's, stays as it is."""
     if isinstance(link, list):
         return [short_ids(records, item) for item in link]
-    found = records.find(link) if isinstance(link, str) and _UUID.fullmatch(link) else None
+    found = records.find(link) if is_uuid(link) else None
     return found.id if found else link
 
 
-def _linked(records: Records, fields: Mapping[str, Any]) -> dict[str, Any]:
-    shown = {name: short_ids(records, value) if name in _LINKS else value for name, value in fields.items()}
-    if shown.get("statements"):
-        shown["statements"] = [
-            {"text": statement["text"], "sources": short_ids(records, statement["sources"])}
-            for statement in shown["statements"]
-        ]
-    return shown
+def _linked(records: Records, record: Record, fields: Mapping[str, Any]) -> dict[str, Any]:
+    """A link is a field, or a key of the items of one."""
+    relations = {link.relation for link in kind_of(record).links if link.to == "record"}
+
+    def shown(name: str, value: Any) -> Any:
+        if name in relations:
+            return short_ids(records, value)
+        if isinstance(value, list):
+            return [_linked(records, record, item) if isinstance(item, dict) else item for item in value]
+        return value
+
+    return {name: shown(name, value) for name, value in fields.items()}

@@ -7,18 +7,19 @@ from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MEMORY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.memory.conflicts import contradicted_by_text, contradictors
-from toolcrib.modules.memory.shape import (
-    ACTIVE,
+from toolcrib.kinds.kind import ACTIVE, SUPERSEDED
+from toolcrib.kinds.memory import (
     DEFAULT_IMPORTANCE,
+    MEMORY,
     MOST_TAGS,
-    SUPERSEDED,
+    Memory,
     clean_tags,
     combined_fields,
     memory_fields,
     memory_key,
     plain_number,
 )
+from toolcrib.modules.memory.conflicts import contradicted_by_text, contradictors
 from toolcrib.modules.memory.views import mention
 from toolcrib.store.changes import Change
 from toolcrib.store.records import GLOBAL, Record
@@ -44,15 +45,13 @@ def write_memory_add(
         memory = twin = _twin(change, text, scope == "global")
         if memory is None:
             fields |= _links(conflicts)
-            memory = change.create("memory", text, fields, key=memory_key(text), is_global=scope == "global")
+            memory = MEMORY.create(change, fields, text=text, is_global=scope == "global")
         else:
             merged = combined_fields(memory.fields, fields)
-            merged["importance"] = (
-                memory.fields.get("importance", weight) if importance is None else fields["importance"]
-            )
+            merged["importance"] = (MEMORY.fields(memory) if importance is None else fields)["importance"]
             # Said again, so it is the latest word against whatever contradicted it since.
             overruled = contradictors(ctx, [memory]).get(memory.uuid, [])
-            memory = change.revise(memory, fields=merged | _links(overruled, memory))
+            memory = MEMORY.revise(change, memory, merged | _links(overruled, memory))
             _unlink(change, overruled, memory)
     if twin:
         ctx.recall.note_used([memory])
@@ -77,25 +76,19 @@ def write_memory_update(
         raise ToolError("invalid_arguments", "'text' is empty. To remove a memory, use mutate_memory_forget.")
     if not (text or superseded_by) and tags is None and importance is None:
         raise ToolError("invalid_arguments", "Give at least one of text, tags, importance and superseded_by.")
-    fields: dict[str, Any] = {} if tags is None else {"tags": clean_tags(tags)}
+    fields: Memory = {} if tags is None else {"tags": clean_tags(tags)}
     if importance is not None:
         fields["importance"] = plain_number(importance)
     nearby = contradicted_by_text(ctx, text) if text else []
     with ctx.change() as change:
         before = change.get(id, "memory")
         conflicts = [other for other in nearby if other.uuid != before.uuid]
-        if text and text != before.text and (conflicts or before.fields.get("contradicts")):
+        if text and text != before.text and (conflicts or MEMORY.fields(before)["contradicts"]):
             fields["contradicts"] = [other.uuid for other in conflicts]
             _unlink(change, conflicts, before)
         if superseded_by:
             fields["superseded_by"] = _successor(change, before, superseded_by).uuid
-        memory = change.revise(
-            before,
-            text=text or None,
-            fields=fields,
-            status=SUPERSEDED if superseded_by else None,
-            key=memory_key(text) if text else None,
-        )
+        memory = MEMORY.revise(change, before, fields, text=text or None, status=SUPERSEDED if superseded_by else None)
     result: Result = {"id": memory.id, "memory_id": memory.id, "version": memory.version}
     result["status"] = "unchanged" if memory == before else SUPERSEDED if superseded_by else "updated"
     if memory.status == SUPERSEDED and not superseded_by:
@@ -109,16 +102,16 @@ def _twin(change: Change, text: str, is_global: bool) -> Record | None:
     return next((memory for memory in same if memory.project == GLOBAL or not is_global), None)
 
 
-def _links(conflicts: list[Record], holder: Record | None = None) -> dict[str, list[str]]:
-    held = holder.fields.get("contradicts", []) if holder else []
+def _links(conflicts: list[Record], holder: Record | None = None) -> Memory:
+    held = MEMORY.fields(holder)["contradicts"] if holder else []
     return {"contradicts": list(dict.fromkeys(held + [other.uuid for other in conflicts]))} if conflicts else {}
 
 
 def _unlink(change: Change, others: list[Record], memory: Record) -> None:
     """Of two memories, only one can be the newer."""
     for other in change.by_seq(other.seq for other in others).values():
-        if memory.uuid in (links := other.fields.get("contradicts", ())):
-            change.revise(other, fields={"contradicts": [uuid for uuid in links if uuid != memory.uuid]})
+        if memory.uuid in (links := MEMORY.fields(other)["contradicts"]):
+            MEMORY.revise(change, other, {"contradicts": [uuid for uuid in links if uuid != memory.uuid]})
 
 
 def _reported(ctx: WriteContext, conflicts: list[Record], memory: Record) -> list[dict[str, Any]]:

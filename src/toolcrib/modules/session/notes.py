@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 
 from toolcrib.context import ReadContext
+from toolcrib.kinds import kind_of
+from toolcrib.kinds.kind import common_fields
 from toolcrib.store.clock import local_date
 from toolcrib.store.records import Record
 
@@ -18,26 +20,15 @@ def one_line(text: str, most: int = _NOTE_CHARS) -> str:
 
 
 def note(record: Record, passage: str | None = None) -> str:
-    fields = record.fields
-    if record.kind == "error":
-        text = f"{one_line(fields['signature'], 160)} Cause: {fields['root_cause']} Fix: {fields['resolution']}"
-    elif record.kind == "decision":
-        text = f"{fields['title']}: {fields['decision']} Why: {fields['rationale']}"
-    else:
-        text = passage or record.text
-    written = record.updated_at if record.kind == "memory" else fields.get("resolved_at") or record.created_at
-    return f"- [{record.id}, {local_date(written)}] {one_line(text)}"
+    kind = kind_of(record)
+    text = kind.line(record) if kind.line else passage or record.text
+    return f"- [{record.id}, {local_date(kind.dated(record))}] {one_line(text)}"
 
 
 def current(records: list[Record]) -> list[Record]:
-    """Those worth showing: no stale memory, no decision that was dropped, no error without a fix."""
-    contradicted = {uuid for record in records for uuid in record.fields.get("contradicts", ())}
-    return [
-        record
-        for record in records
-        if record.uuid not in contradicted
-        and (record.fields.get("resolution") if record.kind == "error" else record.status == "active")
-    ]
+    """Those worth showing: current by their kind's own test, and contradicted by none of the others."""
+    contradicted = {uuid for record in records for uuid in common_fields(record)["contradicts"]}
+    return [record for record in records if record.uuid not in contradicted and kind_of(record).is_current(record)]
 
 
 def already_shown(ctx: ReadContext) -> set[str]:

@@ -4,10 +4,11 @@ import re
 
 from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
+from toolcrib.kinds import KINDS
 from toolcrib.modules.session.notes import current
 from toolcrib.recall.query import Hit, Query
 
-_KINDS = ("memory", "decision", "error")
+_KINDS = tuple(name for name, kind in KINDS.items() if kind.on_prompt)
 _FLOOR = 0.4  # benchmarks/prompts.py measures what it lets through
 _NEAR_THE_BEST = 0.75
 _MOST_NOTES = 4

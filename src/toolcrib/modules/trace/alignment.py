@@ -6,6 +6,7 @@ from functools import cache
 from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Result
+from toolcrib.kinds.goal import GOAL
 from toolcrib.recall.words import terms
 from toolcrib.store.records import Record
 
@@ -20,8 +21,8 @@ class _Gist:
 
 
 def judge_alignment(ctx: ReadContext, goal: Record, action: str) -> Result:
-    targets = [("the goal", goal.fields["goal"])]
-    targets += [(f"subgoal {each['id']}", each["description"]) for each in goal.fields["subgoals"]]
+    targets = [("the goal", GOAL.fields(goal)["goal"])]
+    targets += [(f"subgoal {each['id']}", each["description"]) for each in GOAL.fields(goal)["subgoals"]]
     doing, gists = _gist(action), [_gist(text) for _, text in targets]
     scores = ctx.recall.relevance(doing.text, [gist.text for gist in gists], ctx.notice)
     shared = [sorted(doing.subjects & gist.subjects) for gist in gists]

@@ -1,4 +1,4 @@
-"""Standing promises that come due again. store/agenda.py lists what is stored."""
+"""Standing promises that come due again. kinds/commitment.py declares what is stored."""
 
 from datetime import UTC, datetime, timedelta
 from typing import Annotated
@@ -6,8 +6,9 @@ from typing import Annotated
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.commitment import COMMITMENT, RETIRED, Commitment, describe_commitment
+from toolcrib.kinds.kind import ACTIVE
 from toolcrib.modules.trace.lookup import NOTE_CHARS
-from toolcrib.store.agenda import ACTIVE, COMMITMENT, describe_commitment
 from toolcrib.store.clock import stamp
 
 _KEPT_SESSIONS = 50
@@ -25,13 +26,13 @@ def write_commitment_checker_add(
 ) -> Result:
     """Add a standing commitment. It is due until verified, and then again after its interval."""
     with ctx.change() as change:
-        fields: Result = {
+        fields: Commitment = {
             "every_days": every_days,
             "verified_sessions": [],
             "last_verified": None,
             "next_verify": change.at,
         }
-        commitment = change.create(COMMITMENT, text, fields)
+        commitment = COMMITMENT.create(change, fields, text=text)
     return describe_commitment(commitment, ctx.caller.session) | {"status": commitment.status}
 
 
@@ -39,14 +40,14 @@ def write_commitment_checker_add(
 def write_commitment_checker_retire(ctx: WriteContext, id: CommitmentId) -> Result:
     """Retire a commitment that no longer holds. It is kept, but no longer listed or due."""
     with ctx.change() as change:
-        commitment = change.revise(change.get(id, COMMITMENT), status="retired")
+        commitment = change.revise(change.get(id, COMMITMENT.name), status=RETIRED)
     return {"id": commitment.id, "status": commitment.status}
 
 
 @tool()
 def read_commitment_checker_list(ctx: ReadContext) -> Result:
     """List the standing commitments, and which are due to be verified."""
-    listed = [describe_commitment(each, ctx.caller.session) for each in ctx.records.each(COMMITMENT, [ACTIVE])]
+    listed = [describe_commitment(each, ctx.caller.session) for each in ctx.records.each(COMMITMENT.name, [ACTIVE])]
     return {"commitments": listed, "count": len(listed), "due_count": sum(each["due"] for each in listed)}
 
 
@@ -55,12 +56,13 @@ def mutate_commitment_checker_verify(ctx: WriteContext, id: CommitmentId) -> Res
     """Record that you checked a commitment in this session and found it kept. It checks nothing itself."""
     session = ctx.caller.session
     with ctx.change() as change:
-        commitment = change.get(id, COMMITMENT)
+        commitment = change.get(id, COMMITMENT.name)
         if commitment.status != ACTIVE:
             raise ToolError("invalid_arguments", f"{commitment.id} is retired, so there is nothing to verify.")
-        others = [each for each in commitment.fields.get("verified_sessions", []) if each != session]
-        interval = timedelta(days=commitment.fields.get("every_days") or 0)
-        fields = {
+        before = COMMITMENT.fields(commitment)
+        others = [each for each in before["verified_sessions"] if each != session]
+        interval = timedelta(days=before["every_days"] or 0)
+        fields: Commitment = {
             "verified_sessions": [*others, session][-_KEPT_SESSIONS:],
             "last_verified": change.at,
             "next_verify": stamp(datetime.now(UTC) + interval),

@@ -1,28 +1,18 @@
-"""The decision registry: records of kind `decision`.
+"""The decision registry's tools. kinds/decision.py declares what is stored."""
 
-status: `active`, `superseded`, `deprecated`, `reverted`, `proposed` or `rejected`
-text: `decision_text(fields)`
-fields: title, decision, rationale, context, category (texts); alternatives, consequences (lists of
-    texts); files (paths from the project's root, with forward slashes); notes (a text, one note a
-    line); superseded_by (a decision's UUID, or null)
-"""
-
-from typing import Annotated, Any, Literal
+from typing import Annotated
 
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.decision import DECISION, SEARCHED, Decision, Status
+from toolcrib.kinds.kind import ACTIVE
 from toolcrib.modules.trace.lookup import NOTE_CHARS, look_up
 from toolcrib.modules.trace.paths import concerns, project_path
-from toolcrib.store.decisions import SEARCHED, decision_text
 from toolcrib.store.records import Record, Records
 
-_KIND = "decision"
-_ACTIVE = "active"
 _PATH_CHARS = 1000
-
-Status = Literal["active", "superseded", "deprecated", "reverted", "proposed", "rejected"]
 
 
 @tool(everyday=True)
@@ -40,7 +30,7 @@ def write_dtrace_add(
     """Record a design decision and its reason, so that later sessions don't reopen it."""
     if any(len(file) > _PATH_CHARS for file in files or []):
         raise ToolError("too_large", f"A path in 'files' is longer than {_PATH_CHARS:,} characters.")
-    fields = {
+    fields: Decision = {
         "title": title,
         "decision": decision,
         "rationale": rationale,
@@ -52,10 +42,9 @@ def write_dtrace_add(
         "notes": "",
         "superseded_by": None,
     }
-    text = decision_text(fields)
     with ctx.change() as change:
-        record = change.create(_KIND, text, fields)
-    return {"id": record.id, "status": record.status, "title": record.fields["title"]}
+        record = DECISION.create(change, fields)
+    return {"id": record.id, "status": record.status, "title": DECISION.fields(record)["title"]}
 
 
 @tool()
@@ -69,19 +58,19 @@ def write_dtrace_update(
     """Change a decision's status, add a note, or name its successor (which marks it superseded)."""
     if not (status or notes.strip() or superseded_by.strip()):
         raise ToolError("invalid_arguments", "Nothing to change. Give status, notes or superseded_by.")
-    if status == _ACTIVE and superseded_by.strip():
+    if status == ACTIVE and superseded_by.strip():
         raise ToolError("invalid_arguments", "A superseded decision can't be active. Leave out one of the two.")
     with ctx.change() as change:
-        record = change.get(id, _KIND)
-        fields: dict[str, Any] = {"superseded_by": None} if status == _ACTIVE else {}
+        record = change.get(id, DECISION.name)
+        fields: Decision = {"superseded_by": None} if status == ACTIVE else {}
         if superseded_by.strip():
-            successor = change.get(superseded_by, _KIND)
+            successor = change.get(superseded_by, DECISION.name)
             _refuse_circle(change, record, successor)
             fields["superseded_by"] = successor.uuid
             status = status or "superseded"
         if notes.strip():
-            fields["notes"] = f"{record.fields.get('notes') or ''}\n{notes}".strip()
-        record = change.revise(record, text=decision_text(record.fields | fields), fields=fields, status=status)
+            fields["notes"] = f"{DECISION.fields(record)['notes']}\n{notes}".strip()
+        record = DECISION.revise(change, record, fields, status=status)
     return _describe(ctx.records, record)
 
 
@@ -95,21 +84,23 @@ def read_dtrace_search(
     """Find decisions by topic or file before changing a design. With neither, the newest."""
     if keyword.strip():
         # With a file, every match is ranked, so that the filter comes before the cut.
-        wanted = max(1, ctx.records.count(_KIND)) if file.strip() else limit
-        found = [record for record, _ in look_up(ctx, _KIND, keyword, wanted)]
+        wanted = max(1, ctx.records.count(DECISION.name)) if file.strip() else limit
+        found = [record for record, _ in look_up(ctx, DECISION.name, keyword, wanted)]
     else:
-        found = list(ctx.records.each(_KIND))[::-1] if file.strip() else ctx.records.newest(_KIND, limit)
+        found = (
+            list(ctx.records.each(DECISION.name))[::-1] if file.strip() else ctx.records.newest(DECISION.name, limit)
+        )
     if file.strip():
         asked = project_path(file, ctx.caller)
         found = [record for record in found if _governs(ctx, record, asked)]
-        found.sort(key=lambda record: record.status != _ACTIVE)
+        found.sort(key=lambda record: record.status != ACTIVE)
     results = [_describe(ctx.records, record) for record in _successors_first(found[:limit])]
-    return {"results": results, "count": len(results), "total": ctx.records.count(_KIND)}
+    return {"results": results, "count": len(results), "total": ctx.records.count(DECISION.name)}
 
 
 def _governs(ctx: ReadContext, record: Record, asked: str) -> bool:
     # An imported decision's paths may be in any spelling.
-    named = (project_path(file, ctx.caller) for file in record.fields.get("files") or [])
+    named = (project_path(file, ctx.caller) for file in DECISION.fields(record)["files"])
     return any(concerns(file, asked, ctx.caller) for file in named)
 
 
@@ -117,7 +108,7 @@ def _successors_first(records: list[Record]) -> list[Record]:
     """An outdated decision never stands above the one that replaced it."""
     ordered: list[Record] = []
     for record in records:
-        replaced = (at for at, each in enumerate(ordered) if each.fields.get("superseded_by") == record.uuid)
+        replaced = (at for at, each in enumerate(ordered) if DECISION.fields(each)["superseded_by"] == record.uuid)
         ordered.insert(next(replaced, len(ordered)), record)
     return ordered
 
@@ -133,12 +124,12 @@ def _refuse_circle(records: Records, record: Record, successor: Record) -> None:
 
 
 def _successor(records: Records, record: Record) -> Record | None:
-    link = record.fields.get("superseded_by")
-    return records.find(link, _KIND) if link else None
+    link = DECISION.fields(record)["superseded_by"]
+    return records.find(link, DECISION.name) if link else None
 
 
 def _describe(records: Records, record: Record) -> Result:
-    described = {"id": record.id, "title": record.fields.get("title", ""), "status": record.status}
+    described = {"id": record.id, "title": DECISION.fields(record)["title"], "status": record.status}
     described |= {name: record.fields[name] for name in SEARCHED if record.fields.get(name)}
     if successor := _successor(records, record):
         described["superseded_by"] = successor.id

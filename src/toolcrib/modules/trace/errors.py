@@ -1,4 +1,4 @@
-"""The error registry's tools. kinds/error/registry.py lists what is stored."""
+"""The error registry's tools. kinds/error declares what is stored."""
 
 from typing import Annotated
 
@@ -6,18 +6,11 @@ from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS, QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.error import ERROR, RECURRING, RESOLVED, Error
 from toolcrib.kinds.error.identity import Sighting, sight
-from toolcrib.kinds.error.registry import (
-    KIND,
-    RECURRING,
-    RESOLVED,
-    describe_error,
-    error_text,
-    find_sighting,
-    log_sighting,
-)
+from toolcrib.kinds.error.registry import KIND, describe_error, find_sighting, log_sighting
 from toolcrib.modules.trace.lookup import NOTE_CHARS, look_up
-from toolcrib.store.records import FORGOTTEN, Record
+from toolcrib.store.records import Record
 
 _MOST_ATTEMPTS = 200
 _TOP_FREQUENT = 5
@@ -36,7 +29,7 @@ def write_xtrace_log_error(
     """Log a failed command. The same failure gets the same id, with its fix and past attempts if known."""
     seen = sight(command, error_output, exit_code)
     with ctx.change() as change:
-        error = log_sighting(change, seen)
+        error = log_sighting(change, seen, undoable=True)
     known = {name: value for name, value in describe_error(error).items() if value}
     return known | {"status": "logged", "error_status": error.status, "recurring": error.status == RECURRING}
 
@@ -51,14 +44,14 @@ def write_xtrace_log_attempt(
     """Record a fix that was tried on an error, so that nobody tries it again."""
     with ctx.change() as change:
         error = change.get(id, KIND)
-        attempts = error.fields.get("attempts", [])
+        attempts = ERROR.fields(error)["attempts"]
         if len(attempts) >= _MOST_ATTEMPTS:
             raise ToolError("too_large", f"{error.id} has {_MOST_ATTEMPTS} attempts, which is the limit.")
         earlier = [each for each in attempts if each["fix"].casefold().split() == fix.casefold().split()]
         if earlier:
             ctx.notice(f"This was tried before, with the result: {earlier[-1].get('result') or 'not noted'}")
-        fields = {"attempts": [*attempts, {"fix": fix, "result": result, "at": change.at}]}
-        error = change.revise(error, text=error_text(error.fields | fields), fields=fields)
+        fields: Error = {"attempts": [*attempts, {"fix": fix, "result": result, "at": change.at}]}
+        error = ERROR.revise(change, error, fields)
     return {"id": error.id, "status": "logged", "attempts": describe_error(error)["attempts"]}
 
 
@@ -72,10 +65,10 @@ def write_xtrace_resolve(
     """Record an error's cause and fix. Whoever meets it next is handed both."""
     with ctx.change() as change:
         error = change.get(id, KIND)
-        if error.fields.get("resolution") not in (None, "", resolution):
+        if ERROR.fields(error)["resolution"] not in (None, "", resolution):
             ctx.notice(f"This replaces the earlier fix, which stays in the history of {error.id}.")
-        fields = {"root_cause": root_cause, "resolution": resolution, "resolved_at": change.at}
-        error = change.revise(error, text=error_text(error.fields | fields), fields=fields, status=RESOLVED)
+        fields: Error = {"root_cause": root_cause, "resolution": resolution, "resolved_at": change.at}
+        error = ERROR.revise(change, error, fields, status=RESOLVED)
     return describe_error(error)
 
 
@@ -118,8 +111,8 @@ def _only_one_that_printed(ctx: ReadContext, seen: Sighting) -> Record | None:
     """Output like `Killed` needs its command. Without one, only a sole candidate can be named."""
     if seen.command or not seen.failure.generic or not seen.failure.lines:
         return None
-    any_command = f"{seen.key.rpartition(':')[0]}:%"
-    found = ctx.records.where("kind = ? AND status != ? AND key LIKE ?", (KIND, FORGOTTEN, any_command))
+    any_command = f"{seen.key.rpartition(':')[0]}:"
+    found = ctx.records.by_key_prefix(KIND, any_command)
     if found:
         ctx.notice("Many commands could print this. Compare `command` with yours, or pass it.")
     return found[0] if len(found) == 1 else None

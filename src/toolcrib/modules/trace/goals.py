@@ -1,26 +1,25 @@
-"""The goal registry's tools. store/agenda.py lists what is stored."""
+"""The goal registry's tools. kinds/goal.py declares what is stored."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.trace.alignment import judge_alignment
-from toolcrib.modules.trace.lookup import NOTE_CHARS
-from toolcrib.store.agenda import (
-    ACTIVE,
+from toolcrib.kinds.goal import (
     COMPLETED,
     GOAL,
+    SET_ASIDE,
+    Subgoal,
     current_goal,
     describe_goal,
-    goal_key,
-    goal_text,
     open_subgoals,
+    own_goals,
 )
-from toolcrib.store.changes import Change
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.modules.trace.alignment import judge_alignment
+from toolcrib.modules.trace.lookup import NOTE_CHARS
 from toolcrib.store.records import Record, Records
 
-_SET_ASIDE = "set_aside"
 _MOST_SUBGOALS = 500
 _SHOWN_SET_ASIDE = 5
 _NO_GOAL = "There is no current goal. Set one with write_goal_registry_init, or pass goal_id."
@@ -33,19 +32,18 @@ def write_goal_registry_init(
     ctx: WriteContext, goal: Annotated[str, Arg("What the work is to achieve", max_length=NOTE_CHARS)]
 ) -> Result:
     """Set this worktree's current goal. An earlier one is set aside; naming it again resumes it."""
-    key = goal_key(ctx.caller.author, ctx.caller.worktree)
     with ctx.change() as change:
-        unfinished = [each for each in change.by_key(GOAL, key) if each.status in (ACTIVE, _SET_ASIDE)]
-        resumed = next((each for each in reversed(unfinished) if each.fields["goal"] == goal.strip()), None)
+        unfinished = [each for each in own_goals(change, ctx.caller) if each.status in (ACTIVE, SET_ASIDE)]
+        resumed = next((each for each in reversed(unfinished) if GOAL.fields(each)["goal"] == goal.strip()), None)
         for earlier in unfinished:
             if earlier is not resumed:
-                change.revise(earlier, status=_SET_ASIDE)
+                change.revise(earlier, status=SET_ASIDE)
         if resumed:
             ctx.notice(f"{resumed.id} is this same goal, so it goes on with its subgoals.")
             record = change.revise(resumed, status=ACTIVE)
         else:
-            fields = {"goal": goal.strip(), "subgoals": []}
-            record = change.create(GOAL, goal_text(fields), fields, ACTIVE, key)
+            key = GOAL.owner_key(ctx.caller.author, ctx.caller.worktree)
+            record = GOAL.create(change, {"goal": goal.strip(), "subgoals": []}, key=key)
     return describe_goal(record) | _set_aside(ctx)
 
 
@@ -59,7 +57,7 @@ def write_goal_registry_close(
     with ctx.change() as change:
         goal = _required(ctx, change, goal_id)
         if goal.status != status:
-            goal = change.revise(goal, status=status, fields={"closed_at": change.at})
+            goal = GOAL.revise(change, goal, {"closed_at": change.at}, status=status)
     if status == COMPLETED and (pending := open_subgoals(goal)):
         ctx.notice(f"Subgoals still pending: {', '.join(str(each['id']) for each in pending)}.")
     return describe_goal(goal)
@@ -74,14 +72,14 @@ def write_goal_registry_add_subgoal(
     """Add a step to a goal. Returns all its subgoals."""
     with ctx.change() as change:
         goal = _required(ctx, change, goal_id)
-        subgoals = goal.fields["subgoals"]
-        if goal.status not in (ACTIVE, _SET_ASIDE):
+        subgoals = GOAL.fields(goal)["subgoals"]
+        if goal.status not in (ACTIVE, SET_ASIDE):
             raise ToolError("invalid_arguments", f"{goal.id} is {goal.status}. Set a new goal for further work.")
         if len(subgoals) >= _MOST_SUBGOALS:
             raise ToolError("too_large", f"A goal holds at most {_MOST_SUBGOALS} subgoals. Set a new goal.")
         number = max((each["id"] for each in subgoals), default=0) + 1
-        added = {"id": number, "description": description, "status": "pending", "completed_at": None}
-        return describe_goal(_with_subgoals(change, goal, [*subgoals, added]))
+        added: Subgoal = {"id": number, "description": description, "status": "pending", "completed_at": None}
+        return describe_goal(GOAL.revise(change, goal, {"subgoals": [*subgoals, added]}))
 
 
 @tool()
@@ -91,12 +89,11 @@ def write_goal_registry_complete_subgoal(
     """Mark a subgoal as completed. Returns the goal's progress."""
     with ctx.change() as change:
         goal = _required(ctx, change, goal_id)
-        subgoals = goal.fields["subgoals"]
+        subgoals = GOAL.fields(goal)["subgoals"]
         if all(each["id"] != id for each in subgoals):
             raise ToolError("not_found", f"{goal.id} has no subgoal {id}: it has {len(subgoals)}, numbered from 1.")
-        done = {"status": COMPLETED, "completed_at": change.at}
-        subgoals = [each | done if each["id"] == id and each["status"] != COMPLETED else each for each in subgoals]
-        return describe_goal(_with_subgoals(change, goal, subgoals))
+        subgoals = [_completed(each, change.at) if each["id"] == id else each for each in subgoals]
+        return describe_goal(GOAL.revise(change, goal, {"subgoals": subgoals}))
 
 
 @tool()
@@ -107,7 +104,7 @@ def read_goal_registry_check_alignment(
 ) -> Result:
     """Check for drift: whether an action is on the subject of the goal or one of its subgoals."""
     goal = _required(ctx, ctx.records, goal_id)
-    return judge_alignment(ctx, goal, current_action) | {"goal_id": goal.id, "goal": goal.fields["goal"]}
+    return judge_alignment(ctx, goal, current_action) | {"goal_id": goal.id, "goal": GOAL.fields(goal)["goal"]}
 
 
 @tool()
@@ -119,16 +116,16 @@ def read_goal_registry_status(ctx: ReadContext, goal_id: GoalId = "") -> Result:
 
 
 def _set_aside(ctx: ReadContext) -> Result:
-    own = ctx.records.by_key(GOAL, goal_key(ctx.caller.author, ctx.caller.worktree))
-    waiting = [each for each in own if each.status == _SET_ASIDE][-_SHOWN_SET_ASIDE:]
-    listed = [{"goal_id": each.id, "goal": each.fields["goal"][:200]} for each in waiting]
+    own = own_goals(ctx.records, ctx.caller)
+    waiting = [each for each in own if each.status == SET_ASIDE][-_SHOWN_SET_ASIDE:]
+    listed = [{"goal_id": each.id, "goal": GOAL.fields(each)["goal"][:200]} for each in waiting]
     return {"set_aside": listed} if listed else {}
 
 
 def _chosen(ctx: ReadContext, records: Records, goal_id: str) -> Record | None:
     if goal_id.strip():
-        return records.get(goal_id, GOAL)
-    return current_goal(records, ctx.caller.author, ctx.caller.worktree)
+        return records.get(goal_id, GOAL.name)
+    return current_goal(records, ctx.caller)
 
 
 def _required(ctx: ReadContext, records: Records, goal_id: str) -> Record:
@@ -138,6 +135,5 @@ def _required(ctx: ReadContext, records: Records, goal_id: str) -> Record:
     return goal
 
 
-def _with_subgoals(change: Change, goal: Record, subgoals: list[dict[str, Any]]) -> Record:
-    fields = {"subgoals": subgoals}
-    return change.revise(goal, text=goal_text(goal.fields | fields), fields=fields)
+def _completed(subgoal: Subgoal, at: str) -> Subgoal:
+    return subgoal if subgoal["status"] == COMPLETED else {**subgoal, "status": COMPLETED, "completed_at": at}

@@ -31,15 +31,6 @@ def look_up(
         if hit.effective_score >= floor or text.casefold() in hit.record.text.casefold():
             found.setdefault(hit.record.uuid, (hit.record, round(hit.score, 3)))
     if len(found) < limit and len(text) >= _SHORTEST_FRAGMENT:
-        for record in _holding(ctx, kind, text, limit):
+        for record in ctx.records.containing(kind, text, limit):
             found.setdefault(record.uuid, (record, None))
     return list(found.values())[:limit]
-
-
-def _holding(ctx: ReadContext, kind: str, text: str, limit: int) -> list[Record]:
-    escaped = text[:1000].replace("!", "!!").replace("%", "!%").replace("_", "!_").replace("\0", "")
-    return ctx.records.where(
-        "kind = ? AND status != ? AND LOWER(text) LIKE LOWER(?) ESCAPE '!'",
-        (kind, FORGOTTEN, f"%{escaped}%"),
-        f"ORDER BY seq DESC LIMIT {limit}",
-    )

@@ -5,6 +5,7 @@ from typing import Any
 
 from toolcrib.context import ReadContext
 from toolcrib.core.tool import Result, tool
+from toolcrib.kinds.error import ERROR, times_seen
 from toolcrib.store import audit, commands, signals
 
 _TOP = 5
@@ -38,9 +39,9 @@ def read_verifier_status(ctx: ReadContext) -> Result:
 
 
 def _repeated_failures(ctx: ReadContext) -> list[dict[str, Any]]:
-    repeated = (error for error in ctx.records.each("error") if error.fields["occurrence_count"] > 1)
+    repeated = (error for error in ctx.records.each(ERROR.name) if times_seen(error) > 1)
     return [
         {"id": error.id, "status": error.status}
         | {name: error.fields.get(name) for name in ("command", "signature", "occurrence_count", "resolution")}
-        for error in heapq.nlargest(_TOP, repeated, key=lambda error: error.fields["occurrence_count"])
+        for error in heapq.nlargest(_TOP, repeated, key=times_seen)
     ]

@@ -135,6 +135,10 @@ class SqliteDatabase(Database):
         if blocked:
             raise ToolError("timeout", f"Another process is reading {self.path}, so its journal keeps deleted text.")
 
+    def damage(self) -> str | None:
+        [(found,)] = self.rows("PRAGMA quick_check(1)")
+        return None if found == "ok" else str(found)
+
     def size_bytes(self) -> int:
         return int(self.rows("SELECT page_count * page_size FROM pragma_page_count(), pragma_page_size()")[0][0])
 

@@ -5,17 +5,18 @@ from collections.abc import Callable
 from typing import Any
 
 from toolcrib.core.limits import MEMORY_CHARS
-from toolcrib.kinds.error.registry import RESOLVED, UNRESOLVED, error_text
+from toolcrib.kinds.commitment import Commitment
+from toolcrib.kinds.decision import DECISION, Decision, decision_text
+from toolcrib.kinds.error import RESOLVED, UNRESOLVED, Error, error_text
 from toolcrib.kinds.error.terminal import without_escapes
+from toolcrib.kinds.goal import COMPLETED, Goal, Subgoal, goal_text
+from toolcrib.kinds.kind import ACTIVE, SUPERSEDED
+from toolcrib.kinds.memory import memory_fields
 from toolcrib.modules.memory.imports.batch import Batch, Item, Unusable
 from toolcrib.modules.memory.imports.entries import Entry, cleaned, listed, plain_name
-from toolcrib.modules.memory.shape import ACTIVE, SUPERSEDED, memory_fields
-from toolcrib.store.agenda import COMPLETED, goal_text
 from toolcrib.store.clock import now
-from toolcrib.store.decisions import decision_text
 
 FORMAT = "ai-memory-core"
-_DECISION_STATUSES = ("active", "superseded", "deprecated", "reverted", "proposed", "rejected")
 
 
 def recognises(document: Any) -> bool:
@@ -73,7 +74,7 @@ def _error(entry: Entry, batch: Batch) -> Item:
     last_seen = entry.moment("last_seen") or first_seen
     exit_code = entry.number("exit_code")
     resolved = entry.text("status").lower() == RESOLVED or bool(entry.text("resolution"))
-    fields = {
+    fields: Error = {
         "command": entry.text("command"),
         "exit_code": None if exit_code is None else int(exit_code),
         "signature": " ".join(signature.split()),
@@ -96,12 +97,16 @@ def _error(entry: Entry, batch: Batch) -> Item:
 
 def _decision(entry: Entry, batch: Batch) -> Item:
     status = entry.text("status").lower() or ACTIVE
-    if status not in _DECISION_STATUSES:
-        raise Unusable(f"its status '{status}' is not one of {', '.join(_DECISION_STATUSES)}")
-    fields = {
+    if status not in DECISION.statuses:
+        raise Unusable(f"its status '{status}' is not one of {', '.join(DECISION.statuses)}")
+    fields: Decision = {
         "title": entry.text("title", required=True),
-        **{name: entry.text(name) for name in ("decision", "rationale", "context", "category")},
-        **{name: entry.texts(name) for name in ("alternatives", "consequences")},
+        "decision": entry.text("decision"),
+        "rationale": entry.text("rationale"),
+        "context": entry.text("context"),
+        "category": entry.text("category"),
+        "alternatives": entry.texts("alternatives"),
+        "consequences": entry.texts("consequences"),
         "files": [file.replace("\\", "/") for file in entry.texts("files")],
         "notes": "\n".join(entry.texts("notes")),
         "superseded_by": None,
@@ -110,7 +115,7 @@ def _decision(entry: Entry, batch: Batch) -> Item:
 
 
 def _commitment(entry: Entry, batch: Batch) -> Item:
-    fields = {
+    fields: Commitment = {
         "every_days": None,
         "verified_sessions": entry.texts("verified_sessions"),
         "last_verified": None,
@@ -121,7 +126,7 @@ def _commitment(entry: Entry, batch: Batch) -> Item:
 
 
 def _goal(entry: Entry, batch: Batch) -> Item:
-    subgoals = [
+    subgoals: list[Subgoal] = [
         {
             "id": number,
             "description": each.text("description", required=True),
@@ -130,7 +135,7 @@ def _goal(entry: Entry, batch: Batch) -> Item:
         }
         for number, each in enumerate(entry.entries("sub_goals"), 1)
     ]
-    fields = {"goal": entry.text("original_goal", required=True), "subgoals": subgoals}
+    fields: Goal = {"goal": entry.text("original_goal", required=True), "subgoals": subgoals}
     return batch.add("goal", goal_text(fields), fields, entry.moment("start_time"))
 
 

@@ -8,7 +8,9 @@ from uuid import uuid4
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MEMORY_CHARS
-from toolcrib.modules.memory.shape import ACTIVE, MOST_TAGS, memory_key
+from toolcrib.kinds import KINDS
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.kinds.memory import MOST_TAGS
 from toolcrib.store.secrets import redact, redact_text
 
 
@@ -59,7 +61,7 @@ class Batch:
         if len(fields.get("tags", ())) > MOST_TAGS:
             raise Unusable(f"it has more than {MOST_TAGS} tags")
         text = redact_text(text, self.redacted)
-        key = memory_key(text) if kind == "memory" else ""
+        key = key_of(text) if (key_of := KINDS[kind].key_of) else ""
         item = Item(self.where, kind, text, redact(dict(fields), self.redacted), status, created_at, key)
         self.items.append(item)
         return item

@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
+from toolcrib.kinds.memory import TAG_CHARS, memory_fields
 from toolcrib.modules.memory.imports.batch import Batch
 from toolcrib.modules.memory.imports.entries import Entry, listed, plain_name
-from toolcrib.modules.memory.shape import TAG_CHARS, memory_fields
 
 FORMAT = "server-memory"
 _PARTS = ("entities", "relations")

@@ -5,14 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from toolcrib.core.caller import Caller
+from toolcrib.kinds import KINDS
+from toolcrib.kinds.memory import combined_fields
 from toolcrib.modules.memory.imports.batch import Batch, Item
-from toolcrib.modules.memory.shape import ACTIVE, combined_fields
-from toolcrib.store.agenda import GOAL, current_goal, goal_key
 from toolcrib.store.changes import Change
-from toolcrib.store.records import FORGOTTEN, GLOBAL, Records, decode_fields
-
-SET_ASIDE = "set_aside"
-_IDENTITY = {"error": ("signature", "command"), "decision": ("title", "decision"), "goal": ("goal",)}
+from toolcrib.store.records import Records
+from toolcrib.store.restore import wordings
 
 Identity = tuple[str, ...]
 
@@ -33,9 +31,11 @@ def land(records: Records, batch: Batch, caller: Caller) -> Outcome:
     for item in fresh:
         if item.successor:
             item.fields["superseded_by"] = item.successor.uuid
-        if item.kind == GOAL:
-            item.key = goal_key(caller.author, caller.worktree)
-            item.status = SET_ASIDE if current_goal(records, caller.author, caller.worktree) else ACTIVE
+        kind = KINDS[item.kind]
+        if kind.keyed_by:
+            item.key = kind.owner_key(caller.author, caller.worktree)
+        if kind.displaced and any(map(kind.is_current, records.by_key(kind.name, item.key))):
+            item.status = kind.displaced
         records.create(
             item.kind,
             item.text,
@@ -52,7 +52,7 @@ def land(records: Records, batch: Batch, caller: Caller) -> Outcome:
 def _sifted(batch: Batch, known: dict[Identity, tuple[str, str, set[str]]], outcome: Outcome) -> list[Item]:
     fresh: dict[Identity, Item] = {}
     for item in batch.items:
-        content = (item.kind, item.text, item.created_at or "" if item.kind in _IDENTITY else "")
+        content = (item.kind, item.text, item.created_at or "" if KINDS[item.kind].identity else "")
         if stored := known.get(_identity(item.kind, item.text, item.fields)):
             name, item.uuid, texts = stored
             if item.text.strip() in texts:
@@ -61,7 +61,7 @@ def _sifted(batch: Batch, known: dict[Identity, tuple[str, str, set[str]]], outc
                 batch.skip(item.where, f"it is here as {name}, with other details; that was left as it is")
         elif twin := fresh.get(content):
             item.uuid = twin.uuid
-            twin.fields |= combined_fields(item.fields, twin.fields) if item.kind == "memory" else {}
+            twin.fields.update(combined_fields(item.fields, twin.fields) if item.kind == "memory" else {})
             batch.skip(item.where, f"it repeats {twin.where}")
         else:
             fresh[content] = item
@@ -73,23 +73,15 @@ def _known(records: Records, batch: Batch) -> dict[Identity, tuple[str, str, set
 
     What is gone only because its creation was undone may.
     """
-    visible, scope = records.visible("r")
     known: dict[Identity, tuple[str, str, set[str]]] = {}
     for kind in {item.kind for item in batch.items}:
-        rows = records.reader.rows(
-            f"SELECT r.id, r.uuid, r.project, v.text, {'v.fields' if kind in _IDENTITY else 'NULL'} FROM records r "
-            "JOIN versions v ON v.record = r.seq JOIN versions born ON born.record = r.seq "
-            "AND born.version = (SELECT MIN(version) FROM versions WHERE record = r.seq) "
-            f"JOIN changes c ON c.number = born.change WHERE r.kind = ? AND {visible} "
-            "AND (r.status != ? OR c.undone_by IS NULL)",
-            (kind, *scope, FORGOTTEN),
-        )
-        for name, uuid, project, text, fields in rows:
-            if project == GLOBAL or not (batch.is_global and kind == "memory"):
-                identity = _identity(kind, text, decode_fields(fields) if fields else {})
-                known.setdefault(identity, (name, uuid, set()))[2].add(text.strip())
+        for each in wordings(records, kind, with_fields=bool(KINDS[kind].identity)):
+            if each.is_global or not (batch.is_global and kind == "memory"):
+                identity = _identity(kind, each.text, each.fields)
+                known.setdefault(identity, (each.id, each.uuid, set()))[2].add(each.text.strip())
     return known
 
 
 def _identity(kind: str, text: str, fields: dict[str, Any]) -> Identity:
-    return (kind, *(str(fields.get(name)) for name in _IDENTITY[kind])) if kind in _IDENTITY else (kind, text.strip())
+    names = KINDS[kind].identity
+    return (kind, *(str(fields.get(name)) for name in names)) if names else (kind, text.strip())

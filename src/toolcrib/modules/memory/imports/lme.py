@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from typing import Any
 
+from toolcrib.kinds.memory import DEFAULT_IMPORTANCE, memory_fields
 from toolcrib.modules.memory.imports.batch import Batch, Unusable
 from toolcrib.modules.memory.imports.entries import Entry, listed, plain_name
-from toolcrib.modules.memory.shape import DEFAULT_IMPORTANCE, memory_fields
 
 FORMAT = "lme"
 

@@ -9,8 +9,8 @@ from markdown_it import MarkdownIt
 from markdown_it.tree import SyntaxTreeNode
 
 from toolcrib.core.errors import ToolError
+from toolcrib.kinds.memory import TAG_CHARS, memory_fields
 from toolcrib.modules.memory.imports.batch import Batch, Unusable
-from toolcrib.modules.memory.shape import TAG_CHARS, memory_fields
 
 FORMAT = "markdown"
 _MOST_CHARS = 1_000_000

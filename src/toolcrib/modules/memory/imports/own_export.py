@@ -6,22 +6,21 @@ from typing import Any
 
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
+from toolcrib.kinds import KINDS
 from toolcrib.modules.memory.imports.batch import Batch, Unusable
 from toolcrib.modules.memory.imports.entries import cleaned, json_lines
 from toolcrib.modules.memory.imports.export_shapes import check_record
-from toolcrib.modules.memory.imports.landing import SET_ASIDE, Outcome
-from toolcrib.modules.memory.shape import ACTIVE, memory_key
-from toolcrib.store.agenda import GOAL, goal_key
+from toolcrib.modules.memory.imports.landing import Outcome
 from toolcrib.store.changes import Change
 from toolcrib.store.export import FORMAT, FORMAT_VERSION
 from toolcrib.store.projects import current_name
 from toolcrib.store.records import FORGOTTEN, GLOBAL, Records
-from toolcrib.store.restore import Restorer, arrival_was_undone, stored_as
+from toolcrib.store.restore import Restorer, arrival_was_undone, is_key_held, stored_as
 from toolcrib.store.secrets import redact
 
 # A store may outgrow the limit for other files, and whatever was exported must be importable.
 _EXPORT_BYTES = 2**31
-_HEADER_BYTES = 4096
+_HEADER_BYTES = 65_536
 _CONTENT = ("text", "fields", "status", "key")
 
 Located = list[tuple[str, dict[str, Any]]]
@@ -54,7 +53,7 @@ def read(ctx: ReadContext, path: Path, header: dict[str, Any], batch: Batch, ado
             if adopt:
                 _adopt(ctx, entry)
             entry["project"] = current_name(ctx.records.reader, entry["project"])
-            seen_here = _is_seen(ctx, entry["project"], entry["author"])
+            seen_here = _is_seen(ctx, entry["kind"], entry["project"], entry["author"])
             # The gate of this project says nothing about another's, so only a person may write there.
             if not (ctx.caller.person or (seen_here and entry["author"] == ctx.caller.author)):
                 raise Unusable("it is another project's or author's; adopt it, or run `toolcrib import`")
@@ -80,7 +79,7 @@ def land(ctx: ReadContext, records: Records, entries: Located, batch: Batch) -> 
         if stored and not (
             stored.kind == entry["kind"]
             and entry["status"] != FORGOTTEN
-            and (ctx.caller.person or _is_seen(ctx, stored.project, stored.author))
+            and (ctx.caller.person or _is_seen(ctx, stored.kind, stored.project, stored.author))
             and arrival_was_undone(records.reader, stored)
         ):
             if all(getattr(stored, name) == entry[name] for name in ("text", "fields", "project")):
@@ -93,10 +92,11 @@ def land(ctx: ReadContext, records: Records, entries: Located, batch: Batch) -> 
             continue
         outcome.added[entry["kind"]] += 1
         if restorer and isinstance(records, Change):
-            displaces = _would_displace_goal(records, entry)
+            kind = KINDS[entry["kind"]]
+            displaces = kind.displaced and entry["status"] in kind.current and is_key_held(records.reader, entry)
             record = restorer.bring_back(stored, entry) if stored else restorer.add(entry)
             if displaces:
-                records.revise(record, status=SET_ASIDE)
+                records.revise(record, status=kind.displaced)
     if restorer:
         restorer.finish()
     return outcome
@@ -113,27 +113,24 @@ def _checked(value: Any, batch: Batch) -> dict[str, Any]:
     entry["history"] = [
         {name: each[name] for name in ("change", *_CONTENT) if name in each} for each in entry["history"]
     ]
-    entry["history"][-1] = {"change": entry["history"][-1]["change"]}
+    if not KINDS[entry["kind"]].running:  # else it may have been amended since its last version
+        entry["history"][-1] = {"change": entry["history"][-1]["change"]}
     for version in (entry, *entry["history"]):
         version |= {name: redact(version[name], batch.redacted) for name in ("text", "fields") if name in version}
-        if entry["kind"] == "memory" and "text" in version:
-            version["key"] = memory_key(version["text"])
+        if "text" in version and (key_of := KINDS[entry["kind"]].key_of):
+            version["key"] = key_of(version["text"])
     return entry
 
 
 def _adopt(ctx: ReadContext, entry: dict[str, Any]) -> None:
     caller = ctx.caller
     entry |= {"author": caller.author, "project": entry["project"] and caller.project}
-    keys = {GOAL: goal_key(caller.author, caller.worktree), "profile": caller.author}
-    for version in (entry, *entry["history"]) if entry["kind"] in keys else ():
-        version["key"] = keys[entry["kind"]]
+    kind = KINDS[entry["kind"]]
+    for version in (entry, *entry["history"]) if kind.keyed_by else ():
+        version["key"] = kind.owner_key(caller.author, caller.worktree)
 
 
-def _is_seen(ctx: ReadContext, project: str, author: str) -> bool:
-    return project == ctx.caller.project or (project == GLOBAL and author == ctx.caller.author)
-
-
-def _would_displace_goal(records: Records, entry: dict[str, Any]) -> bool:
-    sql = "SELECT 1 FROM records WHERE key = ? AND kind = ? AND project = ? AND status = ?"
-    is_current = entry["kind"] == GOAL and entry["status"] == ACTIVE
-    return is_current and bool(records.reader.rows(sql, (entry["key"], GOAL, entry["project"], ACTIVE)))
+def _is_seen(ctx: ReadContext, kind: str, project: str, author: str) -> bool:
+    if author == ctx.caller.author:
+        return project in (ctx.caller.project, GLOBAL)
+    return project == ctx.caller.project and not KINDS[kind].private

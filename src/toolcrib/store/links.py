@@ -1,0 +1,110 @@
+"""The links table: which records point at a record or a name. It is derived from the records' fields.
+
+Each relation has a mark in `counters`: the revision up to which its rows are right. A process that doesn't know the
+relation, such as an older release's, writes records and leaves the mark behind. The next change then files those
+records, and until it does a reader works their links out itself.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+
+from toolcrib.core.errors import ToolError
+from toolcrib.store.database import Connection, Reader, next_number, placeholders
+from toolcrib.store.layouts import LAYOUTS, Link, as_target
+from toolcrib.store.records import Record, Records, decode_fields, in_batches
+
+_INSERT = "INSERT INTO links (record, relation, target) VALUES (?, ?, ?)"
+
+Relations = dict[str, tuple[str, Link]]  # by stored name, such as `decision.files`: the kind and its link
+
+
+def holders(
+    records: Records,
+    relation: str,
+    targets: Collection[str] | None,
+    kinds: Collection[str] | None = None,
+    limit: int | None = None,
+) -> list[Record]:
+    """The visible records that link to one of the targets, or with None to any. Newest first; forgotten ones too."""
+    relations = {name: held for name, held in _relations(kinds).items() if held[1].relation == relation}
+    wanted = None if targets is None else {as_target(target) for target in targets}
+    if not relations or wanted == set():
+        return []
+    seqs = set(_unfiled(records.reader, relations))
+    found = [each for each in records.by_seq(seqs).values() if _holds(each, relations, wanted)]
+    filed = f"SELECT record FROM links WHERE relation IN ({placeholders(list(relations))})"
+    tail = f"ORDER BY seq DESC LIMIT {limit + len(seqs)}" if limit else ""
+    for batch in in_batches(wanted) if wanted else [[]]:
+        among = f" AND target IN ({placeholders(batch)})" if batch else ""
+        rows = records.where(f"seq IN ({filed}{among})", (*relations, *batch), tail)
+        found += [each for each in rows if each.seq not in seqs]
+        seqs.update(each.seq for each in rows)
+    return sorted(found, key=lambda each: -each.seq)[:limit]
+
+
+def file(connection: Connection, record: Record, before: Record | None = None) -> None:
+    """Bring one record's rows in step with a write."""
+    old, new = (_rows(each) if each else set() for each in (before, record))
+    if gone := old - new:
+        connection.run_many("DELETE FROM links WHERE record = ? AND relation = ? AND target = ?", gone)
+    if added := new - old:
+        connection.run_many(_INSERT, added)
+
+
+def catch_up(connection: Connection, revision: int) -> None:
+    """File what was written without its links, and move the marks to the revision that this transaction writes."""
+    relations = _relations(None)
+    if not relations:
+        return
+    for batch in in_batches(_unfiled(connection, relations, revision)):
+        among = placeholders(batch)
+        connection.run(
+            f"DELETE FROM links WHERE record IN ({among}) AND relation IN ({placeholders(list(relations))})",
+            (*batch, *relations),
+        )
+        stored = connection.rows(f"SELECT seq, kind, fields FROM records WHERE seq IN ({among})", batch)
+        connection.run_many(_INSERT, [row for each in stored for row in _rows_of_stored(relations, *each)])
+    connection.run(
+        f"INSERT INTO counters (name, value) VALUES {', '.join(['(?, ?)'] * len(relations))} "
+        "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
+        [value for name in relations for value in (name, revision)],
+    )
+
+
+def fill(connection: Connection) -> None:
+    """For a store that has just been migrated."""
+    if connection.rows("SELECT 1 FROM records LIMIT 1"):
+        catch_up(connection, next_number(connection, "revision"))
+
+
+def _relations(kinds: Collection[str] | None) -> Relations:
+    layouts = LAYOUTS.values() if kinds is None else [LAYOUTS[kind] for kind in kinds if kind in LAYOUTS]
+    return {f"{layout.name}.{link.relation}": (layout.name, link) for layout in layouts for link in layout.links}
+
+
+def _unfiled(reader: Reader, relations: Relations, writing: int | None = None) -> list[int]:
+    names = ["revision", *relations]
+    rows = reader.rows(f"SELECT name, value FROM counters WHERE name IN ({placeholders(names)})", names)
+    marks = {name: int(value) for name, value in rows}
+    oldest = min(marks.get(name, 0) for name in relations)
+    if oldest >= (writing - 1 if writing else marks.get("revision", 0)):
+        return []
+    return [seq for (seq,) in reader.rows("SELECT seq FROM records WHERE revision > ?", (oldest,))]
+
+
+def _holds(record: Record, relations: Relations, wanted: set[str] | None) -> bool:
+    return any(name in relations and (wanted is None or target in wanted) for _, name, target in _rows(record))
+
+
+def _rows(record: Record) -> set[tuple[int, str, str]]:
+    relations = _relations([record.kind]).items()
+    return {(record.seq, name, target) for name, (_, link) in relations for target in link.targets(record.fields)}
+
+
+def _rows_of_stored(relations: Relations, seq: int, kind: str, stored: str) -> Iterator[Sequence[object]]:
+    try:
+        fields = decode_fields(stored)
+    except ToolError:  # one damaged record must not stop every write
+        return
+    for name, (holder, link) in relations.items():
+        if holder == kind:
+            yield from ((seq, name, target) for target in link.targets(fields))
