@@ -1,6 +1,6 @@
 """What a kind of record declares. docs/kinds.md walks through it."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
@@ -8,7 +8,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.kinds.fields import Common, blanks
 from toolcrib.store import links
 from toolcrib.store.changes import Change
-from toolcrib.store.layouts import Layout
+from toolcrib.store.layouts import PASSAGE_BREAK, Layout
 from toolcrib.store.records import FORGOTTEN, Record, Records
 
 ACTIVE = "active"
@@ -51,6 +51,7 @@ class Kind(Layout, Generic[Fields]):
     identity: tuple[str, ...] = ()  # the fields by which an import knows a record that is here; else by its text
     displaced: str = ""  # if a key has one current record, the status of an imported second one
 
+    passages: Callable[[Fields], Iterable[str]] | None = None  # in place of `text`, where each part is found alone
     searched: bool = True  # offered by read_memory_search
     on_prompt: bool = False  # served by prompt recall, and searched by `toolcrib search`
     brief: Section | None = None
@@ -58,6 +59,7 @@ class Kind(Layout, Generic[Fields]):
     line: Callable[[Record], str] | None = None  # the one-line form; else the passage that matched, or the text
     dated: Callable[[Record], str] = lambda record: record.created_at  # the time that the one-line form gives
 
+    about: str = ""  # a sentence under the heading of its view in the dashboard
     title: str = ""  # the field that heads it in a list; else its text does
     details: tuple[str, ...] = ()  # the fields that a person is shown under the title
     bulky: tuple[str, ...] = ()  # the fields that a list leaves out
@@ -70,6 +72,8 @@ class Kind(Layout, Generic[Fields]):
         unknown = {*named, self.title} - {*self.schema.__annotations__, ""}
         if unknown := unknown | ({*self.current, self.displaced} - {*self.statuses, ""}):
             raise ValueError(f"The kind '{self.name}' names fields or statuses that it lacks: {sorted(unknown)}")
+        if passages := self.passages:
+            object.__setattr__(self, "text", lambda fields: _joined(passages(self.filled(fields))))
 
     def fields(self, record: Record) -> Fields:
         """A record's fields under their type. All are there, so read them by subscript, which mypy checks."""
@@ -138,12 +142,19 @@ class Kind(Layout, Generic[Fields]):
         return lines
 
     def description(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in ("name", "plural", "statuses", "searched", "title", "details")}
+        """What the dashboard needs to draw a kind that it has no view of its own for."""
+        told = ("name", "plural", "about", "searched", "private", "title", "details")
+        linked = [link.relation for link in self.links if link.to == "record"]
+        return {name: getattr(self, name) for name in told} | {"links": linked}
 
     def _known(self, status: str | None) -> str | None:
         if status and status not in (*self.statuses, FORGOTTEN):
             raise ValueError(f"The kind '{self.name}' has no status '{status}'.")
         return status
+
+
+def _joined(passages: Iterable[str]) -> str:
+    return PASSAGE_BREAK.join(kept for each in passages if (kept := each.strip().replace(PASSAGE_BREAK, "\n\n")))
 
 
 def common_fields(record: Record) -> Common:

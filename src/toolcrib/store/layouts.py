@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
+PASSAGE_BREAK = "\n\u2003\n"  # between the passages of a text: a blank line that people hardly ever type
 _TARGET_CHARS = 500  # PostgreSQL refuses a long entry in an index
 
 
