@@ -148,7 +148,8 @@ def _related(records: Records, shown: Record) -> list[Record]:
     relations = {link.relation for link in kind_of(shown).links if link.to == "record"}
     inbound = {link.relation for kind in KINDS.values() for link in kind.links if link.to == "record"}
     related = _targets(records, shown, relations)
-    related += [each for relation in sorted(inbound) for each in links.holders(records, relation, [shown.uuid])]
+    for relation in sorted(inbound):
+        related += links.holders(records, relation, [shown.uuid], limit=_PAGE)
     earlier, later = [shown], [shown]
     for _ in range(_HOPS):
         earlier = links.holders(records, "superseded_by", [each.uuid for each in earlier])
