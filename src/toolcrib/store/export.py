@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from toolcrib.store.database import Reader, placeholders
-from toolcrib.store.records import COLUMNS, Record, Records, Scope, decode_fields
+from toolcrib.store.layouts import LAYOUTS
+from toolcrib.store.records import COLUMNS, PRIVATE_SIGN, Record, Records, Scope, decode_fields
 
 FORMAT = "toolcrib-export"
 FORMAT_VERSION = 1
@@ -13,12 +14,14 @@ CHANGE_KEYS = ("uuid", "tool", "project", "author", "session", "at", "undone_by"
 _BATCH = 1000
 
 
-def exported(reader: Reader, scope: Scope | None = None, **header: object) -> Iterator[dict[str, Any]]:
-    """Every record, or those that one scope sees. `reader` should be a snapshot."""
-    condition, params = _condition(reader, scope)
-    [(count,)] = reader.rows(f"SELECT COUNT(*) FROM records WHERE {condition}", params)
-    yield {"format": FORMAT, "version": FORMAT_VERSION, "records": count} | header
-    for batch in batches(reader, scope):
+# What to export: the view of one scope, all but the private records of others than one author, or with None everything.
+Extent = Scope | str | None
+
+
+def exported(reader: Reader, extent: Extent = None, **header: object) -> Iterator[dict[str, Any]]:
+    """`reader` should be a snapshot."""
+    yield {"format": FORMAT, "version": FORMAT_VERSION, "records": count(reader, extent)} | header
+    for batch in batches(reader, extent):
         seqs = [record.seq for record in batch]
         histories = _histories(reader, seqs)
         rows = reader.rows(f"SELECT record, times, last_used FROM uses WHERE record IN ({placeholders(seqs)})", seqs)
@@ -27,8 +30,13 @@ def exported(reader: Reader, scope: Scope | None = None, **header: object) -> It
             yield _entry(record, histories[record.seq]) | ({"uses": uses[record.seq]} if record.seq in uses else {})
 
 
-def batches(reader: Reader, scope: Scope | None = None) -> Iterator[list[Record]]:
-    condition, params = _condition(reader, scope)
+def count(reader: Reader, extent: Extent = None) -> int:
+    condition, params = _condition(reader, extent)
+    return int(reader.rows(f"SELECT COUNT(*) FROM records WHERE {condition}", params)[0][0])
+
+
+def batches(reader: Reader, extent: Extent = None) -> Iterator[list[Record]]:
+    condition, params = _condition(reader, extent)
     sql = f"SELECT {COLUMNS} FROM records WHERE seq > ? AND {condition} ORDER BY seq LIMIT {_BATCH}"
     last = 0
     while batch := [Record.from_row(row) for row in reader.rows(sql, (last, *params))]:
@@ -36,8 +44,13 @@ def batches(reader: Reader, scope: Scope | None = None) -> Iterator[list[Record]
         last = batch[-1].seq
 
 
-def _condition(reader: Reader, scope: Scope | None) -> tuple[str, tuple[str, ...]]:
-    return Records(reader, scope).visible() if scope else ("1 = 1", ())
+def _condition(reader: Reader, extent: Extent) -> tuple[str, tuple[str, ...]]:
+    if not isinstance(extent, str):
+        return Records(reader, extent).visible() if extent else ("1 = 1", ())
+    # The sign also marks a private kind that this installation lacks. A global record has no sign.
+    private = ["", *(name for name, layout in LAYOUTS.items() if layout.private)]
+    shared = f"kind NOT IN ({placeholders(private)}) AND REPLACE(project, ?, '') = project"
+    return f"(author = ? OR ({shared}))", (extent, *private, PRIVATE_SIGN)
 
 
 def _histories(reader: Reader, seqs: list[int]) -> dict[int, list[dict[str, Any]]]:

@@ -61,6 +61,10 @@ def live(reader: Reader) -> list[Token]:
     ]
 
 
+def were_issued(reader: Reader) -> bool:
+    return bool(reader.rows("SELECT 1 FROM tokens LIMIT 1"))
+
+
 def revoke(database: Database, id_or_name: str) -> list[Token]:
     """Revoke one token by its id, or all of a holder's by name."""
     number = number_in("token", id_or_name) if id_or_name.lower().startswith("tok-") else None

@@ -3,17 +3,19 @@
 import argparse
 import json
 import re
+import sys
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, printable
-from toolcrib.kinds import KINDS, descriptions
+from toolcrib.kinds import KINDS, descriptions, kind_of
 from toolcrib.kinds.kind import common_fields
+from toolcrib.store import tokens
 from toolcrib.store.clock import local_date
 from toolcrib.store.database import Reader
-from toolcrib.store.export import batches, exported
+from toolcrib.store.export import Extent, batches, count, exported
 from toolcrib.store.records import FORGOTTEN, Record, Records, Scope
 
 _OPENS_TAG = re.compile(r"\\*+<(?=[A-Za-z/!?])|\\++")
@@ -41,7 +43,7 @@ def _import(args: argparse.Namespace) -> None:
 
 
 def _report(result: Mapping[str, Any]) -> Iterator[str]:
-    counts = [f"{count:,} {kind if count == 1 else KINDS[kind].plural}" for kind, count in result["by_kind"].items()]
+    counts = [f"{many:,} {kind if many == 1 else KINDS[kind].plural}" for kind, many in result["by_kind"].items()]
     counts += [f"{result['synonyms']:,} synonyms"] * bool(result["synonyms"])
     verb = "Would import" if result["dry_run"] else "Imported"
     yield f"{verb} {', '.join(counts) or 'nothing new'} ({result['format']})."
@@ -72,12 +74,19 @@ def add_export(parser: argparse.ArgumentParser) -> None:
 def _export(args: argparse.Namespace) -> None:
     with open_terminal(args) as terminal, terminal.runtime.database.reading(snapshot=True) as reader:
         caller = terminal.caller
-        scope = Scope(caller.project, caller.author, caller.session) if args.project else None
+        extent: Extent = None
+        if args.project:
+            extent = Scope(caller.project, caller.author, caller.session)
+        elif terminal.runtime.database.shared or tokens.were_issued(reader):  # a team's store
+            extent = caller.author
+            if withheld := count(reader) - count(reader, extent):
+                note = f"Left out: {withheld:,} private to other authors. `toolcrib store copy` backs up everything."
+                print(note, file=sys.stderr)
         if args.format == "jsonl":
-            for entry in exported(reader, scope, kinds=descriptions()):
+            for entry in exported(reader, extent, kinds=descriptions()):
                 print(json.dumps(entry, ensure_ascii=False, separators=(",", ":")))
         else:
-            for line in _markdown(reader, (record for batch in batches(reader, scope) for record in batch)):
+            for line in _markdown(reader, (record for batch in batches(reader, extent) for record in batch)):
                 print(printable(line))
 
 
@@ -90,8 +99,8 @@ def _markdown(reader: Reader, records: Iterable[Record]) -> Iterator[str]:
             projects[record.project or f"Global, of {record.author}"][record.kind].append(record)
     for project, kinds in projects.items():
         yield f"# {project}\n"
-        for kind in (kind for kind in KINDS if kind in kinds):
-            yield f"## {KINDS[kind].plural.capitalize()}\n"
+        for kind in (kind for kind in dict.fromkeys([*KINDS, *kinds]) if kind in kinds):
+            yield f"## {kind_of(kinds[kind][0]).plural.capitalize()}\n"
             for record in kinds[kind]:
                 # A tag in a note must stay text when the page is rendered.
                 body = _OPENS_TAG.sub(_escaped, f"*{_facts(record, ids)}:* {_body(reader, record).strip()}")
@@ -105,7 +114,7 @@ def _escaped(match: re.Match[str]) -> str:
 
 
 def _body(reader: Reader, record: Record) -> str:
-    kind, records = KINDS[record.kind], Records(reader, Scope(record.project, record.author, ""))
+    kind, records = kind_of(record), Records(reader, Scope(record.project, record.author, ""))
     return "\n".join(kind.outline(records, record) if kind.outline else kind.plain_outline(record))
 
 
