@@ -19,7 +19,7 @@ def run_toolcrib(*words: str) -> None:
     """Become `toolcrib WORDS`, followed by this script's own arguments."""
     arguments = [*words, *sys.argv[1:]]
     if arguments == ["--version"]:
-        source = (CHECKOUT / "src" / "toolcrib" / "__init__.py").read_text(encoding="utf-8")
+        source = (CHECKOUT / "src" / "toolcrib" / "core" / "version.py").read_text(encoding="utf-8")
         print("toolcrib", re.findall(r'__version__ = "(.+)"', source)[0])
         return
     run_module("toolcrib", arguments)

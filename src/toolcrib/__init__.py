@@ -1,6 +1,39 @@
-"""A permission-gated toolbox and memory for coding agents."""
+"""A permission-gated toolbox and memory for coding agents.
 
-from toolcrib.core.gate import can_call_tool
+The names below are what a module's author needs. Each is imported on first use, so that a hook starts quickly.
+"""
 
-__version__ = "0.1.0"
-__all__ = ["__version__", "can_call_tool"]
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from toolcrib.core.version import __version__
+
+if TYPE_CHECKING:
+    from toolcrib.context import ReadContext, WriteContext
+    from toolcrib.core.errors import ToolError
+    from toolcrib.core.gate import can_call_tool
+    from toolcrib.core.shared import Host
+    from toolcrib.core.tool import Arg, Result, tool
+
+__all__ = ["Arg", "Host", "ReadContext", "Result", "ToolError", "WriteContext", "__version__", "can_call_tool", "tool"]
+
+_SOURCES = {
+    "Arg": "core.tool",
+    "Host": "core.shared",
+    "ReadContext": "context",
+    "Result": "core.tool",
+    "ToolError": "core.errors",
+    "WriteContext": "context",
+    "can_call_tool": "core.gate",
+    "tool": "core.tool",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _SOURCES:
+        raise AttributeError(f"module 'toolcrib' has no attribute '{name}'")
+    return getattr(import_module(f"toolcrib.{_SOURCES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

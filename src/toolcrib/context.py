@@ -65,6 +65,7 @@ class Extras:
     warnings: list[str] = field(default_factory=list)
     images: list[bytes] = field(default_factory=list)
     change_id: str | None = None
+    violations: int = 0  # what the verifier found, for the audit log
 
 
 class ReadContext:

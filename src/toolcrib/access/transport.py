@@ -13,11 +13,11 @@ from typing import Any, cast
 import httpcore2
 import httpx2
 
-from toolcrib import __version__
 from toolcrib.access.addresses import authority
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.routing import Route, host_and_port
 from toolcrib.core.errors import ToolError
+from toolcrib.core.version import __version__
 
 DEFAULT_HEADERS = {
     "User-Agent": f"toolcrib/{__version__}",

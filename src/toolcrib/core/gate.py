@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Literal
 
-from toolcrib.core.inventory import ToolSpec, did_you_mean, inventory
+from toolcrib.core.inventory import ToolSpec, inventory
 from toolcrib.core.settings import MODES, Mode, Rules, load_settings
 
 
@@ -44,11 +44,6 @@ def judge(spec: ToolSpec, mode: Mode, rules: Rules, names: tuple[str, ...] = ())
     )
 
 
-def unknown_tool_message(name: str) -> str:
-    listed = [spec.name for spec in inventory().values() if not (spec.hook or spec.compat)]
-    return f"There is no tool '{name[:100]}'.{did_you_mean(name, listed)}"
-
-
 def can_call_tool(name: str, context: Mapping[str, Any] | None = None) -> tuple[bool, str]:
     """Say whether a tool would run without a person's approval, with the warning or the reason.
 
@@ -56,8 +51,10 @@ def can_call_tool(name: str, context: Mapping[str, Any] | None = None) -> tuple[
     settings apply.
     """
     context = context or {}
-    if name not in inventory():
-        return False, unknown_tool_message(name)
+    if (spec := inventory().get(name)) is None:
+        tools = load_settings().tools
+        if (spec := tools.find(name)) is None:
+            return False, tools.why_unknown(name)
     globs = {
         key: (context[key],) if isinstance(context[key], str) else tuple(context[key])
         for key in ("allow", "ask", "deny")
@@ -70,5 +67,5 @@ def can_call_tool(name: str, context: Mapping[str, Any] | None = None) -> tuple[
         mode, rules = settings.mode, settings.rules
     if mode not in MODES:
         return False, f"Mode '{mode}' is not one of {', '.join(MODES)}."
-    verdict = judge(inventory()[name], mode, rules)
+    verdict = judge(spec, mode, rules)
     return verdict.action in ("run", "warn"), verdict.message

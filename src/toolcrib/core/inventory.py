@@ -1,5 +1,6 @@
 """The generated list of tools, which lets the server list and gate them without importing any."""
 
+import re
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
@@ -26,6 +27,10 @@ class ToolSpec(Traits):
         return permission_of(self.stands_for or self.name)
 
     @property
+    def built_in(self) -> bool:
+        return self.source.startswith("toolcrib.modules.")
+
+    @property
     def names(self) -> tuple[str, ...]:
         """Every name that a rule or a signal may know this tool by."""
         return (self.name, self.stands_for) if self.stands_for else (self.name,)
@@ -38,8 +43,14 @@ def permission_of(name: str) -> Permission:
     return "mutate" if name.startswith("mutate_") else "write"
 
 
+def names_module(name: str, module: str) -> bool:
+    """Whether a tool's name or a glob has this module's name as a word, as every tool of an extension has."""
+    return re.search(rf"(?<![a-z0-9]){re.escape(module)}(?![a-z0-9])", name.lower()) is not None
+
+
 @cache
 def inventory() -> dict[str, ToolSpec]:
+    """The built-in tools. `Settings.tools` adds those of the user's extensions."""
     return {entry["name"]: ToolSpec(**entry) for entry in load_data("tool-inventory.json")["tools"]}
 
 

@@ -16,8 +16,8 @@ def signature_schema(function: Callable[..., object]) -> dict[str, Any]:
     properties: dict[str, Any] = {}
     required = []
     for parameter in list(inspect.signature(function).parameters.values())[1:]:
-        hint = hints[parameter.name]
-        if typing.get_origin(hint) is not Annotated:
+        hint = hints.get(parameter.name)
+        if hint is None or typing.get_origin(hint) is not Annotated or not isinstance(hint.__metadata__[-1], Arg):
             raise TypeError(f"{function.__name__}: describe '{parameter.name}' with Annotated[..., Arg(...)]")
         arg: Arg = hint.__metadata__[-1]
         name = arg.alias or parameter.name

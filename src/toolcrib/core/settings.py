@@ -6,11 +6,13 @@ import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fnmatch import filter as matching
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, cast
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.inventory import did_you_mean, inventory, module_summaries
+from toolcrib.core.inventory import did_you_mean, inventory, module_summaries, names_module
+from toolcrib.core.toolset import Toolset
 
 Mode = Literal["auto", "interactive", "permissive"]
 MODES: tuple[Mode, ...] = ("auto", "interactive", "permissive")  # tightest first
@@ -23,6 +25,7 @@ _KEYS: dict[str, type] = {
     "mode": str,
     "permissive": bool,
     "modules": list,
+    "extensions": list,
     "compact": bool,
     "compat": list,
     "project": str,
@@ -60,6 +63,7 @@ class Settings:
     mode: Mode = "interactive"
     rules: Rules = field(default_factory=Rules)
     modules: tuple[str, ...] = ()  # empty serves all
+    extensions: tuple[str, ...] = ()  # the modules of other packages that the user trusts
     compact: bool = False
     compat: tuple[str, ...] = ()
     project: str | None = None
@@ -75,6 +79,10 @@ class Settings:
     embed_key: str | None = field(default=None, repr=False)
     browser: str | None = None
     searxng_url: str | None = None
+
+    @cached_property
+    def tools(self) -> Toolset:
+        return Toolset(self.extensions, self.rules.deny + self.rules.ask + self.rules.project_ask)
 
 
 def tighter(first: Mode, second: Mode) -> Mode:
@@ -96,11 +104,9 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     environment = {
         key: value for key in _KEYS if _KEYS[key] is str and (value := os.environ.get(f"TOOLCRIB_{key.upper()}"))
     }
-    values = (
-        _read_config(home / "config.toml")
-        | _checked(environment, "the TOOLCRIB_ variables")
-        | _checked(given, "the command line")
-    )
+    values = _read_config(home / "config.toml")
+    enabled = values.get("extensions", ())
+    values |= _checked(environment, "the TOOLCRIB_ variables", enabled) | _checked(given, "the command line", enabled)
     if "lme" in values.get("compat", ()) and not values.keys() & {"embedder", "embed_url"}:
         from toolcrib.core.lme_settings import embedder_settings
 
@@ -114,7 +120,7 @@ def tightened_by_project(settings: Settings, start: Path, root: Path) -> Setting
     for folder in (start, *start.parents):
         if not folder.is_relative_to(root):
             break
-        values = _read_config(folder / PROJECT_CONFIG)
+        values = _read_config(folder / PROJECT_CONFIG, settings.extensions)
         rules = replace(
             settings.rules,
             deny=settings.rules.deny + values.pop("deny", ()),
@@ -132,7 +138,8 @@ def tightened_by_project(settings: Settings, start: Path, root: Path) -> Setting
     return settings
 
 
-def _read_config(path: Path) -> dict[str, Any]:
+def _read_config(path: Path, enabled: tuple[str, ...] | None = None) -> dict[str, Any]:
+    """`enabled` are the user's extensions, when the file is not the user's own."""
     try:
         parsed = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
@@ -141,14 +148,18 @@ def _read_config(path: Path) -> dict[str, Any]:
         raise ToolError(
             "invalid_arguments", f"Can't read {path} as UTF-8 TOML: {problem}. Correct or remove the file."
         ) from problem
-    values = _checked(parsed, str(path))
+    values = _checked(parsed, str(path), enabled or ())
+    enabled = values.get("extensions", ()) if enabled is None else enabled
     for glob in values.get("deny", ()) + values.get("ask", ()):
-        if not matching(inventory(), glob.lower()):
-            raise _refusal(str(path), f"the rule '{glob}' matches no tool.{did_you_mean(glob, list(inventory()))}")
+        # A rule that names an extension is checked when that loads, which a hook never waits for.
+        if matching(inventory(), glob.lower()) or any(names_module(glob, name) for name in enabled):
+            continue
+        if not matching(known := list(Toolset(enabled).specs), glob.lower()):
+            raise _refusal(str(path), f"the rule '{glob}' matches no tool.{did_you_mean(glob, known)}")
     return values
 
 
-def _checked(raw: Mapping[str, Any], origin: str) -> dict[str, Any]:
+def _checked(raw: Mapping[str, Any], origin: str, enabled: tuple[str, ...]) -> dict[str, Any]:
     """Refuse what can't be understood: a mistyped rule or mode must not fall back to something looser."""
     values: dict[str, Any] = {}
     for spelling, value in raw.items():
@@ -162,11 +173,17 @@ def _checked(raw: Mapping[str, Any], origin: str) -> dict[str, Any]:
         raise _refusal(origin, f"'permissive' contradicts mode '{values['mode']}'.")
     if "mode" in values:
         values["mode"] = cast(Mode, _choice("mode", values["mode"], MODES, origin))
-    for key, choices in (("modules", tuple(module_summaries())), ("compat", COMPAT_NAMES)):
+    if "extensions" in values:
+        values["extensions"] = _names(values["extensions"])
+    modules = (*module_summaries(), *enabled, *values.get("extensions", ()))
+    for key, choices in (("modules", modules), ("compat", COMPAT_NAMES)):
         if key in values:
-            names = (name for item in values[key] for name in item.split(",") if name.strip())
-            values[key] = tuple(_choice(key, name, choices, origin) for name in names)
+            values[key] = tuple(_choice(key, name, choices, origin) for name in _names(values[key]))
     return values
+
+
+def _names(items: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(name.strip().lower() for item in items for name in item.split(",") if name.strip())
 
 
 def _typed(key: str, value: Any, origin: str) -> Any:

@@ -4,12 +4,17 @@ import importlib
 import inspect
 import json
 import pkgutil
+import sys
+import tomllib
 from collections.abc import Iterator
 from dataclasses import asdict
+from pathlib import Path
+from types import ModuleType
 from typing import Any
 
-import toolcrib.modules
-from toolcrib.context import WriteContext
+from toolcrib.context import ReadContext, WriteContext
+from toolcrib.core.errors import ToolError
+from toolcrib.core.extensions import ENTRY_POINTS, INVENTORY_FILE, checked_tools
 from toolcrib.core.inventory import permission_of
 from toolcrib.core.schemas import signature_schema
 from toolcrib.core.shipped import shipped_path
@@ -19,27 +24,73 @@ REFERENCE_PATH = shipped_path("docs", "tools.md")
 _OFFSET = {"type": "integer", "description": "The last reply's next_offset", "minimum": 0}
 
 
+def declared_modules(folder: Path) -> dict[str, str]:
+    """Each module's package, by the entry points in a project's pyproject.toml."""
+    path = folder / "pyproject.toml"
+    try:
+        return dict(tomllib.loads(path.read_text(encoding="utf-8-sig"))["project"]["entry-points"][ENTRY_POINTS])
+    except (OSError, ValueError) as problem:
+        raise ToolError("invalid_arguments", f"Can't read {path}: {problem}.") from problem
+    except (KeyError, TypeError) as problem:
+        table = f'[project.entry-points."{ENTRY_POINTS}"]'
+        raise ToolError("invalid_arguments", f"{path} has no table {table}.") from problem
+
+
 def build_inventory(names: list[str] | None = None) -> dict[str, Any]:
-    names = names or [found.name for found in pkgutil.iter_modules(toolcrib.modules.__path__)]
+    """The built-in modules share one inventory, so that a start reads one file and searches no environment."""
+    declared = declared_modules(shipped_path())
+    return _inventory_of({name: declared[name] for name in names or sorted(declared)})
+
+
+def extension_inventories(folder: Path) -> dict[Path, str]:
+    """The inventory file of each module that the project in this folder declares, with its text."""
+    sys.path[:0] = [str(folder / "src"), str(folder)]  # the sources, rather than an installed copy
+    files = {}
+    for name, package in declared_modules(folder).items():
+        try:
+            built = _inventory_of({name: package})
+            checked_tools(name, package, built["tools"])
+        except Exception as problem:
+            cause = problem.message if isinstance(problem, ToolError) else f"{type(problem).__name__}: {problem}"
+            raise ToolError("invalid_arguments", f"Can't describe the module '{name}': {cause}") from problem
+        path = Path(sys.modules[package].__path__[0], INVENTORY_FILE)
+        if not path.is_relative_to(folder):
+            raise ToolError("not_found", f"The package {package} is in {path.parent}, and not in {folder}.")
+        files[path] = _as_text(built)
+    return files
+
+
+def _inventory_of(packages: dict[str, str]) -> dict[str, Any]:
+    imported = {name: importlib.import_module(package) for name, package in packages.items()}
+    for package in imported.values():
+        if not (hasattr(package, "__path__") and package.__doc__):
+            raise TypeError(f"{package.__name__} must be a package, with a docstring that says what it is for")
     return {
-        "modules": {name: inspect.getdoc(importlib.import_module(f"toolcrib.modules.{name}")) for name in names},
-        "tools": [entry for name in names for entry in _module_entries(name)],
+        "modules": {name: inspect.getdoc(package) for name, package in imported.items()},
+        "tools": [entry for name, package in imported.items() for entry in _module_entries(name, package)],
     }
 
 
-def _module_entries(module: str) -> Iterator[dict[str, Any]]:
-    package = importlib.import_module(f"toolcrib.modules.{module}")
-    for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        for function in vars(importlib.import_module(found.name)).values():
-            if inspect.isfunction(function) and function.__module__ == found.name:  # noqa: SIM102
-                if hasattr(function, "tool_traits"):
-                    yield _entry(module, function)
+def _as_text(built: dict[str, Any]) -> str:
+    return json.dumps(built, indent=1, ensure_ascii=False) + "\n"
+
+
+def _module_entries(module: str, package: ModuleType) -> Iterator[dict[str, Any]]:
+    below = [found.name for found in pkgutil.walk_packages(package.__path__, f"{package.__name__}.")]
+    for source in [package.__name__, *(name for name in below if not name.endswith(".__main__"))]:
+        for function in vars(importlib.import_module(source)).values():
+            if inspect.isfunction(function) and function.__module__ == source and hasattr(function, "tool_traits"):
+                yield _entry(module, function)
 
 
 def _entry(module: str, function: Any) -> dict[str, Any]:
     traits = function.tool_traits
     permission = permission_of(traits.stands_for or function.__name__)
-    context = next(iter(inspect.signature(function, eval_str=True).parameters.values())).annotation
+    context = next((each.annotation for each in inspect.signature(function, eval_str=True).parameters.values()), None)
+    if context not in (ReadContext, WriteContext):
+        raise TypeError(f"{function.__name__}: a tool's first parameter is a ReadContext or a WriteContext")
+    if inspect.iscoroutinefunction(function):
+        raise TypeError(f"{function.__name__}: a tool is a plain function, which gets a thread of its own")
     if permission == "read" and context is WriteContext:
         raise TypeError(f"{function.__name__}: a read_ tool takes a ReadContext")
     if not function.__doc__:
@@ -114,5 +165,5 @@ def regenerate(modules: list[str]) -> None:
             "modules": dict(sorted((kept["modules"] | built["modules"]).items())),
             "tools": sorted(tools, key=lambda entry: entry["module"]),
         }
-    INVENTORY_PATH.write_text(json.dumps(built, indent=1, ensure_ascii=False) + "\n", "utf-8", newline="\n")
+    INVENTORY_PATH.write_text(_as_text(built), "utf-8", newline="\n")
     REFERENCE_PATH.write_text(render_reference(built), "utf-8", newline="\n")

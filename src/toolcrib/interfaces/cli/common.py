@@ -83,10 +83,6 @@ def _ask(tool: str, arguments: dict[str, Any]) -> bool:
     return confirm(f"Run {tool} with {json.dumps(arguments, ensure_ascii=False)}?")
 
 
-def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False))
-
-
 def print_result(args: argparse.Namespace, result: object, sentence: str) -> None:
     print(json.dumps(result, ensure_ascii=False) if args.json else printable(sentence))
 

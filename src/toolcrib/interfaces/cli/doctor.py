@@ -22,6 +22,7 @@ from toolcrib.core.extras import install_command
 from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
 from toolcrib.interfaces.cli.common import add_gate_flags
+from toolcrib.server.loading import function_of
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import listing
 from toolcrib.store.records import Records, Scope
@@ -169,6 +170,13 @@ def _missing_parts(settings: Settings) -> Iterator[str]:
             broken[module] = problem
     for module, cause in broken.items():
         yield f"The {module} module ({cause}). Run: {install_command(module)}"
+    yield from settings.tools.problems
+    for spec in settings.tools.specs.values():
+        if not spec.built_in:
+            try:
+                function_of(spec, settings.tools)
+            except ToolError as problem:
+                yield problem.message
     if "sensory" not in broken and not _has_browser(settings):
         yield f"Chrome or Chromium, for pages built by script. Run: {sys.executable} -m playwright install chromium"
     if not importlib.util.find_spec("psycopg"):

@@ -33,6 +33,8 @@ _COMMANDS = {
     "task": ("task", "Analyse, plan and run a task as a DAG"),
     "token": ("token", "Tokens for the HTTP server"),
     "store": ("store", "Copy a store to another back end"),
+    "extensions": ("extensions", "List the modules that other packages offer"),
+    "inventory": ("extensions", "Write the tool inventory of an extension that you make"),
     "call": ("call", "Call any tool"),
     "hook": ("hook", "Handle one hook event from a client"),
 }

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.gate import judge, matching_glob
-from toolcrib.core.inventory import ToolSpec, inventory, module_summaries
+from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.settings import MODES, Mode, Rules
 from toolcrib.interfaces.dashboard.visit import Visit
 from toolcrib.server import approvals
@@ -101,11 +101,11 @@ def _verdict(spec: ToolSpec, mode: Mode, rules: Rules) -> dict[str, str]:
 
 
 def tools(visit: Visit) -> dict[str, Any]:
-    rules = visit.runtime.settings.rules
+    rules, toolset = visit.runtime.settings.rules, visit.runtime.settings.tools
     in_force = signals.in_force(visit.runtime.database, "")
     halts = [each.target for each in in_force if each.strategy in ("halt", "rollback")]
     return {
-        "modules": module_summaries(),
+        "modules": toolset.summaries,
         "tools": [
             {
                 "name": spec.name,
@@ -115,6 +115,6 @@ def tools(visit: Visit) -> dict[str, Any]:
                 "permission": spec.permission,
                 "halted_by": matching_glob(halts, spec.names),
             }
-            for spec in sorted(inventory().values(), key=lambda spec: (spec.permission == "read", spec.name))
+            for spec in sorted(toolset.specs.values(), key=lambda spec: (spec.permission == "read", spec.name))
         ],
     }

@@ -1,7 +1,6 @@
 """Starts the dashboard's listener, and tells the person where it is."""
 
 import ipaddress
-import socket
 import sys
 import threading
 import webbrowser
@@ -9,16 +8,16 @@ from typing import NoReturn
 
 import uvicorn
 
-from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.dashboard.app import build_app
 from toolcrib.interfaces.dashboard.door import Door
+from toolcrib.interfaces.listener import listen
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals
 from toolcrib.server.runtime import Runtime
 
 
 def serve_dashboard(runtime: Runtime, host: str, port: int, open_browser: bool) -> NoReturn:
     store = runtime.database.label  # a store that won't open is reported before any URL
-    listener = _listen(host, port)
+    listener = listen(host, port, "Check --host, or pass another --port; 0 picks a free one.")
     bound, port = listener.getsockname()[:2]
     name = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(bound, bound)
     url = f"http://[{name}]:{port}/" if ":" in name else f"http://{name}:{port}/"
@@ -36,13 +35,3 @@ def serve_dashboard(runtime: Runtime, host: str, port: int, open_browser: bool) 
         threading.Thread(target=webbrowser.open, args=[f"{url}#ticket={door.issue_ticket()}"], daemon=True).start()
     uvicorn.Server(config).run([listener])
     leave(runtime)
-
-
-def _listen(host: str, port: int) -> socket.socket:
-    try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (OSError, OverflowError, TypeError) as problem:  # TypeError: a name that can't be encoded
-        advice = "Check --host, or pass another --port; 0 picks a free one."
-        raise ToolError("invalid_arguments", f"Can't listen on {host}:{port}: {problem}. {advice}") from problem
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener

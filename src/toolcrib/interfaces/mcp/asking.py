@@ -13,7 +13,7 @@ from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
 from toolcrib.core.caller import Caller
 from toolcrib.core.encoding import encode
-from toolcrib.server.dispatch import Ask, AwaitingAnswer
+from toolcrib.server.admission import Ask, AwaitingAnswer
 from toolcrib.store.secrets import redact
 
 _NO_FIELDS: dict[str, Any] = {"type": "object", "properties": {}}

@@ -1,7 +1,6 @@
 """Serves token holders over Streamable HTTP. It keeps no sessions, so any server of a pool can take any request."""
 
 import ipaddress
-import socket
 import sys
 from typing import NoReturn
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ from mcp.server.transport_security import TransportSecuritySettings
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
+from toolcrib.interfaces.listener import listen
 from toolcrib.interfaces.mcp.admission import ADMITTED, Admission
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals, warm_up_soon
 from toolcrib.interfaces.mcp.listing import startup_line
@@ -29,7 +29,7 @@ def serve_http(runtime: Runtime, address: str) -> NoReturn:
             raise ToolError("permission_denied", "--http needs a token. Make one with `toolcrib token create NAME`.")
     except Unreachable as problem:  # as when both start at once
         print(f"toolcrib: nobody is admitted until the store answers. {problem.message}", file=sys.stderr)
-    listener = _listen(address)
+    listener = listen(*_host_and_port(address), "Check the HOST:PORT of --http.")
     host, port = listener.getsockname()[:2]
     names = {name.lower() for name in runtime.settings.public_host}
     if names or ipaddress.ip_address(host).is_loopback:
@@ -54,18 +54,14 @@ def serve_http(runtime: Runtime, address: str) -> NoReturn:
     leave(runtime)
 
 
-def _listen(address: str) -> socket.socket:
+def _host_and_port(address: str) -> tuple[str, int]:
     try:
         parts = urlsplit(f"//{address}")
         if parts.port is None:
             raise ValueError("it has no port")
-        host = parts.hostname or "127.0.0.1"
-        listener = socket.create_server((host, parts.port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-    except (ValueError, OSError) as problem:
+    except ValueError as problem:
         raise ToolError("invalid_arguments", f"Can't listen on '{address}' as HOST:PORT: {problem}.") from problem
-    # Accepted connections inherit this. Without it, each reply's body waits 40 ms behind its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    return parts.hostname or "127.0.0.1", parts.port
 
 
 def _caller_of(ctx: Request) -> Caller:

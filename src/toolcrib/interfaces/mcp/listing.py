@@ -4,7 +4,7 @@ import re
 from typing import Any
 
 from toolcrib import __version__
-from toolcrib.core.inventory import ToolSpec, inventory
+from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.settings import DEFAULT_MODEL
 from toolcrib.server.runtime import STORE_FILE, Runtime
 
@@ -42,9 +42,11 @@ _COMPACT = (
 
 
 def instructions(runtime: Runtime) -> str:
-    served = {spec.module for spec in inventory().values() if runtime.serves(spec) and not spec.compat}
+    tools = runtime.settings.tools
+    served = {spec.module for spec in tools.specs.values() if runtime.serves(spec) and not spec.compat}
     parts = ["toolcrib is your memory across sessions, and a toolbox."]
     parts += [text for module, text in _GUIDANCE.items() if module in served]
+    parts += [f"*_{name}_* tools: {each.summary}" for name, each in tools.extensions.items() if name in served]
     parts += [_ALWAYS] + [_AUTO] * (runtime.settings.mode == "auto") + [_COMPACT] * runtime.settings.compact
     return "\n".join(parts)
 
@@ -52,7 +54,9 @@ def instructions(runtime: Runtime) -> str:
 def listed_tools(runtime: Runtime) -> list[dict[str, Any]]:
     compact = runtime.settings.compact
     return [
-        _entry(spec, compact) for spec in inventory().values() if runtime.serves(spec) and _is_listed(spec, compact)
+        _entry(spec, compact)
+        for spec in runtime.settings.tools.specs.values()
+        if runtime.serves(spec) and _is_listed(spec, compact)
     ]
 
 
@@ -89,7 +93,7 @@ def startup_line(runtime: Runtime) -> str:
     store = settings.store or str(settings.home / STORE_FILE)
     store = re.sub(r"(?<=://)(?:(?!password=).)*@|\?.*|password=.*", "", store)
     embedder = settings.embedder or ("the endpoint's model" if settings.embed_url else DEFAULT_MODEL)
-    return (
+    return "".join(f"toolcrib: {problem}\n" for problem in settings.tools.problems) + (
         f"toolcrib {__version__}: {settings.mode} mode, store {store}, embedder {embedder}, "
         f"{len(listed_tools(runtime))} tools"
     )

@@ -5,7 +5,7 @@ from typing import Annotated
 from rank_bm25 import BM25Plus
 
 from toolcrib.context import ReadContext
-from toolcrib.core.inventory import ToolSpec, inventory, module_summaries
+from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.recall.words import terms
 
@@ -20,7 +20,7 @@ def read_tools_find(
     limit: Annotated[int, Arg("", minimum=1, maximum=30)] = 5,
 ) -> Result:
     """Find more tools, with schemas: goals, commitments, web, PDF, graphs, code, devops, audio, art, games, text."""
-    served = [spec for spec in inventory().values() if ctx.serves(spec)]
+    served = [spec for spec in ctx.settings.tools.specs.values() if ctx.serves(spec)]
     specs = [spec for spec in served if not (spec.hook or spec.compat or spec.module == "tools")]
     name = query.strip().lower()
     found = [spec for spec in specs if name in (spec.name, spec.module)] or _ranked(ctx, query, specs)[:limit]
@@ -29,7 +29,7 @@ def read_tools_find(
     }
     if not found:
         ctx.notice("No tool fits. Ask for one of these modules by name to see all its tools.")
-        result["modules"] = {spec.module: module_summaries()[spec.module] for spec in specs}
+        result["modules"] = {spec.module: ctx.settings.tools.summaries[spec.module] for spec in specs}
     return result
 
 

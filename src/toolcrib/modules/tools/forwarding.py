@@ -4,8 +4,7 @@ from typing import Annotated, Any
 
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
-from toolcrib.core.gate import unknown_tool_message
-from toolcrib.core.inventory import inventory, permission_of
+from toolcrib.core.inventory import permission_of
 from toolcrib.core.tool import Arg, tool
 
 Name = Annotated[str, Arg("", max_length=200)]
@@ -32,9 +31,9 @@ def mutate_tools_call(ctx: ReadContext, name: Name, arguments: Arguments = None)
 
 
 def _forwarded(ctx: ReadContext, name: str, arguments: dict[str, Any] | None) -> Call:
-    spec = inventory().get(name)
+    spec = ctx.settings.tools.find(name)
     if spec is None or spec.hook:
-        raise ToolError("not_found", unknown_tool_message(name))
+        raise ToolError("not_found", ctx.settings.tools.why_unknown(name))
     if spec.forwards:
         raise ToolError("invalid_arguments", f"'{name}' only forwards. Name the tool to run.")
     if spec.permission != permission_of(ctx.tool_name):

@@ -6,7 +6,7 @@ from toolcrib.context import WriteContext
 from toolcrib.core.encoding import byte_size
 from toolcrib.core.errors import ToolError
 from toolcrib.core.gate import matching_glob
-from toolcrib.core.inventory import ToolSpec, did_you_mean, inventory
+from toolcrib.core.inventory import ToolSpec, did_you_mean
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.store import proposals, signals
 from toolcrib.store.undo import changes_in_force
@@ -30,9 +30,10 @@ def write_verifier_renudge(
 ) -> Result:
     """Correct or stop a tool that is being misused, for the rest of this session."""
     target, correction = target.strip().lower(), correction or {}
-    covered = [spec for spec in inventory().values() if matching_glob([target], spec.names)]
+    known = ctx.settings.tools.specs
+    covered = [spec for spec in known.values() if matching_glob([target], spec.names)]
     if not covered:
-        raise ToolError("not_found", f"No tool matches '{target}'.{did_you_mean(target, list(inventory()))}")
+        raise ToolError("not_found", f"No tool matches '{target}'.{did_you_mean(target, list(known))}")
     if byte_size(correction) > _CORRECTION_BYTES:
         raise ToolError("too_large", f"A correction may take {_CORRECTION_BYTES:,} bytes.")
     if strategy == "override":

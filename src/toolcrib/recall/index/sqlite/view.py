@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from toolcrib import __version__
+from toolcrib.core.version import __version__
 from toolcrib.recall.analysis import TERMS_FORMAT
 from toolcrib.recall.arrays import Array
 from toolcrib.recall.embedders.base import Model

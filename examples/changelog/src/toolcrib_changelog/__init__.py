@@ -1,0 +1,1 @@
+"""Reads and extends the Unreleased section of the project's CHANGELOG.md."""
