@@ -16,7 +16,7 @@ class MockModel:
         class Handler(BaseHTTPRequestHandler):
             def do_POST(self):
                 request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-                events = _openai_events if "/chat/completions" in self.path else _anthropic_events
+                events = next((wire for path, wire in _WIRES.items() if path in self.path), _anthropic_events)
                 body = "".join(events(*model._turn(request))).encode()
                 self.send_response(200)
                 self.send_header("Content-Type", "text/event-stream")
@@ -40,7 +40,7 @@ class MockModel:
     def shown(self, turn=-1):
         """Everything but the tool list in one request."""
         request = self.requests[turn]
-        return json.dumps([request.get("system"), request["messages"]], ensure_ascii=False)
+        return json.dumps([value for key, value in request.items() if key != "tools"], ensure_ascii=False)
 
     def __enter__(self):
         threading.Thread(target=self._server.serve_forever, args=(0.05,), daemon=True).start()
@@ -83,3 +83,30 @@ def _openai_events(call_id, tool, content):
     for choice in ({"delta": delta}, {"delta": {}, "finish_reason": "tool_calls" if tool else "stop"}):
         yield f"data: {json.dumps({'id': call_id, 'model': 'mock', 'choices': [{'index': 0} | choice]})}\n\n"
     yield "data: [DONE]\n\n"
+
+
+def _responses_events(call_id, tool, content):
+    if tool == "apply_patch":
+        item = {"type": "custom_tool_call", "call_id": call_id, "name": tool, "input": content}
+    elif tool:
+        namespace, _, name = tool.rpartition(".")
+        item = {"type": "function_call", "call_id": call_id, "name": name, "arguments": json.dumps(content)}
+        item |= {"namespace": namespace} if namespace else {}
+    else:
+        said = [{"type": "output_text", "text": content}]
+        item = {"type": "message", "id": f"msg_{call_id}", "role": "assistant", "content": said}
+    for kind, fields in (
+        ("response.created", {"response": {"id": call_id}}),
+        ("response.output_item.done", {"item": item}),
+        ("response.completed", {"response": {"id": call_id}}),
+    ):
+        yield f"event: {kind}\ndata: {json.dumps({'type': kind} | fields)}\n\n"
+
+
+def _gemini_events(call_id, tool, content):
+    part = {"functionCall": {"name": tool, "args": content}} if tool else {"text": content}
+    candidate = {"content": {"role": "model", "parts": [part]}, "finishReason": "STOP"}
+    yield f"data: {json.dumps({'candidates': [candidate]})}\n\n"
+
+
+_WIRES = {"/chat/completions": _openai_events, "/responses": _responses_events, "GenerateContent": _gemini_events}
