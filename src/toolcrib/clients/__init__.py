@@ -9,7 +9,7 @@ from toolcrib.clients.client import Client
 from toolcrib.clients.transcript import Transcript
 from toolcrib.core.errors import ToolError
 
-NAMES = ("claude-code", "opencode")
+NAMES = ("claude-code", "opencode", "codex", "gemini", "copilot")
 
 
 def client_named(name: str) -> Client:
@@ -38,7 +38,7 @@ def transcript_of(client: str, path: str, session_id: str) -> Transcript | None:
 
 
 def find_transcripts() -> Iterator[Transcript]:
-    """Every client's transcripts of every project, from its usual folders. No transcript is read for this."""
+    """Every client's transcripts of every project, from its usual folders."""
     for client in all_clients():
         yield from client.find_transcripts()
 

@@ -2,6 +2,7 @@
 
 import heapq
 import json
+import os
 import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator
@@ -19,8 +20,8 @@ Line = dict[str, Any]
 _LONGEST_LINE = 32 * 1024 * 1024
 _BATCH_BYTES = 64 * 1024
 _HEAD_LINES = 200
+_TAIL_BYTES = 2 * 1024 * 1024
 _CHECKED_BYTES = 256
-_MOST_HELD = 200
 
 
 class UnknownLine(ValueError):
@@ -29,6 +30,8 @@ class UnknownLine(ValueError):
 
 class Parser(ABC):
     """Turns one file's lines into events."""
+
+    most_held = 200
 
     def __init__(self, source: Source, file: Path) -> None:
         self.source = source
@@ -43,9 +46,13 @@ class Parser(ABC):
 
     def hold(self, name: str, value: Any) -> None:
         """Keep something for a later line, such as a call for its result. A later pass gets it from this line again."""
+        self.held.pop(name, None)  # so that it counts as the newest
         self.held[name] = (self.offset, value)
-        if len(self.held) > _MOST_HELD:
+        if len(self.held) > self.most_held:
             del self.held[next(iter(self.held))]
+
+    def peek(self, name: str) -> Any:
+        return self.held.get(name, (0, None))[1]
 
     def take(self, name: str) -> Any:
         return self.held.pop(name, (0, None))[1]
@@ -85,6 +92,16 @@ def head(file: Path) -> Iterator[Line]:
                 return
             if (line := _parsed(raw)) is not None:
                 yield line
+
+
+def tail(file: Path, mentioning: str) -> Iterator[Line]:
+    """The last lines that hold this text, latest first."""
+    if not os.path.isfile(file):  # noqa: PTH113 - pathlib's raises for a long name
+        return
+    with suppress(OSError), file.open("rb") as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - _TAIL_BYTES))
+        wanted = mentioning.encode()
+        yield from filter(None, (_parsed(raw) for raw in reversed(stream.readlines()) if wanted in raw))
 
 
 def _parsed(raw: bytes) -> Line | None:

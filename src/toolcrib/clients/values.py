@@ -1,5 +1,6 @@
 """Turns what a client wrote, which may have any type, into the fields of an event."""
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -20,6 +21,14 @@ def text(value: Any) -> str:
 
 def mapping(value: Any) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
+
+
+def decoded(value: Any) -> Mapping[str, Any]:
+    """An object that may arrive as JSON text."""
+    try:
+        return mapping(json.loads(value) if isinstance(value, str) else value)
+    except (ValueError, RecursionError):
+        return {}
 
 
 def whole_number(value: Any) -> int | None:
@@ -74,11 +83,11 @@ def bounded(output: str, truncated: bool = False) -> tuple[str, bool]:
     return output[-ERROR_OUTPUT_CHARS:], truncated or len(output) >= ERROR_OUTPUT_CHARS
 
 
-def saved_output(path: str, folder_name: str) -> str | None:
-    """The end of an output that a client put in a file. Any file outside its folder for those is left unread."""
+def saved_output(path: str, pattern: str) -> str | None:
+    """The end of an output that a client put in a file. A file that is not named as it names those is left unread."""
     try:
         file = Path(path).resolve()
-        if file.parent.name != folder_name or not file.is_file():
+        if not file.match(pattern) or not file.is_file():
             return None
         with file.open("rb") as stream:
             stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4 * ERROR_OUTPUT_CHARS))

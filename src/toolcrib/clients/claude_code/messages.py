@@ -43,7 +43,7 @@ _EXIT_LINE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})[ \t\r]*\n?")
 _STOPPED = re.compile(r"^(?:\[Request interrupted|Command timed out after|Command was aborted)", re.MULTILINE)
 _CUT = re.compile(r"\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.|\A<persisted-output>")
 _SAVED_TO = re.compile(r"<persisted-output>\n[^\n]*saved to: ([^\n]+)")
-_OUTPUT_FOLDER = "tool-results"
+_SAVED_OUTPUTS = "tool-results/*"
 
 
 def typed(message: str) -> str:
@@ -86,7 +86,7 @@ def after_error(call: Command, error: str, local: bool) -> Command:
 
 def _with_output(call: Command, printed: str, saved_to: str, local: bool) -> Command:
     saved_to = saved_to or (found[1] if (found := _SAVED_TO.match(printed)) else "")
-    if saved_to and local and (whole := saved_output(saved_to, _OUTPUT_FOLDER)) is not None:
+    if saved_to and local and (whole := saved_output(saved_to, _SAVED_OUTPUTS)) is not None:
         output, truncated = bounded(whole)
     else:
         printed = _REMINDER.sub("", printed).rstrip() if "<system-reminder>" in printed else printed

@@ -39,7 +39,7 @@ def _ran(call: Command, state: Mapping[str, Any], local: bool) -> Command:
         return replace(call, unfinished=True)
     metadata = mapping(state.get("metadata"))
     saved_to = text(metadata.get("outputPath"))
-    if saved_to and local and (whole := saved_output(saved_to, "tool-output")) is not None:
+    if saved_to and local and (whole := saved_output(saved_to, "tool-output/*")) is not None:
         output, truncated = bounded(whole)
     else:
         printed = _CLIENTS_NOTE.sub("", _as_printed(text(state.get("output")), text(metadata.get("output"))))
