@@ -1,9 +1,13 @@
-"""Runs the tests from a fresh clone. Arguments go to pytest."""
+"""Runs the tests from a fresh clone: all of them in parallel, or with --quick the fast ones. Arguments go to pytest."""
 
 import os
 import sys
 
 from _launcher import CHECKOUT, run_module
 
+PARALLEL = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loadscope-reorder"]
+
 os.chdir(CHECKOUT)
-run_module("pytest", sys.argv[1:] or ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile"], development=True)
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the tests' many processes would compile the source again
+arguments = sys.argv[1:]
+run_module("pytest", arguments if set(arguments) - {"--quick"} else [*PARALLEL, *arguments], development=True)

@@ -10,6 +10,8 @@ import uv
 
 from tests.support.programs import REPOSITORY, git, make_repository, missing, run
 
+pytestmark = pytest.mark.slow
+
 UV = uv.find_uv_bin()
 SCRIPTS = "Scripts" if os.name == "nt" else "bin"
 

@@ -1,6 +1,6 @@
 from functools import cache
 
-from tests.support.programs import missing
+from tests.support.programs import missing, not_quick
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import DEFAULT_MODEL
 from toolcrib.recall.embedders import model_files
@@ -8,6 +8,7 @@ from toolcrib.recall.embedders import model_files
 
 @cache
 def fetch_default_model():
+    not_quick("the embedding model")
     if not model_files.on_disk(DEFAULT_MODEL):
         try:
             model_files.download(DEFAULT_MODEL)

@@ -6,6 +6,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.speed import QUICK
+
 REPOSITORY = Path(__file__).resolve().parents[2]
 TOOLCRIB = [sys.executable, "-m", "toolcrib"]
 
@@ -17,8 +19,15 @@ def missing(what):
     pytest.skip(f"{what} is missing")
 
 
+def not_quick(what):
+    if os.environ.get(QUICK):
+        pytest.skip(f"--quick does without {what}")
+
+
 def need(program):
-    """The path of an outside program that a test needs."""
+    """The path of an outside program that a test needs. Of these, a quick run uses git alone."""
+    if program != "git":
+        not_quick(program)
     return shutil.which(program) or missing(program)
 
 
