@@ -1,6 +1,7 @@
 """Pins a release: `python -m tests.release.pin CHECKOUT` writes tests/release/COMMIT/ with that checkout's own code.
 
-It needs PostgreSQL's programs on PATH, and the default embedding model. A pinned release's files are never edited.
+It needs PostgreSQL's programs, chromium and tesseract on PATH, and the default embedding model. A pinned release's
+files are never edited.
 """
 
 import json
@@ -14,8 +15,17 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from tests.release import scenario
-from tests.release.surface import CLIENT_VARIABLES, CLIENTS, IDENTITY, command_line, dashboard, shape
+from tests.release import scenario, toolbox
+from tests.release.surface import (
+    CLIENT_VARIABLES,
+    CLIENTS,
+    IDENTITY,
+    VERDICTS,
+    command_line,
+    configured,
+    dashboard,
+    shape,
+)
 from tests.support.postgres import PostgresServer
 from tests.support.programs import git, need, run, run_toolcrib
 from tests.support.stdio import StdioServer
@@ -98,6 +108,26 @@ class Pin:
             {"notes": scenario.NOTES, "writes": writes, "reads": reads, "commands": commands, "routes": routes},
         )
 
+    def toolbox(self):
+        with toolbox.toolbox(self.project, self.serve) as call:
+            calls = [
+                {"tool": tool, "needs": needs, "arguments": arguments, "keys": shape(call(tool, arguments))}
+                for needs, group in toolbox.CALLS.items()
+                for tool, arguments in group.items()
+            ]
+        self.save("toolbox.json", calls)
+
+    def usage(self):
+        """What the docs offer beside tools and commands: the scripts, the settings and `can_call_tool`."""
+        scripts = sorted(path.name for path in (self.checkout / "scripts").glob("[!_]*.py"))
+        tools = json.loads((self.folder / "interface.json").read_text(encoding="utf-8"))["tools"]
+        runs_unasked = json.loads(run(sys.executable, "-c", VERDICTS, *tools, check=True).stdout)
+        with configured(self.project, self.scratch / "configured", scenario.CONFIGS) as server:
+            listed = sorted(tool["name"] for tool in server.tools())
+            verdicts = {tool: server.reply(tool, given).body.get("error") for tool, given in scenario.GATED.items()}
+        settings = {"files": scenario.CONFIGS, "listed": listed, "calls": scenario.GATED, "errors": verdicts}
+        self.save("usage.json", {"scripts": scripts, "runs_unasked": runs_unasked, "settings": settings})
+
     def installs(self):
         home = self.scratch / "user"
         for name, text in scenario.OWN_CONFIGS.items():
@@ -142,6 +172,10 @@ def main(checkout):
         pin.interface()
         pin.installs()
         pin.results(*pin.store("sqlite", lambda: _sqlite_dump(home)))
+        pin.usage()
+        os.environ["TOOLCRIB_HOME"] = str(pin.scratch / "toolbox")
+        pin.toolbox()
+        os.environ["TOOLCRIB_HOME"] = str(home)
         url = os.environ["TOOLCRIB_STORE"] = postgres.blank_database()
         pin.store("postgres", lambda: _postgres_dump(url))
 

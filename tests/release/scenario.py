@@ -111,3 +111,37 @@ OWN_CONFIGS = {
     ".claude/settings.json": '{\n  "permissions": {\n    "allow": ["Bash(ls)"]\n  }\n}\n',
     ".config/opencode/opencode.jsonc": '{\n  // mine\n  "theme": "dark"\n}\n',
 }
+
+# Every key of the settings but `http`, which would start another kind of server.
+CONFIGS = {
+    "config.toml": """\
+mode = "auto"
+allow = ["write_xtrace_*"]
+ask = ["write_dtrace_add"]
+deny = ["read_memory_status"]
+allow_path = ["~/notes"]
+allow_host = ["wiki.example.com:8080"]
+public_host = ["crib.example.com"]
+offline = true
+modules = ["memory", "trace"]
+compact = false
+compat = ["lme"]
+project = "shop"
+author = "ada"
+store = ""
+embedder = "none"
+embed_url = ""
+embed_key = ""
+browser = "chromium"
+searxng_url = "https://search.example.com"
+""",
+    ".toolcrib.toml": 'deny = ["read_xtrace_status"]\n',
+}
+GATED = {
+    "write_xtrace_log_error": {"command": "make", "error_output": FAILURE},
+    "write_dtrace_add": {"title": "Use SQLite", "decision": "Orders live in SQLite"} | DECISION,
+    "write_memory_add": {"text": "Prices are kept in cents"},
+    "read_memory_search": {"query": "prices"},
+    "read_memory_status": {},
+    "read_xtrace_status": {},
+}

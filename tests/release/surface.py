@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from urllib.request import ProxyHandler, Request, build_opener
 
 from tests.support.programs import TOOLCRIB
+from tests.support.stdio import StdioServer
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/interface.json"))
 IDENTITY = {"TOOLCRIB_AUTHOR": "ada", "TOOLCRIB_PROJECT": "shop"}
@@ -80,6 +81,25 @@ def command_line(run):
         choices = [group.split(",") for group in re.findall(r"\{([\w,-]+)\}", page)]
         commands[command] = sorted({word for group in flags + choices for word in group})
     return commands
+
+
+# For each mode, the tools among its arguments that `can_call_tool` lets run.
+VERDICTS = """
+import json, sys
+from toolcrib import can_call_tool
+
+modes = ("auto", "interactive", "permissive")
+print(json.dumps({mode: [name for name in sys.argv[1:] if can_call_tool(name, {"mode": mode})[0]] for mode in modes}))
+"""
+
+
+def configured(project, home, files):
+    """A server that takes its settings from a config.toml and a project's .toolcrib.toml alone."""
+    start = project / "configured"
+    for folder, name in ((home, "config.toml"), (start, ".toolcrib.toml")):
+        folder.mkdir(exist_ok=True)
+        (folder / name).write_text(files[name], encoding="utf-8")
+    return StdioServer((), start, env={"TOOLCRIB_HOME": str(home)})
 
 
 @contextmanager

@@ -1,10 +1,15 @@
 """Names, arguments, flags and result keys may be added to, never taken away."""
 
 import json
+import sys
+
+import pytest
 
 import toolcrib
-from tests.release.surface import command_line, dashboard, key_paths, lost
-from tests.support.programs import REPOSITORY, run
+from tests.release.surface import VERDICTS, command_line, configured, dashboard, key_paths, lost
+from tests.release.toolbox import CALLS, toolbox
+from tests.support.programs import REPOSITORY, need, run
+from tests.support.stdio import StdioServer
 
 _LOWER_BOUNDS = ("minimum", "exclusiveMinimum", "minLength", "minItems")
 _UPPER_BOUNDS = ("maximum", "exclusiveMaximum", "maxLength", "maxItems")
@@ -50,6 +55,7 @@ def test_each_listed_tool_keeps_its_permission_and_arguments(pinned, serve):
             assert narrowed(tool["inputSchema"], today[name]["inputSchema"], name) == []
 
 
+@pytest.mark.slow
 def test_each_command_keeps_its_flags(pinned):
     today, old = command_line(run), pinned("interface")["commands"]
     assert [(command, word) for command in old for word in old[command] if word not in today.get(command, ())] == []
@@ -70,11 +76,46 @@ def test_reads_keep_their_result_keys(pinned, old_store, crib):
     assert [key for each in reads for key in missing_keys(each, crib.call(each["tool"], **each["arguments"]))] == []
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("needs", CALLS)
+def test_the_other_tools_keep_their_result_keys(pinned, project, needs):
+    if needs:
+        need(needs)
+    calls = [each for each in pinned("toolbox") if each["needs"] == needs]
+    with toolbox(project, lambda *flags: StdioServer(flags, project)) as call:
+        assert [key for each in calls for key in missing_keys(each, call(each["tool"], each["arguments"]))] == []
+
+
+def test_no_tool_lacks_a_pinned_result(pinned):
+    results = pinned("results")
+    called = {each["tool"] for each in results["writes"] + results["reads"] + pinned("toolbox")}
+    assert pinned("interface")["tools"].keys() - called == {"read_memory_get"}  # test_stores.py compares it whole
+
+
+def test_the_scripts_are_there_and_can_call_tool_says_what_it_did(pinned):
+    usage = pinned("usage")
+    assert [name for name in usage["scripts"] if not (REPOSITORY / "scripts" / name).is_file()] == []
+    assert (
+        json.loads(run(sys.executable, "-c", VERDICTS, *pinned("interface")["tools"]).stdout) == usage["runs_unasked"]
+    )
+
+
+@pytest.mark.slow
+def test_its_settings_files_mean_what_they_did(pinned, project, home):
+    old = pinned("usage")["settings"]
+    with configured(project, home, old["files"]) as server:
+        assert {tool["name"] for tool in server.tools()} & pinned("interface")["tools"].keys() == set(old["listed"])
+        assert {tool: server.reply(tool, given).body.get("error") for tool, given in old["calls"].items()} == old[
+            "errors"
+        ]
+
+
 def test_commands_keep_their_json_keys(pinned, old_store, cli):
     commands = pinned("results")["commands"]
     assert [key for each in commands for key in missing_keys(each, json.loads(cli(*each["words"]).stdout))] == []
 
 
+@pytest.mark.slow
 def test_the_dashboard_keeps_its_routes(pinned, old_store, project):
     with dashboard(project) as ask:
         assert "<html" in ask("/")

@@ -6,6 +6,7 @@ import pytest
 
 from tests.release.scenario import FAILURE
 from tests.release.surface import load, lost
+from tests.support.http import HttpServer
 
 pytestmark = pytest.mark.parametrize("back_end", ["sqlite", "postgres"], indirect=True)
 
@@ -52,6 +53,12 @@ def test_its_proposal_halt_and_token_still_hold(old_store, crib, cli):
     assert cli("approvals", "approve", old_store["proposal"]).returncode == 0
     assert "Gift cards never expire" in json.dumps(found(crib, "gift cards"))
     assert [token["name"] for token in json.loads(cli("token", "list", "--json").stdout)] == ["grace"]
+
+
+@pytest.mark.slow
+def test_its_token_still_opens_the_team_server(old_store, project):
+    with HttpServer(project) as server:
+        assert "mem_001" in found(server.client("".join(old_store["token"]), Project="shop"), "prices in cents")
 
 
 def test_its_export_imports_whole(release, back_end, pinned, project, cli, crib):
