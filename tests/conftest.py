@@ -5,6 +5,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from tests.support.crib import Crib
+from tests.support.kinds import checkout_with_incidents
 from tests.support.model import fetch_default_model
 from tests.support.postgres import PostgresServer
 from tests.support.programs import need, run_toolcrib
@@ -132,3 +133,9 @@ def with_model(monkeypatch):
     """Use the default embedding model, fetching it once."""
     monkeypatch.delenv("TOOLCRIB_EMBEDDER")
     fetch_default_model()
+
+
+@pytest.fixture(scope="session")
+def with_incidents(tmp_path_factory):
+    """The environment that runs a copy of toolcrib with one more kind."""
+    return checkout_with_incidents(tmp_path_factory.mktemp("checkout"))

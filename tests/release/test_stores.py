@@ -70,3 +70,19 @@ def test_its_export_imports_whole(release, back_end, pinned, project, cli, crib)
         del version["change_id"]  # an import numbers the changes anew
     assert lost(old, {name: crib.reply("read_memory_get", {"id": name}).body for name in old}) == []
     assert_searchable(crib)
+
+
+def test_the_migration_files_its_links(old_store, crib):
+    rows = crib.runtime.database.rows(
+        "SELECT holder.id, relation, COALESCE(linked.id, target) FROM links "
+        "JOIN records holder ON holder.seq = record LEFT JOIN records linked ON linked.uuid = target"
+    )
+    assert {tuple(row) for row in rows} >= {
+        ("mem_003", "memory.contradicts", "mem_002"),
+        ("mem_004", "memory.superseded_by", "mem_005"),
+        ("dt-001", "decision.superseded_by", "dt-002"),
+    }
+    for name, record in old_store["records"].items():
+        for field in ("tags", "files"):
+            filed = {target for holder, relation, target in rows if holder == name and relation.endswith(field)}
+            assert filed == {each.casefold() if field == "tags" else each for each in record.get(field, ())}, name

@@ -6,8 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.interfaces.dashboard.running import chromium
+from tests.interfaces.dashboard.running import chromium, dashboard
 from tests.interfaces.dashboard.sample import OTHER_PROJECT, PROJECT
+from tests.support.kinds import write_incident
 from tests.support.programs import REPOSITORY, missing
 from toolcrib.store import audit
 from toolcrib.store.export import exported
@@ -343,6 +344,40 @@ def test_from_disk_it_shows_an_export_read_only_and_loads_nothing(tab, agent):
         assert shown in tab.inner_text("main")
         assert tab.locator("#head button, #body button, #detail button").count() == 0
     assert all(url.startswith(("file:", "data:")) for url in requests)
+
+
+def test_a_kind_added_in_one_file_is_listed_live_and_from_an_export(tab, with_incidents, crib, home, project, cli):
+    crib.call("write_dtrace_add", title="Pool size", decision="Forty", rationale="Peaks need it")
+    more = f"""
+with ctx.change() as change:
+    INCIDENT.create(change, {{"summary": {MARKUP!r}, "steps": [{MARKUP!r}]}}, status="closed")
+    INCIDENT.revise(change, change.get("inc-001"), {{"decision": change.get("dt-001").uuid}})
+"""
+    write_incident(project, with_incidents, more)
+    export = cli("export", env=with_incidents).stdout
+    with dashboard(home, project, **with_incidents) as running:
+        tab.goto(running.url)
+        tab.locator("#nav").get_by_role("link", name="Incidents").click()
+        tab.reload()  # a link to the view works before the page knows of the kind
+        expect(tab.locator("h1")).to_have_text("Incidents")
+        expect(tab.locator("a.entry .clamp")).to_have_text([MARKUP, "Checkout timed out"])
+        expect(tab.locator("#detail li.prose")).to_have_text([MARKUP])
+        tab.fill("#search", "connection pool")
+        tab.press("#search", "Enter")
+        expect(tab.locator("a.entry .clamp")).to_have_text(["Checkout timed out"])
+        expect(tab.locator("#detail li.prose")).to_have_text(["Raised the connection pool to forty", "shop/pay.py"])
+        tab.locator("#detail").get_by_role("link", name="Pool size").click()
+        expect(tab.locator("h1")).to_have_text("Decisions")
+        tab.locator("#detail").get_by_role("link", name="Checkout timed out").click()
+        expect(tab.locator("#detail dd")).to_have_text("3")
+        click(tab, "Forget")
+        expect(tab.locator("#detail")).to_contain_text("Agents no longer see this")
+        tab.goto((REPOSITORY / "dashboard.html").as_uri())
+    drop(tab, export)
+    tab.locator("#nav").get_by_role("link", name="Incidents").click()
+    tab.locator("a.entry").get_by_text("Checkout timed out").click()
+    expect(tab.locator("#detail")).to_contain_text("Pool size")
+    expect(tab.locator("a.entry")).to_have_count(2)
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1360), ("dark", 360)])

@@ -33,6 +33,7 @@ _texts = st.lists(_words | st.text(max_size=4), max_size=9).map(" ".join)
 def test_any_text_can_be_compared_and_none_contradicts_itself(shared, first, second):
     older, newer = f"{shared} {first}", f"{shared} {second}"
     assert not contradict(older, newer) or claiming_sentences(newer), "a text that claims nothing contradicts nothing"
+    assert contradict(f"\n {older}\n", f"\n {newer}\n") == contradict(older, newer), "blank lines change nothing"
     assert not contradict(older, older)
     assert not contradict(first, first)
 
