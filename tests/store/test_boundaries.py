@@ -3,6 +3,8 @@
 import ast
 import re
 
+import pytest
+
 from tests.support.programs import REPOSITORY
 from toolcrib.kinds import KINDS
 
@@ -30,6 +32,7 @@ def _text(node):
     return node.value if isinstance(node, ast.Constant) and isinstance(node.value, str) else ""
 
 
+@pytest.mark.slow
 def test_sql_is_in_the_store_alone():
     files = {file for file, text in strings_in(SOURCE) if _SQL.search(" ".join(text.split()))}
     assert {"store/records.py", "store/links.py"} <= files

@@ -71,7 +71,8 @@ def checkout_with_incidents(folder):
     """Copy the source, and add the manual's kind as the manual says. Gives the environment that runs the copy."""
     for name in ("src", "data", "scripts", "skills"):
         shutil.copytree(REPOSITORY / name, folder / name)
-    shutil.copy(REPOSITORY / "dashboard.html", folder)
+    for name in ("dashboard.html", "pyproject.toml"):
+        shutil.copy(REPOSITORY / name, folder)
     (folder / "docs").mkdir()
     (folder / "src/toolcrib/kinds/incident.py").write_text(_DECLARATION, encoding="utf-8")
     env = {"PYTHONPATH": str(folder / "src")}
