@@ -82,7 +82,5 @@ def test_the_migration_files_its_links(old_store, crib):
         ("mem_004", "memory.superseded_by", "mem_005"),
         ("dt-001", "decision.superseded_by", "dt-002"),
     }
-    for name, record in old_store["records"].items():
-        for field in ("tags", "files"):
-            filed = {target for holder, relation, target in rows if holder == name and relation.endswith(field)}
-            assert filed == {each.casefold() if field == "tags" else each for each in record.get(field, ())}, name
+    files = {(name, file) for name, record in old_store["records"].items() for file in record.get("files", ())}
+    assert {(holder, target) for holder, relation, target in rows if relation == "decision.files"} == files != set()

@@ -96,7 +96,6 @@ MEMORY: Kind[Memory] = Kind(
         Link("superseded_by", "record", needs_target=True),
         Link("merged_into", "record"),
         Link("contradicts", "record"),
-        Link("tags", "name", read=lambda fields: map(str.casefold, MEMORY.filled(fields)["tags"])),
         Link("importance", "name", read=lambda fields: ["high"] * (MEMORY.filled(fields)["importance"] >= _IMPORTANT)),
     ),
     on_prompt=True,
