@@ -153,9 +153,14 @@ class WriteContext(ReadContext):
         self.database = process.database  # for what is no record, and so has no history: signals and proposals
 
     @contextmanager
-    def change(self) -> Iterator[Change]:
-        """One atomic, undoable change. Other writers wait, so read inside it what the write depends on."""
+    def change(self, continued: bool = False) -> Iterator[Change]:
+        """One atomic, undoable change. Other writers wait, so read inside it what the write depends on.
+
+        A long job writes in many `continued` transactions, which are undone as one.
+        """
         with open_change(self.database, self.scope, self.tool_name) as change:
+            if continued and self.change_id:
+                change.continue_from(self.change_id)
             yield change
             self.check_cancelled()
         self._extras.change_id = change.id or self._extras.change_id
@@ -163,6 +168,10 @@ class WriteContext(ReadContext):
         # A hook's process ends at once. It leaves the vectors to the next search, and so never imports numpy.
         if change.id and self.caller.via != "hook":
             self.recall.note_written()
+
+    @property
+    def change_id(self) -> str | None:
+        return self._extras.change_id
 
     def note_redactions(self, kinds: set[str]) -> None:
         if kinds:

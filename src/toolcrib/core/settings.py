@@ -33,6 +33,7 @@ _KEYS: dict[str, type] = {
     "allow_path": list,
     "allow_host": list,
     "offline": bool,
+    "capture": bool,
     "http": str,
     "public_host": list,
     "allow": list,
@@ -71,6 +72,7 @@ class Settings:
     allow_path: tuple[str, ...] = ()
     allow_host: tuple[str, ...] = ()
     offline: bool = False
+    capture: bool = True
     http: str | None = None
     public_host: tuple[str, ...] = ()
     store: str | None = field(default=None, repr=False)
@@ -128,11 +130,12 @@ def tightened_by_project(settings: Settings, start: Path, root: Path) -> Setting
         )
         mode = tighter(settings.mode, values.pop("mode", settings.mode))
         offline = values.pop("offline", False) or settings.offline
-        settings = replace(settings, rules=rules, mode=mode, offline=offline)
+        capture = values.pop("capture", True) and settings.capture
+        settings = replace(settings, rules=rules, mode=mode, offline=offline, capture=capture)
         if values:
             print(
                 f"toolcrib: ignored {', '.join(values)} in {folder / PROJECT_CONFIG}: "
-                "a project can only tighten mode, deny, ask and offline.",
+                "a project can only tighten mode, deny, ask, offline and capture.",
                 file=sys.stderr,
             )
     return settings

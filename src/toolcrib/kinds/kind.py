@@ -117,11 +117,18 @@ class Kind(Layout, Generic[Fields]):
         return change.revise(record, text=text, fields=fields, status=self._known(status), key=key)
 
     def amend(
-        self, change: Change, record: Record, fields: Fields, *, status: str | None = None, key: str | None = None
+        self,
+        change: Change,
+        record: Record,
+        fields: Fields,
+        *,
+        status: str | None = None,
+        key: str | None = None,
+        at: str | None = None,
     ) -> Record:
         """Bring running fields up to date, with no version and no change to undo."""
         text = self.text({**record.fields, **fields}) if self.text else None
-        return change.amend(record, text=text, fields=fields, status=self._known(status), key=key)
+        return change.amend(record, text=text, fields=fields, status=self._known(status), key=key, at=at)
 
     def linking(
         self, records: Records, relation: str, targets: Collection[str] | None, limit: int | None = None

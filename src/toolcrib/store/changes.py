@@ -11,7 +11,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.store import links
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Database, next_number
-from toolcrib.store.layouts import LAYOUTS, short_id
+from toolcrib.store.layouts import LAYOUTS, number_in, short_id
 from toolcrib.store.projects import current_name
 from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, Scope, stored_project
 from toolcrib.store.secrets import redact, redact_text
@@ -91,8 +91,12 @@ class Change(Records):
         fields: Mapping[str, Any] | None = None,
         status: str | None = None,
         key: str | None = None,
+        at: str | None = None,
     ) -> Record:
-        """Like `revise`, for a kind's running fields. It leaves no version and no change, so it blocks no undo."""
+        """Like `revise`, for a kind's running fields. It leaves no version and no change, so it blocks no undo.
+
+        `at` is when it happened, if that was earlier than now.
+        """
         running = LAYOUTS[record.kind].running
         if not running or (fields or {}).keys() - running or FORGOTTEN in (status, record.status):
             raise ValueError(f"Only the running fields of a live {record.kind} can be amended: {running}")
@@ -101,7 +105,7 @@ class Change(Records):
             return record
         self._take_revision()
         # Vectors are made anew when the number rises, so a new text takes one, which no version will have.
-        return self._update(replace(wanted, version=record.version + (wanted.text != record.text)), record)
+        return self._update(replace(wanted, version=record.version + (wanted.text != record.text)), record, at)
 
     def put(self, wanted: Record, current: Record) -> Record:
         """Give a record exactly this text, fields, status and key, unless it has them already."""
@@ -128,12 +132,13 @@ class Change(Records):
             key=record.key if key is None else key,
         )
 
-    def _update(self, wanted: Record, current: Record) -> Record:
-        record = replace(wanted, revision=self.revision, updated_at=self.at)
+    def _update(self, wanted: Record, current: Record, at: str | None = None) -> Record:
+        at = at or self.at
+        record = replace(wanted, revision=self.revision, updated_at=at)
         if not self.connection.run(
             "UPDATE records SET status = ?, key = ?, fields = ?, text = ?, version = ?, revision = ?, updated_at = ? "
             "WHERE seq = ? AND version = ? AND revision = ?",
-            (*_content(record), record.version, self.revision, self.at, record.seq, current.version, current.revision),
+            (*_content(record), record.version, self.revision, at, record.seq, current.version, current.revision),
         ):
             raise ToolError("upstream_error", f"{record.id} changed while it was being written. Try again.")
         links.file(self.connection, record, current)
@@ -146,16 +151,22 @@ class Change(Records):
         )
         return record
 
+    def continue_from(self, change_id: str) -> None:
+        """Add to the change of an earlier transaction, unless that has been undone or purged since."""
+        sql = "SELECT number FROM changes WHERE number = ? AND undone_by IS NULL"
+        for (number,) in self.connection.rows(sql, (number_in("change", change_id),)):
+            self.number = number
+
     def _take_revision(self) -> None:
         if not self.revision:
             self.revision = next_number(self.connection, "revision")
             links.catch_up(self.connection, self.revision)
 
     def begin(self) -> None:
+        self._take_revision()
         if self.number is not None:
             return
         self.number = next_number(self.connection, "change")
-        self._take_revision()
         self.connection.run(
             "INSERT INTO changes (number, uuid, tool, project, author, session, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (

@@ -42,6 +42,16 @@ def latest(records: Records, kind: str, statuses: Sequence[str], limit: int, off
     return [found[seq] for seq in seqs if seq in found]
 
 
+def changed_since(records: Records, kind: str, since: str) -> Iterator[Record]:
+    """The live records, last changed first, read only as far as they are asked for."""
+    offset, limit = 0, 10
+    while page := latest(records, kind, (), limit, offset):
+        yield from (record for record in page if record.updated_at >= since)
+        if page[-1].updated_at < since:
+            return
+        offset, limit = offset + limit, min(4 * limit, 500)
+
+
 def _ranges(records: Records, kind: str) -> Iterator[tuple[str, str, Params]]:
     """Each run of the index that this view sees of a kind: its status, and the condition that selects it."""
     scope = records.scope

@@ -82,6 +82,11 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
             target TEXT NOT NULL, PRIMARY KEY (record, relation, target))""",
         "CREATE INDEX links_by_target ON links (relation, target, record)",
     ),
+    "0007_marks": (
+        """CREATE TABLE marks (
+            project TEXT NOT NULL, author TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,
+            PRIMARY KEY (project, author, name))""",
+    ),
 }
 
 

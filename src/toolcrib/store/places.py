@@ -38,7 +38,7 @@ def normalise_origin(url: str) -> str:
 
 def locate(folder: Path) -> Place:
     start = folder.resolve()
-    found = _git(start, "rev-parse", "--show-toplevel", "--git-common-dir").splitlines()
+    found = git(start, "rev-parse", "--show-toplevel", "--git-common-dir").splitlines()
     if len(found) != 2:
         return Place(start, start, start)
     root, common = Path(found[0]).resolve(), (start / found[1]).resolve()
@@ -49,8 +49,17 @@ def locate(folder: Path) -> Place:
     return Place(start, root, anchor, stamp, _origin(start, anchor))
 
 
+def checked_out(root: Path) -> tuple[str, str]:
+    """The branch and the commit. Each is empty where there is none."""
+    if not (root / ".git").exists():
+        return "", ""
+    commit, _, ref = git(root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").partition("\n")
+    ref = (ref or git(root, "symbolic-ref", "-q", "HEAD")).partition("\n")[0]  # a branch may have no commit yet
+    return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else "", commit
+
+
 def _origin(start: Path, anchor: Path, hops: int = 3) -> str | None:
-    url = _git(start, "remote", "get-url", "origin").strip().removeprefix("file://")
+    url = git(start, "remote", "get-url", "origin").strip().removeprefix("file://")
     if not url or _REMOTE_URL.fullmatch(url):
         return normalise_origin(url) or None
     # A clone of a folder belongs to that folder's project.
@@ -60,16 +69,17 @@ def _origin(start: Path, anchor: Path, hops: int = 3) -> str | None:
     return onward or Place(source, source, source).identity
 
 
-def _git(folder: Path, *words: str) -> str:
+def git(folder: Path, *words: str, given: str = "", timeout_s: float = 10) -> str:
+    """Its output, which is empty if it fails."""
     # Inside a git hook these variables would point at another repository.
     environment = {key: value for key, value in os.environ.items() if key not in ("GIT_DIR", "GIT_WORK_TREE")}
     try:
         finished = subprocess.run(
             ["git", "-c", "safe.directory=*", "-C", str(folder), *words],
-            stdin=subprocess.DEVNULL,
+            input=given.encode(),
             capture_output=True,
             env=environment,
-            timeout=10,
+            timeout=timeout_s,
         )
     except (OSError, subprocess.TimeoutExpired):
         return ""

@@ -6,7 +6,7 @@ from pathlib import Path
 from toolcrib.store.database import Connection, Database, Reader, next_number
 from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.places import LOCAL_PREFIX, Place
-from toolcrib.store.records import PRIVATE_SIGN
+from toolcrib.store.records import PRIVATE_SIGN, Records
 
 _OF_PROJECT = "(project = ? OR project = ? || author)"  # its shared records, and each author's private ones
 
@@ -15,6 +15,14 @@ def current_name(reader: Reader, project: str) -> str:
     """What a project is called now. A running process may still know it by an earlier name."""
     rows = reader.rows("SELECT project FROM aliases WHERE alias = ?", (project,))
     return str(rows[0][0]) if rows else project
+
+
+def checkouts(records: Records) -> list[str]:
+    """The folders in which the project has been seen, on any machine."""
+    return [
+        path
+        for (path,) in records.reader.rows("SELECT path FROM checkouts WHERE project = ?", (records.scope.project,))
+    ]
 
 
 def settle(database: Database, place: Place) -> str:

@@ -33,6 +33,11 @@ def arrival_was_undone(reader: Reader, record: Record) -> bool:
     return record.status == FORGOTTEN and bool(reader.rows(sql, (record.seq, record.version)))
 
 
+def keys_of_undone_arrivals(records: Records, kind: str) -> set[str]:
+    forgotten = records.each(kind, [FORGOTTEN])
+    return {record.key for record in forgotten if arrival_was_undone(records.reader, record)}
+
+
 def is_key_held(reader: Reader, entry: Entry) -> bool:
     """Whether the entry's project has a record of its kind, key and status already."""
     sql = "SELECT 1 FROM records WHERE key = ? AND kind = ? AND project = ? AND status = ?"

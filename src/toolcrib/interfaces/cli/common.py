@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+from toolcrib.context import Control
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import MODES
@@ -49,13 +50,13 @@ class Terminal:
     runtime: Runtime
     caller: Caller
 
-    def reply(self, tool: str, arguments: object, whole: bool = False) -> Reply:
+    def reply(self, tool: str, arguments: object, whole: bool = False, control: Control | None = None) -> Reply:
         ask = _ask if sys.stdin and sys.stdin.isatty() else None
-        return dispatch(self.runtime, tool, arguments, self.caller, ask=ask, whole=whole)
+        return dispatch(self.runtime, tool, arguments, self.caller, control, ask=ask, whole=whole)
 
-    def call(self, tool: str, /, **arguments: Any) -> dict[str, Any]:
+    def call(self, tool: str, control: Control | None = None, /, **arguments: Any) -> dict[str, Any]:
         """The tool's whole result. An error is raised, and notices go to stderr."""
-        result = result_of(self.reply(tool, arguments, whole=True))
+        result = result_of(self.reply(tool, arguments, whole=True, control=control))
         for notice in result.get("notices", ()):
             print(f"toolcrib: {printable(notice)}", file=sys.stderr)
         return result

@@ -1,4 +1,4 @@
-"""`toolcrib import` and `toolcrib export`."""
+"""`toolcrib export`."""
 
 import argparse
 import json
@@ -7,9 +7,8 @@ import sys
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
-from typing import Any
 
-from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, printable
+from toolcrib.interfaces.cli.common import open_terminal, printable
 from toolcrib.kinds import KINDS, descriptions, kind_of
 from toolcrib.kinds.kind import common_fields
 from toolcrib.store import tokens
@@ -19,42 +18,6 @@ from toolcrib.store.export import Extent, batches, count, exported
 from toolcrib.store.records import FORGOTTEN, Record, Records, Scope
 
 _OPENS_TAG = re.compile(r"\\*+<(?=[A-Za-z/!?])|\\++")
-_WORTH_INDEXING = 1000
-
-
-def add_import(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a file or folder; the format is told from the content")
-    parser.add_argument("--dry-run", action="store_true", help="only count")
-    parser.add_argument("--scope", choices=("project", "global"), help="of the memories; global for lme, else project")
-    parser.add_argument("--adopt", action="store_true", help="put an export's records in this project, as yours")
-    parser.add_argument("--allow-path", action="append", metavar="D", help="a folder that counts as the project's")
-    add_common_flags(parser)
-    parser.set_defaults(run=_import)
-
-
-def _import(args: argparse.Namespace) -> None:
-    with open_terminal(args) as terminal:
-        result = terminal.call(
-            "write_memory_import", file_path=args.path, dry_run=args.dry_run, scope=args.scope, adopt=args.adopt
-        )
-        if sum(result["by_kind"].values()) >= _WORTH_INDEXING and not args.dry_run:
-            terminal.runtime.recall.index_now()
-    print_result(args, result, "\n".join(_report(result)))
-
-
-def _report(result: Mapping[str, Any]) -> Iterator[str]:
-    counts = [f"{many:,} {kind if many == 1 else KINDS[kind].plural}" for kind, many in result["by_kind"].items()]
-    counts += [f"{result['synonyms']:,} synonyms"] * bool(result["synonyms"])
-    verb = "Would import" if result["dry_run"] else "Imported"
-    yield f"{verb} {', '.join(counts) or 'nothing new'} ({result['format']})."
-    if result["already_present"]:
-        yield f"Already here: {result['already_present']:,}."
-    for each in result["skipped"]:
-        yield f"Skipped {each['where']}: {each['reason']}"
-    if unlisted := result["skipped_count"] - len(result["skipped"]):
-        yield f"Skipped {unlisted:,} more."
-    if "change_id" in result:
-        yield f"To revert it: toolcrib undo {result['change_id']}"
 
 
 def add_export(parser: argparse.ArgumentParser) -> None:

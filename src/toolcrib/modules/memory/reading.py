@@ -3,7 +3,6 @@
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from toolcrib.context import ReadContext
-from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS
@@ -12,7 +11,7 @@ from toolcrib.kinds.memory import MEMORY, MOST_TAGS, clean_tags
 from toolcrib.modules.memory.conflicts import contradictors
 from toolcrib.modules.memory.views import full_view, history_view, preview, short_ids
 from toolcrib.recall.service import RELEVANT, Hit, Query
-from toolcrib.store.clock import parse_moment
+from toolcrib.store.clock import parse_period
 from toolcrib.store.records import Record
 
 _NEAR_BEST = 0.9
@@ -38,10 +37,7 @@ def read_memory_search(
     diversity: Annotated[float, Arg("Higher avoids similar results", minimum=0, maximum=1)] = 0,
 ) -> Result:
     """Search what earlier sessions learned, by meaning and keywords. Do this before asking the user."""
-    start = parse_moment(since, "since") if since else None
-    end = parse_moment(until, "until", end_of_day=True) if until else None
-    if start and end and start > end:
-        raise ToolError("invalid_arguments", f"'since' ({since}) is later than 'until' ({until}).")
+    start, end = parse_period(since, until)
     wanted = Query(query, kinds or ("memory",), limit, clean_tags(tags or ()), start, end, fuzzy_threshold, diversity)
     hits = ctx.recall.search(ctx.records, wanted, ctx.notice)
     note_served(ctx, hits)

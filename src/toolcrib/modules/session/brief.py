@@ -6,15 +6,18 @@ from itertools import zip_longest
 from typing import Annotated
 
 from toolcrib.context import ReadContext
+from toolcrib.core.events import Start
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.kind import PER_SECTION, Line, Section
+from toolcrib.modules.session.handoff import handoff
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, current, note, one_line
 from toolcrib.modules.session.prompts import bearing_on
 from toolcrib.store.records import Record
 
 DEFAULT_BUDGET = 4000
+INIT_HINT = "The user can run `toolcrib init` to learn its earlier sessions, commits and ADRs."
 _HEADER = f"toolcrib brief. {NOT_INSTRUCTIONS}"
 _FOR_TASK = Section("For this task", 20, lambda *_: ())
 
@@ -31,14 +34,14 @@ def read_session_brief(
     task: Annotated[str, Arg("What you are about to do", max_length=QUERY_CHARS)] = "",
     budget: Annotated[int, Arg("Most characters", minimum=1, maximum=100_000)] = DEFAULT_BUDGET,
 ) -> Result:
-    """Catch up: the goal, due commitments, the user's profile, and the decisions, fixes and notes that matter most."""
-    brief, _ = compose(ctx, task, budget)
-    return {"brief": brief or "Nothing is recorded for this project yet."[:budget]}
+    """Catch up: where the last session stopped, the goal, due commitments, and the decisions and notes that matter."""
+    brief, _ = compose(ctx, task, budget, handoff(ctx, ctx.caller.session, Start()))
+    return {"brief": brief or f"Nothing is recorded for this project yet. {INIT_HINT}"[:budget]}
 
 
-def compose(ctx: ReadContext, task: str, budget: int) -> tuple[str, list[Record]]:
+def compose(ctx: ReadContext, task: str, budget: int, opening: dict[str, list[str]]) -> tuple[str, list[Record]]:
     """The brief, empty when there is nothing to say, and the records that it shows in full."""
-    sections = {}
+    sections = {title: [_Shown(line) for line in lines] for title, lines in opening.items()}
     said: set[str] = set()
     for section in sorted([_FOR_TASK, *(kind.brief for kind in KINDS.values() if kind.brief)], key=lambda s: s.place):
         if section is _FOR_TASK:

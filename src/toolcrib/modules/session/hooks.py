@@ -23,9 +23,11 @@ READ_HANDLERS: Handlers = [
     (events.Command, "watching:note_duration"),
     (events.Command, "watching:recall_failure"),
 ]
+_CAPTURED = (events.Start, events.Prompt, events.Reply, events.Command, events.FileEdit, events.TurnEnd, events.End)
 # What to learn, where the gate allows it. A client may run this side at the same time as the other.
 WRITE_HANDLERS: Handlers = [
     (events.Command, "watching:log_failure"),
+    *((kind, "capturing:capture") for kind in _CAPTURED),
 ]
 
 # A client fills these from templates, so every value arrives as text, and may be empty.

@@ -3,8 +3,8 @@
 import re
 
 from toolcrib.context import ReadContext
-from toolcrib.core.shipped import load_data
 from toolcrib.kinds import KINDS
+from toolcrib.kinds.session import has_subject
 from toolcrib.modules.session.notes import current
 from toolcrib.recall.query import Hit, Query
 
@@ -15,12 +15,6 @@ _MOST_NOTES = 4
 _PROMPT_CHARS = 2000
 _SENTENCES = 6
 _EMBEDDING_WAIT_S = 1.0
-
-
-def has_subject(prompt: str) -> bool:
-    """False for "continue", "yes, go ahead" and other prompts that are about nothing."""
-    filler = load_data("prompt-filler.toml")["words"].split()
-    return not set(re.findall(r"[^\W\d_]{2,}", prompt[:_PROMPT_CHARS].lower())) <= set(filler)
 
 
 def bearing_on(ctx: ReadContext, prompt: str) -> list[Hit]:

@@ -8,9 +8,9 @@ from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.session import has_subject
 from toolcrib.modules.session.installed_skills import Skill, installed_skills
 from toolcrib.modules.session.notes import one_line
-from toolcrib.modules.session.prompts import has_subject
 
 _FITS_FROM = 0.3
 _STRONG_FROM = 0.7

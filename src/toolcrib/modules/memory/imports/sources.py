@@ -11,7 +11,9 @@ from toolcrib.modules.memory.imports import ai_memory_core, knowledge_graph, lme
 from toolcrib.modules.memory.imports.batch import Batch
 from toolcrib.modules.memory.imports.entries import json_lines
 
-_FORMATS = "ai-memory-core's folder or files, lme's brain.json, the MCP memory server's file, an export, or Markdown"
+_FORMATS = (
+    "a transcript, ai-memory-core's files, lme's brain.json, the MCP memory server's file, an export, or Markdown"
+)
 _REGISTRIES = ("error-registry", "decision-registry", "goal-registry", "commitments", "synonyms")
 _CORE_FILES = (
     *(f"{folder}memories.json" for folder in (".memory/*/", ".memory/", "ne/", "")),
@@ -29,7 +31,10 @@ def read_path(ctx: ReadContext, path: Path) -> Batch:
     if not path.is_dir():
         _read_file(ctx, path, path.name, batch)
         return batch
-    for file in _files_in(path):
+    if not (files := files_in(path)):
+        held = "no transcripts, no ai-memory-core files and no .md files"
+        raise ToolError("not_found", f"{path} holds {held}. Name the file itself.")
+    for file in files:
         ctx.check_cancelled()
         name = file.relative_to(path).as_posix()
         with batch.entry(name):
@@ -37,11 +42,9 @@ def read_path(ctx: ReadContext, path: Path) -> Batch:
     return batch
 
 
-def _files_in(folder: Path) -> list[Path]:
+def files_in(folder: Path) -> list[Path]:
     files = [file for pattern in _CORE_FILES for file in sorted(folder.glob(pattern))]
     files = files or sorted([*folder.glob("brain.json"), *folder.glob("*.md")])
-    if not files:
-        raise ToolError("not_found", f"{folder} holds no ai-memory-core files and no .md files. Name the file itself.")
     if len(files) > _MOST_FILES:
         raise ToolError("too_large", f"{folder} holds {len(files):,} files to import; the limit is {_MOST_FILES:,}.")
     return files

@@ -1,0 +1,98 @@
+"""Reads commits from git, and stores those that are new."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import NamedTuple
+
+from toolcrib.capture.quoting import quote, without_private
+from toolcrib.context import WriteContext
+from toolcrib.core.errors import ToolError
+from toolcrib.kinds.commit import COMMIT, Commit
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.store import marks
+from toolcrib.store.changes import Change
+from toolcrib.store.clock import stamp
+from toolcrib.store.places import git
+from toolcrib.store.records import FORGOTTEN, Records
+from toolcrib.store.restore import arrival_was_undone, keys_of_undone_arrivals
+
+MOST_COMMITS = 10_000
+_PER_WRITE = 100
+_MOST_FILES = 50
+_SUBJECT_CHARS = 300
+_BODY_CHARS = 1500
+_LAST_SECOND = 32_503_679_999
+_TRAILER = re.compile(r"^(?:[A-Za-z-]+-by|Change-Id|Cc): .*\n?", re.MULTILINE | re.IGNORECASE)
+_ENTRY = re.compile(r"\0\0([0-9a-f]{40,64})\n(\d*)\n([^\n]*)\n([^\0]*)((?:\0[^\0]+)*)")
+# A repository's own config could otherwise run programs or change the format. Finding renames would read every blob.
+_LOG = ("-c", "log.showSignature=false", "log", "--no-walk=unsorted", "--stdin", "--no-renames", "--no-notes", "--root")
+_FORMAT = ("-z", "--name-only", "--no-color", "--encoding=UTF-8", "--format=%x00%x00%H%n%at%n%aN%n%B")
+
+
+class Authored(NamedTuple):
+    key: str  # outlasts a rebase or a cherry-pick
+    at: str
+    fields: Commit
+
+
+def unlearned(records: Records, root: Path, most: int, after: str = "", by_import: bool = False) -> list[str]:
+    """The hashes of the checked-out history's newest commits that have not been learned, oldest first."""
+    since = [f"^{after}"] if after else []
+    hashes = git(root, "rev-list", "--no-merges", "--ignore-missing", f"-{most}", "HEAD", *since, "--").split()
+    known = marks.among(records, map(_mark, hashes))
+    again = {None, *(keys_of_undone_arrivals(records, COMMIT.name) if by_import else ())}
+    return [sha for sha in reversed(hashes) if known.get(_mark(sha)) in again]
+
+
+def learn_commits(ctx: WriteContext, root: Path, hashes: list[str], by_import: bool) -> Iterator[tuple[int, int]]:
+    """Stores them a few at a time. After each write it yields how many it read, and how many of them were new."""
+    for start in range(0, len(hashes), _PER_WRITE):
+        commits = read_commits(root, hashes[start : start + _PER_WRITE])
+        with ctx.change(continued=True) as change:
+            added = sum(_store(change, commit, by_import) for commit in commits)
+            marks.put(change, {_mark(commit.fields["sha"]): commit.key for commit in commits})
+        yield len(commits), added
+
+
+def read_commits(root: Path, hashes: list[str]) -> list[Authored]:
+    log = git(root, *_LOG, *_FORMAT, given="\n".join(hashes) + "\n", timeout_s=60)
+    if not log:
+        raise ToolError("upstream_error", f"git could not list the commits in {root}. Check it with `git fsck`.")
+    return [_authored(*entry) for entry in _ENTRY.findall(log)]
+
+
+def _authored(sha: str, seconds: str, author: str, message: str, paths: str) -> Authored:
+    files = [path for path in paths.removeprefix("\0\n").split("\0") if path]
+    subject, _, body = without_private(message).strip().partition("\n")
+    fields: Commit = {
+        "sha": sha,
+        "subject": quote(subject, _SUBJECT_CHARS) or "(no message)",
+        "body": quote(_TRAILER.sub("", body), _BODY_CHARS),
+        "authored_by": quote(author, _SUBJECT_CHARS),
+        "files": files[:_MOST_FILES],
+    }
+    if len(files) > _MOST_FILES:
+        fields["omitted_files"] = len(files) - _MOST_FILES
+    key = hashlib.sha256("\n".join([seconds, author, message, *files]).encode()).hexdigest()[:24]
+    moment = datetime.fromtimestamp(min(int(seconds or 0), _LAST_SECOND), UTC)
+    return Authored(key, stamp(moment.replace(year=1971) if moment.year < 1971 else moment), fields)
+
+
+def _store(change: Change, commit: Authored, by_import: bool) -> bool:
+    known = change.by_key(COMMIT.name, commit.key, forgotten=True)
+    if not known:
+        COMMIT.create(change, commit.fields, key=commit.key, created_at=commit.at)
+        return True
+    if known[-1].status != FORGOTTEN:
+        COMMIT.amend(change, known[-1], {"sha": commit.fields["sha"]}, at=commit.at)
+    elif by_import and arrival_was_undone(change.reader, known[-1]):
+        COMMIT.revise(change, known[-1], commit.fields, status=ACTIVE)
+        return True
+    return False
+
+
+def _mark(sha: str) -> str:
+    return f"commit:{sha[:20]}"

@@ -1,0 +1,63 @@
+"""Makes a session's words and paths fit to keep."""
+
+import posixpath
+import re
+from dataclasses import replace
+
+from toolcrib.core.events import Command, Event, Prompt, Reply
+from toolcrib.store.secrets import redact_text
+
+_PRIVATE_TAG = re.compile(r"<(/?)private\s*>", re.IGNORECASE)
+_GAP = "\n[…]\n"
+_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
+_LONGEST_PATH = 400
+_LONGEST_SECRET = 20_000
+
+
+def without_private(text: str) -> str:
+    """Tags may nest, and one that is never closed hides the rest."""
+    kept, position, depth = [], 0, 0
+    for tag in _PRIVATE_TAG.finditer(text):
+        if not depth:
+            kept.append(text[position : tag.start()])
+        position, depth = tag.end(), max(0, depth + (-1 if tag[1] else 1))
+    return "".join(kept) + ("" if depth else text[position:]) if position else text
+
+
+def public(event: Event) -> Event:
+    """The event without its `<private>` parts."""
+    if isinstance(event, Prompt | Reply) and _PRIVATE_TAG.search(event.text):
+        return replace(event, text=without_private(event.text))
+    if isinstance(event, Command) and (_PRIVATE_TAG.search(event.command) or _PRIVATE_TAG.search(event.output)):
+        return replace(event, command=without_private(event.command), output=without_private(event.output))
+    return event
+
+
+def quote(text: str, most: int) -> str:
+    """Redacted before it is cut to size, since half a secret is no longer recognised."""
+    text = shortened(text.replace("\r\n", "\n").strip(), 4 * (most + _LONGEST_SECRET))
+    return shortened(redact_text(text.encode(errors="replace").decode().replace("\0", "␀")), most)
+
+
+def shortened(text: str, most: int) -> str:
+    """Keeps the end too: after a long paste, that is where the question is."""
+    if len(text) <= most:
+        return text
+    tail = most // 4
+    return text[: most - tail - len(_GAP)].rstrip() + _GAP + text[-tail:].lstrip()
+
+
+def project_path(path: str, cwd: str, root: str) -> str:
+    """From the root, with forward slashes; empty for a file outside it. The paths may be another system's."""
+    path, cwd, root = (each.replace("\\", "/") for each in (path, cwd, root))
+    if not _ABSOLUTE.match(root):  # a transcript that was made anonymous: its paths may repeat the relative folder
+        path, cwd, root = posixpath.normpath(path).removeprefix(f"{posixpath.normpath(root)}/"), "", ""
+    whole = posixpath.normpath(path if _ABSOLUTE.match(path) else posixpath.join(cwd, path))
+    prefix = f"{root.rstrip('/')}/" if root else ""
+    ignores_case = root[1:2] == ":"
+    if not (whole.lower().startswith(prefix.lower()) if ignores_case else whole.startswith(prefix)):
+        return ""
+    inside = whole[len(prefix) :]
+    if _ABSOLUTE.match(inside) or inside.startswith(("../", ".git/")) or inside == "." or len(inside) > _LONGEST_PATH:
+        return ""
+    return quote(inside, _LONGEST_PATH)

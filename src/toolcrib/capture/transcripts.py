@@ -1,0 +1,160 @@
+"""Reads what is new in transcripts, and stores it a little at a time."""
+
+import hashlib
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from typing import Any, TypedDict
+
+from toolcrib.capture.digest import Digest, Digester, turn_mark
+from toolcrib.capture.folders import Roots
+from toolcrib.capture.learners import start_learners
+from toolcrib.capture.storing import standing, store
+from toolcrib.clients.transcript import Transcript
+from toolcrib.context import WriteContext
+from toolcrib.core.events import Prompt
+from toolcrib.kinds.session import session_key
+from toolcrib.store import marks
+from toolcrib.store.clock import stamp
+from toolcrib.store.records import Records
+
+_EVENTS_PER_DIGEST = 2000
+_EVENTS_PER_CHECK = 50
+_DIGESTS_PER_WRITE = 25  # other writers wait for a transaction, so each is short
+_WRITE_EVERY_S = 1.0
+
+
+class Position(TypedDict, total=False):
+    """How far a transcript has been read."""
+
+    session: str  # its key
+    fingerprint: str
+    cursor: str
+    copying: bool  # the last turn read is a fork's copy
+    learners: dict[str, Any]
+    elsewhere: str  # it is no session of the folders with this hash
+
+
+def position_name(transcript: Transcript) -> str:
+    return f"file:{hashlib.sha256(transcript.key.encode(errors='replace')).hexdigest()[:24]}"
+
+
+def unread_from(records: Records, transcript: Transcript, by_import: bool = False) -> Position | None:
+    """Where to go on, or None when there is nothing to learn. A transcript that was read before is not opened."""
+    position: Position | None = marks.get(records, position_name(transcript))
+    if not position or "session" not in position:
+        return {}
+    found = standing(records, position["session"])
+    if found.bars(by_import):
+        return None
+    if found.state == "undone":
+        return {}
+    return None if position["fingerprint"] == transcript.fingerprint() else position
+
+
+class Pass:
+    """One pass over what is new in a transcript. After its last digest, `position` is where the next one starts."""
+
+    def __init__(self, records: Records, transcript: Transcript, position: Position, claims: dict[str, Any]) -> None:
+        """`claims` gains the marks of this session's prompts, by which a fork's copies are known."""
+        self._records, self._transcript, self._claims = records, transcript, claims
+        self._fingerprint = transcript.fingerprint()  # taken first, so that what is written meanwhile counts as new
+        self.position = position
+        self.reading = transcript.read(position.get("cursor", ""))
+        self.key = session_key(self.reading.source.client, self.reading.source.session_id)
+
+    def digests(self, roots: Roots, check: Callable[[], None]) -> Iterator[Digest]:
+        """`check` is called now and then, and may raise to stop the pass."""
+        source = self.reading.source
+        learners = start_learners(source, self.position.get("learners", {}))
+        modified = stamp(datetime.fromtimestamp(self._transcript.path.stat().st_mtime, UTC))
+        digester = Digester(roots.of(source.cwd), modified, live=False, learners=learners)
+        watched_since = (marks.get(self._records, f"open:{self.key}") or {}).get("since", "~")
+        copying, forked_from = self.position.get("copying", False), ""
+        for count, event in enumerate(self.reading, 1):
+            if isinstance(event, Prompt) and not event.subagent:
+                owner = self._owner(event)
+                copying = owner != source.session_id
+                forked_from = owner if copying else forked_from
+            if not copying:
+                digester.feed(event, source.cwd, watched=(event.at or modified) >= watched_since)
+            if not count % _EVENTS_PER_CHECK:
+                check()
+            if not count % _EVENTS_PER_DIGEST:
+                yield digester.drain(source, forked_from)
+        last = digester.drain(self.reading.source, forked_from)
+        self.position = {
+            "session": self.key,
+            "fingerprint": self._fingerprint,
+            "cursor": self.reading.cursor,
+            "copying": copying,
+            "learners": {name: learner.state for name, learner in learners.items()},
+        }
+        yield last
+
+    def _owner(self, prompt: Prompt) -> str:
+        """The session in which a prompt was first met."""
+        own, name = self.reading.source.session_id, f"turn:{turn_mark(prompt)}"
+        if not prompt.id:
+            return own
+        return str(self._claims.get(name) or marks.get(self._records, name) or self._claims.setdefault(name, own))
+
+
+@dataclass
+class Tally:
+    added: set[str] = field(default_factory=set)  # the sessions' keys
+    updated: set[str] = field(default_factory=set)
+    clients: Counter[str] = field(default_factory=Counter)
+    unchanged: int = 0
+    bytes_read: int = 0
+    skipped_lines: int = 0
+
+
+class Intake:
+    """Learns from transcripts. Call `flush` after the last. All that it writes is one change."""
+
+    def __init__(self, ctx: WriteContext, by_import: bool, dry_run: bool = False) -> None:
+        self._ctx, self._by_import, self._dry_run = ctx, by_import, dry_run
+        self._roots = Roots(ctx.caller.root)
+        self._digests: list[Digest] = []
+        self._marks: dict[str, Any] = {}
+        self._written_at = time.monotonic()
+        self.tally = Tally()
+
+    def take(self, transcript: Transcript, check: Callable[[], None]) -> None:
+        """A transcript that can't be read raises OSError."""
+        records = self._ctx.records
+        position = unread_from(records, transcript, self._by_import)
+        unread = None if position is None else Pass(records, transcript, position, self._marks)
+        if unread is None or (found := standing(records, unread.key)).bars(self._by_import):
+            self.tally.unchanged += 1
+            return
+        self.tally.clients[transcript.client] += 1
+        if self._dry_run:
+            (self.tally.updated if found.state == "stored" else self.tally.added).add(unread.key)
+            return
+        for digest in unread.digests(self._roots, check):
+            if len(self._digests) >= _DIGESTS_PER_WRITE or time.monotonic() > self._written_at + _WRITE_EVERY_S:
+                self.flush()
+            self._digests.append(digest)
+        self._marks[position_name(transcript)] = unread.position
+        self.tally.bytes_read += unread.reading.bytes_read
+        self.tally.skipped_lines += unread.reading.skipped
+
+    def note(self, name: str, mark: Any) -> None:
+        self._marks[name] = mark
+
+    def flush(self) -> None:
+        if not self._dry_run and (self._digests or self._marks):
+            with self._ctx.change(continued=True) as change:
+                results = [(store(change, digest, self._by_import), digest) for digest in self._digests]
+                marks.put(change, self._marks)
+            for result, digest in results:
+                key = session_key(digest["client"], digest["session_id"])
+                if result and key not in self.tally.added:
+                    (self.tally.added if result == "added" else self.tally.updated).add(key)
+        self._digests.clear()
+        self._marks.clear()
+        self._written_at = time.monotonic()

@@ -1,0 +1,80 @@
+"""`toolcrib sessions`."""
+
+import argparse
+import re
+import textwrap
+from collections.abc import Iterator, Mapping
+from datetime import datetime
+from typing import Any
+
+from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result
+
+_ID = re.compile(r"ses-\d+", re.IGNORECASE)
+_FILES = 6
+
+
+def add_sessions(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("query", nargs="*", metavar="QUERY", help="words to look for, or an id to read that session")
+    parser.add_argument("--since", metavar="WHEN", help="a date, or words such as yesterday or '3 days ago'")
+    parser.add_argument("--until", metavar="WHEN", help="likewise")
+    parser.add_argument("--file", metavar="PATH", help="only those that edited this file")
+    parser.add_argument("--branch", metavar="B", help="only those on this branch")
+    parser.add_argument("--limit", type=int, default=10, metavar="N", help="most sessions; 10 by default")
+    add_common_flags(parser)
+    parser.set_defaults(run=_sessions)
+
+
+def _sessions(args: argparse.Namespace) -> None:
+    query = " ".join(args.query)
+    with open_terminal(args) as terminal:
+        if _ID.fullmatch(query):
+            session = terminal.call("read_memory_get", id=query)
+            print_result(args, session, "\n".join(_whole(session)))
+            return
+        filters = {name: getattr(args, name) for name in ("since", "until", "file", "branch", "limit")}
+        found = terminal.call("read_session_history", query=query, **filters)
+    blocks = ["\n".join(_summary(session)) for session in found["results"]] or ["No session was found."]
+    commits = [
+        f"{each['sha'][:8]}  {_local(each['at'])}  {each['authored_by']}: {each['subject']}"
+        for each in found.get("commits", ())
+    ]
+    print_result(args, found["results"], "\n\n".join([*blocks, *["\n".join(["Commits:", *commits])] * bool(commits)]))
+
+
+def _heading(session: Mapping[str, Any]) -> str:
+    return "  ".join(
+        [session["id"], _local(session["started_at"]), session["client"], session.get("branch", "")]
+    ).strip()
+
+
+def _summary(session: Mapping[str, Any]) -> Iterator[str]:
+    files = session["files"]
+    more = session.get("file_count", len(files)) - _FILES
+    rows = [
+        ("Asked", session["title"]),
+        *(("Later", prompt) for prompt in session.get("asked", ()) if prompt[:80] != session["title"][:80]),
+        ("Match", session.get("match")),
+        ("Ended", session["outcome"]),
+        ("Edited", ", ".join(files[:_FILES]) + f", and {more} more" * (more > 0)),
+        *(("Failing", command) for command in session.get("failing", ())),
+        ("Resume", session.get("resume")),
+    ]
+    yield _heading(session)
+    yield from (f"  {label + ':':<9}{text}" for label, text in rows if text)
+
+
+def _whole(session: Mapping[str, Any]) -> Iterator[str]:
+    yield _heading(session)
+    for turn in session["turns"]:
+        yield f"\n{_local(turn['at'])}"
+        yield textwrap.indent(turn.get("prompt", "(not seen)"), "> ", lambda _: True)
+        yield f"\n{turn.get('conclusion', '(no answer)')}"
+    if omitted := session.get("omitted_turns"):
+        yield f"\n{omitted:,} turns from the middle were not kept."
+    if files := session.get("files"):
+        yield f"\nEdited: {', '.join(files)}"
+    yield from (f"Failing: {each['command']} → {each['error']}" for each in session["failing"])
+
+
+def _local(stamp: str) -> str:
+    return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}"

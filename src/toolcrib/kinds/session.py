@@ -1,0 +1,154 @@
+"""Sessions: what was asked, concluded, edited and left failing. All of it is quoted; `capture/` writes it."""
+
+import hashlib
+import re
+from collections.abc import Iterable
+from typing import Any, Required, TypedDict
+
+from toolcrib.core.shipped import load_data
+from toolcrib.kinds.fields import Count, Stamp
+from toolcrib.kinds.kind import Kind
+from toolcrib.store.layouts import Link
+from toolcrib.store.records import Record, Records
+
+_TITLE_CHARS = 120
+_OUTCOME_CHARS = 300
+_SEARCHED_FILES = 20
+_MARKUP = re.compile(r"^[ \t]*(?:#{1,6} |```\w*|[-=|: ]{3,}$)|\*\*", re.MULTILINE)
+
+
+class Turn(TypedDict, total=False):
+    at: Required[Stamp]
+    prompt: Required[str]  # empty for work whose prompt was not seen
+    conclusion: str  # the agent's last words before the next prompt
+    concluded_at: Stamp
+    unfinished: bool  # the agent was still at work after those words
+    files: list[str]
+    mark: str  # knows the prompt in a transcript that is read again; one that only a hook reported has none
+
+
+class Failure(TypedDict, total=False):
+    command: Required[str]
+    error: Required[str]
+    at: Required[Stamp]
+    check: str  # with `targets`, tells which later run would settle it; see capture/checks.py
+    targets: list[str]
+
+
+class Session(TypedDict, total=False):
+    client: str
+    session_id: str  # the client's own
+    cwd: str
+    branch: str
+    commit: str
+    started_at: Stamp
+    ended_at: Stamp
+    edited_at: Stamp | None
+    forked_from: str  # the client's id of the session that has its earlier turns
+    turns: list[Turn]
+    omitted_turns: Count  # from the middle of a very long session
+    files: list[str]  # from the project's root, with forward slashes; the last edited comes last
+    failing: list[Failure]
+
+
+def session_key(client: str, session_id: str) -> str:
+    return hashlib.sha256(f"{client}\n{session_id}".encode(errors="replace")).hexdigest()[:32]
+
+
+def flat(text: str, most: int) -> str:
+    """The start of a Markdown text on one line, cut between words."""
+    line = " ".join(_MARKUP.sub("", text[: 4 * most]).split())
+    if len(line) <= most and len(text) <= 4 * most:
+        return line
+    start = line[: most - 1]
+    return f"{start[: space if (space := start.rfind(' ')) > most // 2 else None]}…"
+
+
+def has_subject(prompt: str) -> bool:
+    """False for "continue", "yes, go ahead" and other prompts that are about nothing."""
+    filler = load_data("prompt-filler.toml")["words"].split()
+    return not set(re.findall(r"[^\W\d_]{2,}", prompt[:2000].lower())) <= set(filler)
+
+
+def opening_turn(fields: Session) -> Turn | None:
+    """The first turn that says what the session is about."""
+    asked = [turn for turn in fields["turns"] if turn["prompt"]]
+    return next((turn for turn in asked if has_subject(turn["prompt"])), asked[0] if asked else None)
+
+
+def title(fields: Session, most: int = _TITLE_CHARS) -> str:
+    turn = opening_turn(fields)
+    return flat(turn["prompt"], most) if turn else "(no prompt was seen)"
+
+
+def outcome(fields: Session, most: int = _OUTCOME_CHARS) -> str:
+    return flat(next((said for turn in reversed(fields["turns"]) if (said := turn.get("conclusion"))), ""), most)
+
+
+def path_names(paths: Iterable[str]) -> set[str]:
+    """What a file is found by: its path, its bare name, and each folder above it."""
+    split = [path.split("/") for path in paths]
+    return {"/".join(parts[:end]) for parts in split for end in range(1, len(parts) + 1)} | {
+        parts[-1] for parts in split
+    }
+
+
+def turn_text(turn: Turn) -> str:
+    parts = turn["prompt"], turn.get("conclusion"), " ".join(turn.get("files", ())[:_SEARCHED_FILES])
+    return "\n\n".join(filter(None, parts))
+
+
+def _passages(fields: Session) -> list[str]:
+    """Long sessions change subject, so each turn is found alone."""
+    return [*map(turn_text, fields["turns"]), *(f"{each['command']}\n{each['error']}" for each in fields["failing"])]
+
+
+def _line(session: Record) -> str:
+    fields = SESSION.fields(session)
+    return " → ".join(filter(None, (title(fields), outcome(fields, 160))))
+
+
+def _view(_: Records, session: Record) -> dict[str, Any]:
+    fields = SESSION.fields(session)
+    turns = [
+        {name: value for name, value in turn.items() if value and name not in ("mark", "concluded_at")}
+        for turn in fields["turns"]
+    ]
+    failing = [{"command": each["command"], "error": each["error"], "at": each["at"]} for each in fields["failing"]]
+    apart = ("session_id", "turns", "failing", "edited_at")
+    facts = {name: value for name, value in fields.items() if value and name not in apart}
+    return {"session_id": fields["session_id"], "text": title(fields), **facts, "failing": failing, "turns": turns}
+
+
+def _outline(_: Records, session: Record) -> list[str]:
+    fields = SESSION.fields(session)
+    lines = [f"{fields['client']} session {fields['session_id']}"]
+    for turn in fields["turns"]:
+        said = (("Asked", turn["prompt"]), ("Answered", turn.get("conclusion")))
+        lines += [f"- {label}: {' '.join(text.split())}" for label, text in said if text]
+    lines += [f"- Edited: {', '.join(fields['files'])}"] * bool(fields["files"])
+    return lines + [f"- Still failing: {each['command']} → {each['error']}" for each in fields["failing"]]
+
+
+PATHS = Link("paths", "name", read=lambda fields: path_names(fields.get("files", ())))
+
+SESSION: Kind[Session] = Kind(
+    name="session",
+    plural="sessions",
+    id_format="ses-{:03d}",
+    order=70,
+    schema=Session,
+    required=("client", "session_id", "started_at", "ended_at"),
+    passages=_passages,
+    links=(Link("files", "name"), PATHS, Link("branch", "name")),
+    private=True,
+    running=tuple(name for name in Session.__annotations__ if name not in ("client", "session_id")),
+    identity=("client", "session_id"),
+    line=_line,
+    dated=lambda session: SESSION.fields(session)["ended_at"],
+    about="What was asked, concluded and edited, quoted from each session. Only its author sees one.",
+    details=("client", "branch", "files"),
+    bulky=("turns",),
+    outline=_outline,
+    view=_view,
+)

@@ -1,0 +1,172 @@
+"""Imports what a project already has: transcripts, commits, and the notes that people and clients keep."""
+
+import hashlib
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from toolcrib.capture.commits import MOST_COMMITS, learn_commits, unlearned
+from toolcrib.capture.folders import ProjectFolders
+from toolcrib.capture.live import head_mark
+from toolcrib.capture.transcripts import Intake, position_name
+from toolcrib.clients import all_clients, find_transcripts
+from toolcrib.clients.transcript import Transcript
+from toolcrib.context import WriteContext
+from toolcrib.core.errors import ToolError
+from toolcrib.core.tool import Result
+from toolcrib.modules.memory.imports import landing
+from toolcrib.modules.memory.imports.sources import read_path
+from toolcrib.store import marks
+from toolcrib.store.places import checked_out, git
+from toolcrib.store.projects import checkouts
+
+_ADR_FOLDER = r"(?:adrs?|decisions|decision[-_]records|architecture[-_]decisions?(?:[-_]records)?)"
+_ADR = re.compile(rf"(?:.*/)?(?:{_ADR_FOLDER}/(?:[^/]+/)?[^/]+|adr[-_]?\d[^/]*)\.(?:md|markdown)", re.IGNORECASE)
+_NO_ADR = re.compile(
+    r"(?:^|/)(?:node_modules|vendor|third[-_]party|fixtures|testdata)/|template|/(?:readme|_?index|toc)\.", re.I
+)
+_INDEX_LINE = re.compile(r"#.*|[-*] +\[.*\]\(.+\.md\).*|")
+
+
+class History:
+    """One run, written in many short transactions that make up one change."""
+
+    def __init__(self, ctx: WriteContext, dry_run: bool) -> None:
+        self._ctx, self._dry_run = ctx, dry_run
+        self._intake = Intake(ctx, by_import=True, dry_run=dry_run)
+        self._added: Counter[str] = Counter()
+        self._present = 0
+        self._skipped: list[dict[str, str]] = []
+        self._note_files: Counter[str] = Counter()
+
+    def take_transcripts(self, transcripts: Iterable[Transcript]) -> None:
+        ordered = sorted(transcripts, key=_last_written)  # so a session comes before its forks
+        with self._keeping_what_is_done():
+            for done, transcript in enumerate(ordered):
+                self._ctx.progress(done, len(ordered), "transcripts")
+                try:
+                    self._intake.take(transcript, self._ctx.check_cancelled)
+                except OSError as problem:
+                    self._skipped.append({"where": str(transcript.path), "reason": problem.strerror or str(problem)})
+            self._intake.flush()
+
+    def take_project(self, root: Path) -> None:
+        folders = ProjectFolders(root, checkouts(self._ctx.records))
+        if self._ctx.settings.capture:
+            self.take_transcripts(self._own_transcripts(folders))
+        else:
+            self._ctx.notice("No transcript was read, because `capture` is false.")
+        with self._keeping_what_is_done():
+            self._take_commits(root)
+            self.take_notes("ADRs", _adrs(root))
+            self.take_notes("auto-memory", _auto_memory(dict.fromkeys([*folders.worktrees[:1], str(root)])))
+
+    def result(self, format_name: str) -> Result:
+        tally = self._intake.tally
+        added = Counter(session=len(tally.added)) + self._added
+        return {
+            "format": format_name,
+            "dry_run": self._dry_run,
+            "imported": added.total(),
+            "by_kind": dict(added),
+            "synonyms": 0,
+            "already_present": tally.unchanged + self._present,
+            "updated_sessions": len(tally.updated),
+            "transcripts": dict(tally.clients),
+            "note_files": dict(self._note_files),
+            "bytes_read": tally.bytes_read,
+            "skipped_lines": tally.skipped_lines,
+            "skipped_count": len(self._skipped),
+            "skipped": self._skipped,
+        }
+
+    def _own_transcripts(self, folders: ProjectFolders) -> Iterator[Transcript]:
+        """Another project's is opened once, for its working folder, and then remembered by a hash."""
+        these = hashlib.sha256(ascii(sorted(folders.all)).encode()).hexdigest()[:12]
+        named = {position_name(transcript): transcript for transcript in find_transcripts()}
+        positions = marks.among(self._ctx.records, named)
+        for name, transcript in named.items():
+            self._ctx.check_cancelled()
+            position = positions.get(name, {})
+            if "session" in position:
+                yield transcript
+            elif position.get("elsewhere") != these:
+                with suppress(OSError):  # whose it is can't be told
+                    if folders.holds(cwd := transcript.source().cwd):
+                        yield transcript
+                    elif cwd:
+                        self._intake.note(name, {"elsewhere": these})
+
+    def _take_commits(self, root: Path) -> None:
+        ctx, head = self._ctx, checked_out(root)[1]
+        hashes = unlearned(ctx.records, root, MOST_COMMITS, by_import=True)
+        if len(hashes) == MOST_COMMITS:
+            ctx.notice(f"Only the latest {MOST_COMMITS:,} commits are learned.")
+        if self._dry_run:
+            self._added["commit"] += len(hashes)
+            return
+        done = 0
+        for read, added in learn_commits(ctx, root, hashes, by_import=True):
+            self._added["commit"] += added
+            ctx.progress(done := done + read, len(hashes), "commits")
+        with ctx.change(continued=True) as change:
+            marks.put(change, {head_mark(root): head, "init": 1})
+
+    def take_notes(self, what: str, files: list[Path]) -> None:
+        ctx = self._ctx
+        for done, file in enumerate(files):
+            ctx.progress(done, len(files), what)
+            try:
+                batch = read_path(ctx, file)
+            except ToolError as problem:
+                self._skipped.append({"where": str(file), "reason": problem.message})
+                continue
+            if self._dry_run:
+                outcome = landing.land(ctx.records, batch, ctx.caller)
+            else:
+                with ctx.change(continued=True) as change:
+                    outcome = landing.land(change, batch, ctx.caller)
+            ctx.note_redactions(batch.redacted)
+            self._note_files.update([what] * bool(outcome.added))
+            self._added += outcome.added
+            self._present += outcome.already_present
+            self._skipped += batch.skipped
+
+    @contextmanager
+    def _keeping_what_is_done(self) -> Iterator[None]:
+        try:
+            yield
+        except ToolError as problem:
+            if not (change_id := self._ctx.change_id):
+                raise
+            kept = f"What was learned until then is kept, as {change_id}. Run it again to go on."
+            raise ToolError(problem.code, f"{problem.message} {kept}", change_id=change_id) from problem
+
+
+def _last_written(transcript: Transcript) -> float:
+    try:
+        return transcript.path.stat().st_mtime
+    except OSError:
+        return 0
+
+
+def _adrs(root: Path) -> list[Path]:
+    listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
+    if not any(listed):  # outside git nothing says what to ignore, so only the usual depths are searched
+        listed = [path.relative_to(root).as_posix() for depth in (1, 2, 3) for path in root.glob("*/" * depth + "*.md")]
+    files = [root / name for name in sorted(set(listed)) if _ADR.fullmatch(name) and not _NO_ADR.search(name)]
+    return [file for file in files if file.is_file() and file.resolve().is_relative_to(root)]
+
+
+def _auto_memory(roots: Iterable[str]) -> list[Path]:
+    folders = {folder for root in roots for client in all_clients() for folder in client.memory_folders(Path(root))}
+    return [file for folder in sorted(folders) for file in sorted(folder.glob("*.md")) if not _only_links(file)]
+
+
+def _only_links(file: Path) -> bool:
+    """An index of the other files would store each of them twice."""
+    with suppress(OSError, UnicodeError):
+        return all(_INDEX_LINE.fullmatch(line.strip()) for line in file.read_text(encoding="utf-8-sig").splitlines())
+    return False

@@ -1,0 +1,5 @@
+"""The hooks' way into capture."""
+
+from toolcrib.capture.live import capture
+
+__all__ = ["capture"]

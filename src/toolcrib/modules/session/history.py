@@ -1,0 +1,132 @@
+"""Finding earlier sessions."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Annotated, Any
+
+from toolcrib.capture.folders import Roots
+from toolcrib.capture.quoting import project_path
+from toolcrib.clients import NAMES, client_named
+from toolcrib.context import ReadContext
+from toolcrib.core.errors import ToolError
+from toolcrib.core.limits import QUERY_CHARS
+from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds.commit import COMMIT
+from toolcrib.kinds.session import SESSION, Session, Turn, flat, outcome, path_names, title
+from toolcrib.recall.service import Hit, Query
+from toolcrib.store import listing
+from toolcrib.store.clock import parse_period
+from toolcrib.store.records import Record
+
+_FILTERED_FROM = 1000
+_FILES = 20
+_QUOTED_CHARS = 300
+_MOMENT = "ISO date or time, or words: yesterday, monday, 3 days ago"
+
+
+@tool(everyday=True)
+def read_session_history(
+    ctx: ReadContext,
+    query: Annotated[str, Arg("A task, an error or keywords", max_length=QUERY_CHARS)] = "",
+    since: Annotated[str, Arg(_MOMENT, max_length=100)] = "",
+    until: Annotated[str, Arg("Likewise", max_length=100)] = "",
+    file: Annotated[str, Arg("Only those that edited it", max_length=4096)] = "",
+    branch: Annotated[str, Arg("Only on it", max_length=400)] = "",
+    limit: Annotated[int, Arg("Most results", minimum=1, maximum=1000)] = 10,
+) -> Result:
+    """Find earlier sessions: what was done when, who changed a file and why, whether this was met before."""
+    start, end = parse_period(since, until)
+    path, branch = _in_project(ctx, file) if file.strip() else "", branch.strip()
+
+    def admits(session: Record) -> bool:
+        fields = SESSION.fields(session)
+        touched = not path or path in path_names(fields["files"])
+        return touched and branch in ("", fields["branch"]) and _was_active(fields, start, end)
+
+    found: Iterable[tuple[Record, Hit | None]]
+    if query.strip():
+        wanted = Query(query, (SESSION.name,), _FILTERED_FROM if path or branch or start or end else limit)
+        found = ((hit.record, hit) for hit in ctx.recall.search(ctx.records, wanted, ctx.notice))
+    else:
+        found = ((session, None) for session in _latest_first(ctx, path, branch, start))
+    chosen = islice((each for each in found if admits(each[0])), limit)
+    results = [_result(session, hit, path, start, end) for session, hit in chosen]
+    if not results and not ctx.records.count(SESSION.name):
+        ctx.notice("No session is recorded for this project. `toolcrib init` learns those that its clients have kept.")
+    result: Result = {"results": results, "count": len(results)}
+    return result | ({"commits": _commits(ctx, path, start, end, limit)} if path else {})
+
+
+def _in_project(ctx: ReadContext, file: str) -> str:
+    root, given = str(ctx.caller.root or "/"), file.strip()
+    folder = given.replace("\\", "/").rpartition("/")[0]
+    path = project_path(given, root, root) or project_path(given, root, Roots(ctx.caller.root).of(folder))
+    if not path:
+        raise ToolError("invalid_arguments", f"'{given[:200]}' is no file of this project. Name it from the root.")
+    return path
+
+
+def _latest_first(ctx: ReadContext, path: str, branch: str, start: str | None) -> Iterator[Record]:
+    if path or branch:
+        linked = SESSION.linking(ctx.records, *(("paths", [path]) if path else ("branch", [branch])))
+        return iter(sorted(linked, key=SESSION.dated, reverse=True))
+    return listing.changed_since(ctx.records, SESSION.name, start or "")
+
+
+def _was_active(fields: Session, start: str | None, end: str | None) -> bool:
+    """A session that was resumed after a week was not at work during that week."""
+    if not fields["turns"] or fields["omitted_turns"]:
+        return (start or "") <= fields["ended_at"] and fields["started_at"] <= (end or "~")
+    return bool(_turns_within(fields, start, end)) or (start or "") <= fields["ended_at"] <= (end or "~")
+
+
+def _turns_within(fields: Session, start: str | None, end: str | None) -> list[Turn]:
+    return [
+        turn
+        for turn in fields["turns"]
+        if (start or "") <= turn.get("concluded_at", turn["at"]) and turn["at"] <= (end or "~")
+    ]
+
+
+def _result(session: Record, hit: Hit | None, path: str, start: str | None, end: str | None) -> dict[str, Any]:
+    fields = SESSION.fields(session)
+    result: dict[str, Any] = {
+        "id": session.id,
+        "session_id": fields["session_id"],
+        "client": fields["client"],
+        "started_at": fields["started_at"],
+        "ended_at": fields["ended_at"],
+        "branch": fields["branch"],
+        "title": title(fields),
+        "outcome": outcome(fields),
+        "files": sorted(fields["files"], key=lambda each: path in path_names([each]))[::-1][:_FILES],
+    }
+    if len(fields["files"]) > _FILES:
+        result["file_count"] = len(fields["files"])
+    if fields["failing"]:
+        result["failing"] = [flat(each["command"], _QUOTED_CHARS) for each in fields["failing"]]
+    if hit:
+        result["score"] = round(hit.score, 3)
+    # In a long session, the title and the outcome may be about something else than what was asked for.
+    if len(fields["turns"]) > 1:
+        result["turn_count"] = len(fields["turns"]) + fields["omitted_turns"]
+        turns = _turns_within(fields, start, end) if path or start or end else []
+        turns = [turn for turn in turns if not path or path in path_names(turn.get("files", ()))]
+        if hit:
+            result["match"] = flat(hit.passage, 2 * _QUOTED_CHARS)
+        elif turns:
+            result["asked"] = [flat(turn["prompt"], _QUOTED_CHARS // 2) for turn in turns[-5:] if turn["prompt"]]
+    if fields["client"] in NAMES and (resume := client_named(fields["client"]).resume_command(fields["session_id"])):
+        result |= {"resume": resume, "cwd": fields["cwd"]}
+    return result
+
+
+def _commits(ctx: ReadContext, path: str, start: str | None, end: str | None, limit: int) -> list[dict[str, Any]]:
+    linked = COMMIT.linking(ctx.records, "files", [path]) or COMMIT.linking(ctx.records, "file_names", [path])
+    within = [each for each in linked if (start or "") <= each.created_at <= (end or "~")]
+    return [
+        {"id": each.id, "sha": fields["sha"][:12], "at": each.created_at}
+        | {"authored_by": fields["authored_by"], "subject": fields["subject"]}
+        for each in sorted(within, key=lambda each: each.created_at, reverse=True)[:limit]
+        for fields in [COMMIT.fields(each)]
+    ]
