@@ -66,6 +66,8 @@ class Endpoint:
         self.site = site
         self.dimensions, self.shift = 8, 0
         self.failures = []  # statuses to answer first
+        self.retry_after = ""
+        self.delays = []  # before the first answers
         self.refuses = None
         self.flags = {"embed_url": site.url + "/v1", "embedder": "subjects"}
         site.handle("/v1/embeddings", self.answer)
@@ -81,8 +83,10 @@ class Endpoint:
 
     def answer(self, request):
         texts = json.loads(request.body)["input"]
+        time.sleep(self.delays.pop(0) if self.delays else 0)
         if self.failures or (self.refuses and any(self.refuses in text for text in texts)):
-            return request.answer("No.", status=self.failures.pop(0) if self.failures else 400)
+            status = self.failures.pop(0) if self.failures else 400
+            return request.answer("No.", status=status, Retry_After=self.retry_after)
         data = [{"index": at, "embedding": self.vector(text)} for at, text in enumerate(texts)]
         return request.answer(json.dumps({"data": data[::-1]}), "application/json")
 

@@ -1,6 +1,8 @@
 import json
 import shutil
 import sys
+from email.utils import formatdate
+from types import SimpleNamespace
 
 import pytest
 
@@ -8,7 +10,9 @@ from tests.recall.helpers import eventually
 from tests.support.model import fetch_default_model
 from tests.support.programs import run
 from tests.support.site import Site
-from toolcrib.recall.embedders import queue, remote
+from toolcrib.core.errors import ToolError
+from toolcrib.core.settings import DEFAULT_MODEL
+from toolcrib.recall.embedders import model_files, queue, remote
 
 SUBJECTS = {"feline": "the cat sleeps", "vehicle": "a car waits", "drizzle": "rain is coming"}
 
@@ -75,15 +79,60 @@ def test_a_senseless_answer_degrades_the_search(make_store, endpoint, body):
     assert "not one vector" in store.notices[0]
 
 
-def test_a_stalled_endpoint_is_waited_for_once(make_store, endpoint, monkeypatch):
-    monkeypatch.setattr(remote, "_TIMEOUT_S", 0.3)
-    monkeypatch.setattr(remote, "_TIMEOUT_PER_TEXT_S", 0)
+def test_a_stalled_endpoint_is_waited_for_once(make_store, endpoint):
     endpoint.site.stall("/v1/embeddings")
     store = make_store(**endpoint.flags)
     store.add("the cat sleeps")
+    assert store.texts("cat", wait_s=0.3) == store.texts("sleep", wait_s=0.3) == ["the cat sleeps"]
+    assert "tried again shortly" in store.notices[0]
+
+
+@pytest.fixture
+def pauses(monkeypatch):
+    """The endpoint's pauses, which pass at once on a clock of their own."""
+    taken = []
+    clock = SimpleNamespace(sleep=taken.append, monotonic=lambda: sum(taken), time=lambda: 1_800_000_000 + sum(taken))
+    monkeypatch.setattr(remote, "time", clock)
+    return taken
+
+
+@pytest.mark.parametrize("asked", ["45", " 45.0", formatdate(1_800_000_045, usegmt=True)])
+def test_embed_waits_as_long_as_it_is_asked_to(make_store, endpoint, pauses, asked):
+    store, told = make_store(**endpoint.flags), []
+    store.add(*SUBJECTS.values())
+    endpoint.failures, endpoint.retry_after = [429], asked
+    store.recall.embed_pending(lambda done, total: None, told.append)
+    assert (sum(pauses), told, store.unembedded()) == (45, [45], 0)
+
+
+def test_embed_outlasts_a_busy_endpoint_but_not_a_broken_one(make_store, endpoint, pauses):
+    store = make_store(**endpoint.flags)
+    store.add("the cat sleeps")
+    endpoint.failures, endpoint.retry_after = [500] * 3, "soon"
+    with pytest.raises(ToolError, match="HTTP 500"):
+        store.recall.embed_pending(lambda done, total: None)
+    endpoint.failures = [429, 503] * 3
+    store.recall.embed_pending(lambda done, total: None)
+    assert store.unembedded() == 0
+
+
+def test_a_search_leaves_a_busy_endpoint_alone_for_as_long_as_it_asks(make_store, endpoint, pauses):
+    store = make_store(**endpoint.flags)
+    store.add("the cat sleeps")
+    endpoint.failures, endpoint.retry_after = [429], "30"
     assert store.texts("cat") == store.texts("sleep") == ["the cat sleeps"]
-    assert "in time" in store.notices[0]
-    assert len(endpoint.site.seen) <= 1
+    assert ("wait of 30 s" in store.notices[0], len(endpoint.site.seen), sum(pauses)) == (True, 1, 0)
+    pauses.append(30)
+    assert store.texts("feline") == ["the cat sleeps"]
+
+
+def test_embed_bears_an_answer_that_a_search_gave_up_on(make_store, endpoint):
+    store = make_store(**endpoint.flags)
+    store.add("the cat sleeps")
+    endpoint.delays = [0.6, 0.6]
+    assert store.texts("feline", wait_s=0.2) == []
+    store.recall.embed_pending(lambda done, total: None)
+    assert store.texts("feline") == ["the cat sleeps"]
 
 
 def test_a_refused_text_holds_up_no_other(make_store, endpoint):
@@ -185,6 +234,33 @@ def test_a_model_in_a_folder(make_store, tmp_path):
     assert by_meaning(store) == SUBJECTS
 
 
+def test_vectors_are_keyed_by_the_models_content(with_model, make_store, tmp_path):
+    def keys(**flags):
+        store = make_store(**flags)
+        assert by_meaning(store) == SUBJECTS
+        return {key for (key,) in store.database.rows("SELECT model FROM vectors")}
+
+    make_store().add(*SUBJECTS.values())
+    folder = model_folder(tmp_path / "copy")
+    assert keys() == keys(embedder=str(folder)) == {f"{DEFAULT_MODEL}#384"}  # as existing stores have it
+    for models in (2, 3):
+        with (folder / "tokenizer.json").open("a") as file:
+            file.write("\n")
+        assert len(keys(embedder=str(folder))) == models
+
+
+def test_a_later_upload_of_the_default_model_is_not_used(tmp_path, monkeypatch):
+    repository = tmp_path / "models--Xenova--all-MiniLM-L6-v2"
+    for folder in ("refs", "snapshots"):
+        (repository / folder).mkdir(parents=True)
+    (repository / "refs/main").write_text("later")
+    model_folder(repository / "snapshots/later")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    assert model_files.on_disk(DEFAULT_MODEL) is None
+    pinned = (repository / "snapshots/later").rename(repository / "snapshots" / model_files.DEFAULT_REVISION)
+    assert model_files.on_disk(DEFAULT_MODEL).weights.parent == pinned
+
+
 def test_an_unusable_model_is_named_and_keywords_go_on(make_store, tmp_path):
     damaged = model_folder(tmp_path / "damaged")
     (damaged / "model.onnx").write_bytes(b"not a model")
@@ -199,7 +275,7 @@ def test_an_unusable_model_is_named_and_keywords_go_on(make_store, tmp_path):
 def hanging_hub(tmp_path):
     with Site() as hub:
         for name in ("1_Pooling/config.json", "tokenizer.json"):
-            hub.stall(f"/Xenova/all-MiniLM-L6-v2/resolve/main/{name}")
+            hub.stall(f"/Xenova/all-MiniLM-L6-v2/resolve/{model_files.DEFAULT_REVISION}/{name}")
         hub.env = {"HF_ENDPOINT": hub.url, "HF_HUB_CACHE": str(tmp_path / "cache"), "TOOLCRIB_EMBEDDER": ""}
         yield hub
 
@@ -207,7 +283,7 @@ def hanging_hub(tmp_path):
 def test_a_hanging_download_blocks_nothing(serve, hanging_hub):
     server = serve(env=hanging_hub.env)
     server.tools()
-    eventually(lambda: any("resolve" in seen.path for seen in hanging_hub.seen))
+    eventually(lambda: any(model_files.DEFAULT_REVISION in seen.path for seen in hanging_hub.seen))
     server.call("write_memory_add", text="the cat sleeps")
     reply = server.call("read_memory_search", query="cat")
     assert reply["count"] == 1

@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+from toolcrib.recall.literals import held_literals
+from toolcrib.recall.passages import sections
 from toolcrib.recall.words import terms
 
-TERMS_FORMAT = 2  # raise it when terms or features change, and every stored index is made again
+TERMS_FORMAT = 3  # raise it when terms or features change, and every stored index is made again
 
 # A posting is a term's count in one record, shifted left, with these two flags.
 IN_HEADING = 1
@@ -35,6 +38,7 @@ class TextFeatures(NamedTuple):
     dated: float  # 1 when it mentions a time
     headed: float  # 1 when a heading line leads it
     label_terms: float  # how many terms stand before its opening colon, as in "deploys: never on Fridays"
+    sections: float = 1
 
 
 class AnalysedText(NamedTuple):
@@ -43,9 +47,30 @@ class AnalysedText(NamedTuple):
 
 
 def analyse(text: str, tags: Sequence[str] = ()) -> AnalysedText:
-    """A record's terms and features. Its tags count as words."""
+    """A record's terms and features. Its tags count as words.
+
+    One of several sections is given the best that any of them could score, so that its length doesn't bury it.
+    """
+    if len(own := sections(text)) == 1:
+        return _analyse(text, tags)
+    analysed = [analyse_section(section, tuple(tags)) for section in own]
+    postings: dict[str, int] = {}
+    for each in analysed:
+        postings |= {term: posting for term, posting in each.postings.items() if posting > postings.get(term, 0)}
+    length = sum(each.text_features.length for each in analysed) // len(own)
+    return AnalysedText(postings, analysed[0].text_features._replace(length=length, sections=len(own)))
+
+
+@lru_cache(maxsize=2000)
+def analyse_section(section: str, tags: tuple[str, ...]) -> AnalysedText:
+    """Cached, because a growing record is indexed again and again, and every search for it reads its sections."""
+    return _analyse(section, tags)
+
+
+def _analyse(text: str, tags: Sequence[str]) -> AnalysedText:
     found = terms(text) + [term for tag in tags for term in terms(tag)]
     postings = {term: min(count, _LARGEST_COUNT) << COUNT_SHIFT for term, count in Counter(found).items()}
+    postings |= dict.fromkeys(held_literals(" ".join([text, *tags])), 1 << COUNT_SHIFT)
     opening = text.lstrip()[:_SAMPLED_CHARS]
     label = _LABEL.match(opening[:60])
     label_terms = postings.keys() & terms(label[1]) if label else set()

@@ -8,22 +8,25 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING, cast
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import DEFAULT_MODEL, Settings
 from toolcrib.recall.background import Background
 from toolcrib.recall.embedders import allocator
-from toolcrib.recall.embedders.base import Embedder, Embedding, Model
+from toolcrib.recall.embedders.base import IN_THE_BACKGROUND, Embedder, Embedding, Model, Patience, waiting
 from toolcrib.recall.embedders.queue import EmbeddingQueue
+from toolcrib.recall.embedders.queues import Queues
 from toolcrib.recall.index.protocol import CandidateRequest, Index, Searcher, View
 from toolcrib.recall.query import Hit, IndexStatus, Notice, Query, SearchedKind
 from toolcrib.recall.query.parsing import parse_query
+from toolcrib.recall.query.question import questions_in
 from toolcrib.recall.query.synonyms import OwnSynonyms
 from toolcrib.recall.query.vectors import QueryVectors
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.ranker import rank
-from toolcrib.recall.ranking.reranking import rerank
+from toolcrib.recall.ranking.reranking import rerank, with_answers
 from toolcrib.recall.scores.texts import TextScorer
 from toolcrib.store import vectors
 from toolcrib.store.database import Database
@@ -42,7 +45,7 @@ class _OpenScope:
     """What is kept for one project and author."""
 
     view: View
-    queue: EmbeddingQueue | None
+    queues: Queues  # none without an embedder
 
     def searcher(self, model: Model | None) -> AbstractContextManager[Searcher]:
         return self.view.searcher(model, Query.wait_s, lambda _: None)
@@ -58,6 +61,7 @@ class Engine:
         background: Background,
     ) -> None:
         self._database, self._own_scope, self._background = database, own_scope, background
+        self._kinds = kinds
         self._default_kinds = [kind.name for kind in kinds if kind.by_default]
         self.index = _index(database, settings, kinds, background)
         self._embedder = _embedder(settings)
@@ -69,15 +73,26 @@ class Engine:
 
     def search(self, records: Records, query: Query, notice: Notice) -> list[Hit]:
         query = self._with_kinds(query)
+        hits = self._search(records, query, notice)
+        answers = [
+            self._search(records, replace(query, text=question, limit=1), lambda _: None)
+            for question in questions_in(query.text)
+        ]
+        return with_answers(hits, answers, query.limit) if answers else hits
+
+    def _search(self, records: Records, query: Query, notice: Notice) -> list[Hit]:
         features = self.features(records, query, notice)
-        return rerank(records, query, features.parsed, rank(records.reader, query, features)) if features else []
+        return rerank(records, query, features, rank(records.reader, query, features)) if features else []
 
     def features(self, records: Records, query: Query, notice: Notice) -> Features | None:
         """The candidates with their features, or None when there are none."""
         query, scope = self._with_kinds(query), self._open(records.scope)
-        model, embedding = (None if query.keywords_only else self._begin_embedding(query.text, notice)) or (None, None)
-        if model and scope.queue is not None:
-            self._catch_up(scope.queue, query.wait_s, notice)
+        with waiting(_patience(query)):
+            begun = None if query.keywords_only else self._begin_embedding(query.text, notice)
+            if begun and (left := scope.queues.catch_up(query.kinds, query.wait_s, notice)):
+                self._background.wake()
+                notice(f"Records with no vectors yet were searched by keywords only: {left:,}. See `toolcrib embed`.")
+        model, embedding = begun or (None, None)
         synonyms, query_vectors = self._synonyms.table(notice), None
         with scope.view.searcher(model, query.wait_s, notice) as searcher:
             parsed = parse_query(query.text, searcher.statistics, searcher.spellings, synonyms, query.fuzzy_threshold)
@@ -109,15 +124,6 @@ class Engine:
             return None
         return model, embedding
 
-    def _catch_up(self, queue: EmbeddingQueue, wait_s: float, notice: Notice) -> None:
-        try:
-            queue.catch_up(wait_s)
-        except ToolError as problem:
-            notice(problem.message)
-        if waiting := len(queue):
-            self._background.wake()
-            notice(f"Records with no vectors yet were searched by keywords only: {waiting:,}. See `toolcrib embed`.")
-
     def relevance(self, query: str, texts: Sequence[str], notice: Notice, keywords_only: bool) -> list[float]:
         synonyms = self._synonyms.table(notice)
         if not self._embedder and not keywords_only:
@@ -137,25 +143,25 @@ class Engine:
         scope = self._open(records.scope)
         with scope.searcher(None) as searcher:
             unique_terms = searcher.unique_terms()
-        if not self._embedder or scope.queue is None:
+        if not self._embedder:
             return IndexStatus(unique_terms, "none", 0)
+        kinds = {kind.name for kind in self._kinds}
         try:
-            model = self._embedder.model().key
-            unembedded = len(vectors.lacking(records.reader, model, records))
-            scope.queue.refresh(everything=unembedded > len(scope.queue))
+            unembedded = len(vectors.lacking(records.reader, self._embedder.model().key, records, kinds))
+            scope.queues.refresh(everything=unembedded > len(scope.queues))
         except ToolError:
             model = vectors.latest_model(records.reader, f"{self._embedder.name}#") or ""
-            unembedded = len(vectors.lacking(records.reader, model, records))
+            unembedded = len(vectors.lacking(records.reader, model, records, kinds))
         if unembedded:
             self._background.wake()
         return IndexStatus(unique_terms, self._embedder.name, unembedded)
 
     def warm(self) -> None:
         scope, model = self._open(self._own_scope()), None
-        if self._embedder and self._embedder.local and scope.queue is not None:
+        if self._embedder and self._embedder.local:
             with suppress(ToolError):
                 model = self._embedder.model()
-                scope.queue.refresh()
+                scope.queues.refresh()
         self.follow(model)
 
     def follow(self, model: Model | None = None) -> None:
@@ -169,8 +175,7 @@ class Engine:
             return
         deadline = time.monotonic() + _WRITERS_PATIENCE_S
         for scope in self._open_scopes()[:1]:
-            if scope.queue is not None and scope.queue.refresh() and len(scope.queue) == 1:
-                scope.queue.work(lambda: time.monotonic() > deadline, wait_s=0)
+            scope.queues.embed_lone_write(lambda: time.monotonic() > deadline)
 
     def maintain(self) -> None:
         """The background thread's work: fetch the model, fill in vectors, and keep the snapshots fresh."""
@@ -183,18 +188,16 @@ class Engine:
             self._background.on_network = True
             self._embedder.fetch()
             self._background.on_network = not self._embedder.local
-            for scope in self._open_scopes():
-                self._fill_in(scope, self._embedder)
+            with waiting(IN_THE_BACKGROUND):
+                for scope in self._open_scopes():
+                    self._fill_in(scope, self._embedder)
         finally:
             self._background.on_network = False
             allocator.trim()
 
     def _fill_in(self, scope: _OpenScope, embedder: Embedder) -> None:
         batches = 0
-        while scope.queue is not None and not self._background.stopped():
-            scope.queue.refresh()
-            if not scope.queue.work(self._background.stopped):
-                break
+        while not self._background.stopped() and scope.queues.work(self._background.stopped):
             batches += 1
         if batches > 1 and not self._background.stopped():
             with scope.searcher(embedder.model()):
@@ -204,7 +207,7 @@ class Engine:
         if not self._embedder:
             return
         self._embedder.fetch()
-        queue = EmbeddingQueue(self._database, self._embedder, None)
+        queue = EmbeddingQueue(self._database, self._embedder, None, None)
         total = len(queue.refresh())
         progress(0, total)
         while queue.work(lambda: False, patient=True):
@@ -232,12 +235,21 @@ class Engine:
         key = scope.project, scope.author
         with self._opening:
             if key not in self._scopes:
-                queue = self.index.embedding_queue(scope, self._embedder) if self._embedder else None
-                self._scopes[key] = _OpenScope(self.index.view(scope), queue)
+                self._scopes[key] = _OpenScope(self.index.view(scope), self._new_queues(scope))
             opened = self._scopes[key] = self._scopes.pop(key)
             if len(self._scopes) > _SCOPES_KEPT:
                 del self._scopes[next(iter(self._scopes))]
             return opened
+
+    def _new_queues(self, scope: Scope) -> Queues:
+        embedder = cast(Embedder, self._embedder)
+        return Queues(self._kinds if self._embedder else (), partial(self.index.embedding_queue, scope, embedder))
+
+
+def _patience(query: Query) -> Patience:
+    """A search that is in a hurry, as a hook's is, asks an endpoint once and briefly."""
+    usual = Patience()
+    return usual if query.wait_s >= usual.answer_s else Patience(max(query.wait_s, 0.1), 0, pause_s=0, tries=1)
 
 
 def _index(database: Database, settings: Settings, kinds: Sequence[SearchedKind], background: Background) -> Index:

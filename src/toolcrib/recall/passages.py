@@ -2,12 +2,28 @@
 
 import re
 
+from toolcrib.store.layouts import PASSAGE_BREAK
+
 PASSAGE_CHARS = 600
 _BREAKS = tuple(map(re.compile, (r"\n\s*\n", r"[.!?]\s|[\n。！？]", r"\s")))
 
 
+def sections(text: str) -> list[str]:
+    """The parts that a record's kind declared, each with a subject of its own. Most texts are one section."""
+    return [section for section in text.split(PASSAGE_BREAK) if section.strip()] or [text]
+
+
 def passages(text: str) -> list[str]:
-    """Consecutive pieces that end at a paragraph, else a sentence, else a word. A short text is one piece."""
+    """Consecutive pieces, none of which spans two sections. A short text is one piece."""
+    return [piece for _, piece in passages_by_section(text)]
+
+
+def passages_by_section(text: str) -> list[tuple[int, str]]:
+    return [(number, piece) for number, section in enumerate(sections(text)) for piece in _pieces(section)]
+
+
+def _pieces(text: str) -> list[str]:
+    """Each ends at a paragraph, else a sentence, else a word."""
     pieces, start = [], 0
     while len(text) - start > PASSAGE_CHARS:
         end = _last_break(text, start + PASSAGE_CHARS // 2, start + PASSAGE_CHARS)

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import Settings
 from toolcrib.recall.background import Background
+from toolcrib.recall.embedders.base import UNTIL_DONE, waiting
 from toolcrib.recall.query import RELEVANT, Hit, IndexStatus, Notice, Query, SearchedKind
 from toolcrib.store import uses
 from toolcrib.store.database import Database
@@ -77,9 +78,12 @@ class Recall:
         known = uses.of(self._database, [record.seq for record in records])
         return [known[record.seq].times if record.seq in known else 0 for record in records]
 
-    def embed_pending(self, progress: Callable[[int, int], None]) -> None:
-        """Fill in every missing vector now, fetching the model if need be. Can be interrupted."""
-        self.engine.embed_pending(progress)
+    def embed_pending(
+        self, progress: Callable[[int, int], None], on_pause: Callable[[float], None] = lambda seconds: None
+    ) -> None:
+        """Fill in every missing vector now, fetching the model and waiting for a busy endpoint. Can be interrupted."""
+        with waiting(UNTIL_DONE._replace(on_pause=on_pause)):
+            self.engine.embed_pending(progress)
 
     def status(self, records: Records) -> IndexStatus:
         return self.engine.status(records)

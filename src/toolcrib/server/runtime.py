@@ -17,6 +17,7 @@ from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.settings import Settings, load_settings, tightened_by_project
 from toolcrib.core.shared import Host, Shared
 from toolcrib.kinds import KINDS
+from toolcrib.kinds.memory import MEMORY
 from toolcrib.store.database import Database
 from toolcrib.store.places import Place, locate, normalise_origin
 from toolcrib.store.projects import current_name, settle
@@ -131,7 +132,16 @@ def _open_recall(runtime: Runtime) -> "Recall":
         caller = runtime.local_caller("api")
         return Scope(current_name(runtime.database, caller.project), caller.author, "")
 
-    kinds = [SearchedKind(kind, by_default=kind == "memory", sequential=kind == "memory") for kind in KINDS]
+    kinds = [
+        SearchedKind(
+            name,
+            by_default=kind is MEMORY,
+            sequential=kind is MEMORY,
+            private=kind.private,
+            embedded_later=kind.embedded_later,
+        )
+        for name, kind in KINDS.items()
+    ]
     return Recall(runtime.database, runtime.settings, kinds, own_scope)
 
 

@@ -4,9 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from toolcrib.store.database import Reader, placeholders
-from toolcrib.store.records import Record, Records
-
-_BATCH = 2000
+from toolcrib.store.records import Record, Records, in_batches
 
 
 class Document(NamedTuple):
@@ -30,8 +28,7 @@ def written_since(view: Records, revision: int) -> list[tuple[int, bool]]:
 
 def documents(reader: Reader, seqs: Sequence[int]) -> Iterator[list[Document]]:
     """In batches. `seqs` must ascend."""
-    for start in range(0, len(seqs), _BATCH):
-        batch = seqs[start : start + _BATCH]
+    for batch in in_batches(seqs):
         sql = f"SELECT {', '.join(Document._fields)} FROM records WHERE seq IN ({placeholders(batch)}) ORDER BY seq"
         yield list(map(Document._make, reader.rows(sql, batch)))
 

@@ -87,6 +87,7 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
             project TEXT NOT NULL, author TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL,
             PRIMARY KEY (project, author, name))""",
     ),
+    "0008_passage_digests": ("ALTER TABLE vectors ADD COLUMN passage_digest BIGINT NOT NULL DEFAULT 0",),
 }
 
 

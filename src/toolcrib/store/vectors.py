@@ -1,11 +1,12 @@
 """Each passage's vector, by record and model. They are derived data, and can always be made again."""
 
+import hashlib
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 from toolcrib.store.database import Database, Params, Reader, placeholders
-from toolcrib.store.records import FORGOTTEN, Records
+from toolcrib.store.records import FORGOTTEN, Records, in_batches
 
 Statement = tuple[str, Params]
 
@@ -26,6 +27,7 @@ class Unembedded(NamedTuple):
 class StoredVector(NamedTuple):
     vector: bytes  # one signed byte a dimension
     words: bytes  # the sign bits of each word's vector; empty when the embedder gives none
+    passage_digest: int = 0  # of the text that it was made from; 0 when unknown
 
 
 class PassageVector(NamedTuple):
@@ -43,7 +45,7 @@ class Selection(Protocol):
 
 
 class AllAuthors(NamedTuple):
-    """A project's records, and every author's global ones. Only for making vectors."""
+    """A project's records, and every author's global ones, but nobody's private ones. Only for making vectors."""
 
     project: str
 
@@ -55,11 +57,20 @@ def digest(text: str) -> int:
     return zlib.crc32(text.encode("utf-8", "surrogatepass"))
 
 
-def lacking(reader: Reader, model: str, view: Selection | None, after_revision: int = 0) -> list[int]:
+def passage_digest(passage: str) -> int:
+    hashed = hashlib.blake2b(passage.encode("utf-8", "surrogatepass"), digest_size=8)
+    return int.from_bytes(hashed.digest(), signed=True)
+
+
+def lacking(
+    reader: Reader, model: str, view: Selection | None, kinds: Collection[str] | None = None, after_revision: int = 0
+) -> list[int]:
     """The live records, of one view or of the whole store, whose present version has no vectors."""
     visible, scope = view.visible() if view else ("1 = 1", ())
-    sql = f"SELECT seq FROM records WHERE revision > ? AND {visible} AND {_LACKING}"
-    return sorted(seq for (seq,) in reader.rows(sql, (after_revision, *scope, model)))
+    # The kinds are picked here, because that condition would draw the planner away from the index of revisions.
+    sql = f"SELECT seq, kind FROM records WHERE revision > ? AND {visible} AND {_LACKING}"
+    rows = reader.rows(sql, (after_revision, *scope, model))
+    return sorted(seq for seq, kind in rows if kinds is None or kind in kinds)
 
 
 def still_lacking(reader: Reader, model: str, seqs: Sequence[int]) -> list[Unembedded]:
@@ -77,8 +88,8 @@ def replacing(model: str, record: Unembedded, vectors: Sequence[StoredVector]) -
     unchanged = "FROM records WHERE seq = ? AND version = ?"
     own = (record.seq, record.version)
     insert = (
-        "INSERT INTO vectors (record, version, model, passage, digest, vector, words) "
-        f"SELECT seq, version, ?, ?, ?, ?, ? {unchanged} ON CONFLICT DO NOTHING"
+        "INSERT INTO vectors (record, version, model, passage, digest, vector, words, passage_digest) "
+        f"SELECT seq, version, ?, ?, ?, ?, ?, ? {unchanged} ON CONFLICT DO NOTHING"
     )
     text_digest = digest(record.text)
     return [
@@ -117,11 +128,26 @@ def stored_after(view: Records, model: str, dimensions: int, number: int) -> lis
 def by_number(reader: Reader, numbers: Sequence[int]) -> dict[int, tuple[int, StoredVector]]:
     """Rows by their number, each with its passage's position in the record."""
     found: dict[int, tuple[int, StoredVector]] = {}
-    for start in range(0, len(numbers), _BATCH):
-        batch = numbers[start : start + _BATCH]
+    for batch in in_batches(numbers):
         sql = f"SELECT number, passage, vector, words FROM vectors WHERE number IN ({placeholders(batch)})"
         found |= {row[0]: (row[1], StoredVector(*row[2:])) for row in reader.rows(sql, batch)}
     return found
+
+
+def of_records(reader: Reader, model: str, digests: Mapping[int, int]) -> list[PassageVector]:
+    """Every passage's vector. `digests` gives that of each record's text, to leave out those of older texts."""
+    found: list[PassageVector] = []
+    for batch in in_batches(digests):
+        columns = ", ".join(PassageVector._fields)
+        sql = f"SELECT {columns} FROM vectors WHERE model = ? AND record IN ({placeholders(batch)})"
+        found += map(PassageVector._make, reader.rows(sql, (model, *batch)))
+    return [each for each in found if each.digest == digests[each.record]]
+
+
+def reusable(reader: Reader, model: str, seqs: Sequence[int]) -> dict[int, StoredVector]:
+    """The vectors of these records' earlier texts, by `passage_digest`."""
+    sql = f"SELECT vector, words, passage_digest FROM vectors WHERE model = ? AND record IN ({placeholders(seqs)})"
+    return {row[2]: StoredVector(*row) for row in reader.rows(sql, (model, *seqs))} if seqs else {}
 
 
 def latest_model(reader: Reader, prefix: str) -> str | None:

@@ -35,8 +35,12 @@ def _embed_with_bar(recall: Recall, quiet: bool) -> int:
             bar.update(done - embedded)
             embedded = done
 
+        def pausing(seconds: float) -> None:
+            if not quiet:
+                bar.write(f"The endpoint is busy. Waiting {seconds:.0f} s, as it asks.", sys.stderr)
+
         try:
-            recall.embed_pending(progress)
+            recall.embed_pending(progress, pausing)
         except KeyboardInterrupt:
             bar.close()
             print("toolcrib: stopped. What is done is kept; run it again to go on.", file=sys.stderr)

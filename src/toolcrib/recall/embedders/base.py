@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import TYPE_CHECKING, NamedTuple
 
 from toolcrib.core.errors import ToolError
@@ -33,6 +35,34 @@ class Model(NamedTuple):
     key: str  # vectors are stored under it, and never compared with another key's
     dimensions: int
     baseline: float  # the cosine of unrelated texts
+    english_only: bool = False
+
+
+class Patience(NamedTuple):
+    """How long the caller can wait for an embedder that is not in this process."""
+
+    answer_s: float = 8.0  # for one answer
+    per_text_s: float = 0.5  # and so much longer for each text in the request
+    pause_s: float = 2.0  # between two tries
+    tries: int = 3
+    on_pause: Callable[[float], None] = lambda seconds: None
+
+
+# A model server may need a minute to load its model, and gives up loading when its client hangs up.
+IN_THE_BACKGROUND = Patience(answer_s=120)
+UNTIL_DONE = Patience(answer_s=120, pause_s=900, tries=8)
+
+patience: ContextVar[Patience] = ContextVar("patience", default=Patience())  # noqa: B039
+
+
+@contextmanager
+def waiting(allowed: Patience) -> Iterator[None]:
+    """Sets the patience of this thread's calls."""
+    token = patience.set(allowed)
+    try:
+        yield
+    finally:
+        patience.reset(token)
 
 
 class TextRefused(ToolError):
@@ -65,7 +95,7 @@ class Embedder(ABC):
         pass
 
     def _probed(self) -> Model:
-        """Tell a model by what it does, since a name or a folder may come to stand for another."""
+        """Measure a model. Its key rests on what it answers, since a name may come to stand for another."""
         vectors = [embedding.vector for embedding in self.embed(_PROBES)]
         cosines = [float(one @ other) for at, one in enumerate(vectors) for other in vectors[:at]]
         baseline = max(sum(cosines) / len(cosines), 0.0)

@@ -5,6 +5,7 @@ import re
 import threading
 from bisect import bisect_right
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
@@ -15,7 +16,8 @@ from toolcrib.recall.embedders import allocator, model_files
 from toolcrib.recall.embedders.base import Embedder, Embedding, Model
 from toolcrib.recall.words import word_terms
 
-_DEFAULT = Model(f"{DEFAULT_MODEL}#384", 384, 0.0)
+# The key of the pinned files, wherever they lie. Existing stores hold their vectors under it.
+_DEFAULT = Model(f"{DEFAULT_MODEL}#384", 384, 0.0, english_only=True)
 _MOST_TOKENS = 256
 _TOKENS_THAT_LEAVE_A_TRACE = 160  # in the allocator; few passages are this long, but a query may be
 _MOST_CHARS = 4000
@@ -72,6 +74,9 @@ class LocalEmbedder(Embedder):
     def _loaded(self, files: model_files.ModelFiles) -> Model:
         # ONNX Runtime reports usage to its makers unless this is set before it starts.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        hashing = ThreadPoolExecutor(1)  # on another core, while the model loads
+        fingerprint = hashing.submit(files.fingerprint)
+        hashing.shutdown(wait=False)
         try:
             import onnxruntime
             from tokenizers import Tokenizer
@@ -87,7 +92,9 @@ class LocalEmbedder(Embedder):
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(_MOST_TOKENS)
             self._first_token = files.first_token
-            return _DEFAULT if self.name == DEFAULT_MODEL else self._probed()
+            if fingerprint.result() == model_files.DEFAULT_FINGERPRINT:
+                return _DEFAULT
+            return self._probed()._replace(key=f"{self.name}#{fingerprint.result()}")
         except Exception as problem:  # neither library has a base class for its errors
             self._load_problem = ToolError(
                 "upstream_error",
@@ -98,7 +105,7 @@ class LocalEmbedder(Embedder):
 
     def readable(self, query: str) -> str:
         # The default model spells other scripts out letter by letter, and then finds any two such texts alike.
-        if self.name != DEFAULT_MODEL or query.isascii():
+        if query.isascii() or not self.model().english_only:
             return query
         latin, others = _OTHER_SCRIPT.subn(" ", query)
         if others > sum(map(str.isalpha, latin)):

@@ -1,5 +1,6 @@
 """Finds an ONNX model's files: in a folder, or by name in the Hugging Face cache."""
 
+import hashlib
 import json
 import os
 import re
@@ -8,6 +9,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.settings import DEFAULT_MODEL
+
+# The ranking's weights were fitted on this revision, and a later upload must not change anyone's results.
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+DEFAULT_FINGERPRINT = "00d50a899afacd2e"
 
 _WEIGHTS = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TOKENIZER = "tokenizer.json"
@@ -19,6 +25,14 @@ class ModelFiles(NamedTuple):
     weights: Path
     tokenizer: Path
     first_token: bool  # whether the model was trained to put a text's vector in its first token
+
+    def fingerprint(self) -> str:
+        """A digest of all that decides a text's vector."""
+        total = hashlib.sha256(bytes([self.first_token]))
+        for path in (self.weights, self.tokenizer):
+            with path.open("rb") as file:
+                total.update(hashlib.file_digest(file, "sha256").digest())
+        return total.hexdigest()[:16]
 
 
 def on_disk(name: str) -> ModelFiles | None:
@@ -44,7 +58,7 @@ def download(name: str) -> None:
 
     def fetched(file: str) -> bool:
         with suppress(RemoteEntryNotFoundError):
-            return bool(hf_hub_download(name, file))
+            return bool(hf_hub_download(name, file, revision=DEFAULT_REVISION if name == DEFAULT_MODEL else None))
         return False
 
     try:
@@ -66,6 +80,8 @@ def _cached_folder(name: str) -> Path:
     from huggingface_hub.constants import HF_HUB_CACHE
 
     repository = Path(HF_HUB_CACHE, "models--" + name.replace("/", "--"))
+    if name == DEFAULT_MODEL:
+        return repository / "snapshots" / DEFAULT_REVISION
     return repository / "snapshots" / (repository / "refs" / "main").read_text(encoding="utf-8").strip()
 
 

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import islice
 
 import numpy as np
@@ -20,12 +20,14 @@ _ALWAYS_AWAITED = 8
 
 
 class EmbeddingQueue:
-    """One view's, or the whole store's. A search or the background thread works it off, newest first."""
+    """Of some kinds in one view, or of the whole store. A search or the background works it off, newest first."""
 
-    def __init__(self, database: Database, embedder: Embedder, view: vectors.Selection | None) -> None:
+    def __init__(
+        self, database: Database, embedder: Embedder, view: vectors.Selection | None, kinds: Collection[str] | None
+    ) -> None:
         self._database = database
         self._embedder = embedder
-        self._view = view
+        self._view, self._kinds = view, kinds
         self._model = ""
         self._checkpoint = Checkpoint()
         self._waiting: dict[int, None] = {}  # by seq, in order
@@ -49,7 +51,7 @@ class EmbeddingQueue:
             if everything or model != self._model or not leads_to(self._database, self._checkpoint, now):
                 self._model, self._checkpoint = model, Checkpoint()
                 self._waiting, self._deferred, self.refused = {}, [], set()
-            fresh = vectors.lacking(self._database, model, self._view, self._checkpoint.revision)
+            fresh = vectors.lacking(self._database, model, self._view, self._kinds, self._checkpoint.revision)
             self._checkpoint = now
             self._waiting.update(dict.fromkeys(fresh))
             self.refused.difference_update(fresh)
@@ -100,35 +102,38 @@ class EmbeddingQueue:
         changed = [record for record in lacking if record.earlier_digest != vectors.digest(record.text)]
         left = {record.seq for record in changed}
         statements = [vectors.renewing(model, record) for record in lacking if record.seq not in left]
+        revised = [record.seq for record in changed if record.earlier_digest is not None]
         try:
-            for record, embeddings in self._embedded(changed, stopped):
-                statements += vectors.replacing(model, record, [quantised(each) for each in embeddings])
+            for record, stored in self._embedded(changed, vectors.reusable(self._database, model, revised), stopped):
+                statements += vectors.replacing(model, record, stored)
                 left.remove(record.seq)
         finally:
             self._write(statements, [record.seq for record in changed if record.seq not in left], patient)
         return left - self.refused
 
     def _embedded(
-        self, records: Sequence[Unembedded], stopped: Callable[[], bool]
-    ) -> Iterator[tuple[Unembedded, list[Embedding]]]:
-        pieces = [passages(record.text) for record in records]
-        texts = (text for own in pieces for text in own)
-        ready: list[Embedding] = []
+        self, records: Sequence[Unembedded], known: dict[int, StoredVector], stopped: Callable[[], bool]
+    ) -> Iterator[tuple[Unembedded, list[StoredVector]]]:
+        """A passage whose digest is `known` keeps its vector, so a record that grows costs only what it gained."""
+        pieces = [[(vectors.passage_digest(text), text) for text in passages(record.text)] for record in records]
+        unknown = iter({digest: text for own in pieces for digest, text in own if digest not in known}.items())
         for at, (record, own) in enumerate(zip(records, pieces, strict=True)):
             try:
-                while len(ready) < len(own):
-                    if stopped():
-                        return
-                    ready += self._embedder.embed(list(islice(texts, self._embedder.batch_size)))
+                for needed, _ in own:
+                    while needed not in known:
+                        if stopped():
+                            return
+                        batch = dict(islice(unknown, self._embedder.batch_size))
+                        for digest, embedding in zip(batch, self._embedder.embed(list(batch.values())), strict=True):
+                            known[digest] = quantised(embedding)._replace(passage_digest=digest)
             except TextRefused:  # one record must not hold up the rest
                 if len(records) == 1:
                     self.refused.add(record.seq)
                 else:
                     for alone in records[at:]:
-                        yield from self._embedded([alone], stopped)
+                        yield from self._embedded([alone], known, stopped)
                 return
-            yield record, ready[: len(own)]
-            del ready[: len(own)]
+            yield record, [known[digest] for digest, _ in own]
 
     def _write(self, statements: list[Statement], seqs: Sequence[int], patient: bool) -> None:
         if patient:

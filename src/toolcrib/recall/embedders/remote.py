@@ -1,8 +1,11 @@
 """An OpenAI-compatible `/v1/embeddings` endpoint."""
 
 import json
+import re
 import time
 from collections.abc import Sequence
+from email.utils import mktime_tz, parsedate_tz
+from itertools import count
 from urllib.parse import urlsplit
 
 import numpy as np
@@ -12,13 +15,13 @@ from toolcrib.access.transport import Fetched
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import Settings
 from toolcrib.recall.arrays import unit
-from toolcrib.recall.embedders.base import Embedder, Embedding, Model, TextRefused
+from toolcrib.recall.embedders.base import Embedder, Embedding, Model, TextRefused, patience
 
 _MOST_CHARS = 2000
-_TIMEOUT_S = 8.0
-_TIMEOUT_PER_TEXT_S = 0.5
-_RETRY_WAITS_S = (0.1, 0.4)
-_LONGEST_RETRY_WAIT_S = 2.0
+_FIRST_PAUSE_S = 0.1  # where the endpoint names none; each is four times the last
+_LONGEST_OWN_PAUSE_S = 30.0
+_LONGEST_RETRY_AFTER_S = 3600.0  # a mistaken header must not silence the endpoint until a restart
+_TRIES_IF_BROKEN = 3  # a wrong URL should fail soon, however patient the caller is
 _REST_AFTER_TIMEOUT_S = 20.0
 
 
@@ -33,7 +36,8 @@ class RemoteEmbedder(Embedder):
         self._settings, self._url = settings, url.strip()
         self._client: ServiceClient | None = None
         self._model: Model | None = None
-        self._resting_until = 0.0
+        self._busy_until = 0.0  # as its Retry-After asked
+        self._silent_until, self._silent_for_s = 0.0, 0.0  # a caller who can't wait longer is spared the wait
 
     def model(self) -> Model:
         model = self._model = self._model or self._probed()
@@ -52,37 +56,64 @@ class RemoteEmbedder(Embedder):
         return found
 
     def _answer(self, texts: list[str]) -> Fetched:
-        if time.monotonic() < self._resting_until:
-            raise ToolError("timeout", "The embedding endpoint did not answer in time; it will be tried again shortly.")
-        for wait in _RETRY_WAITS_S:
+        allowed, pause = patience.get(), 0.0
+        tries_if_broken = min(allowed.tries, _TRIES_IF_BROKEN)
+        for attempt in count(1):
+            self._pause(pause)
+            pause = min(_FIRST_PAUSE_S * 4 ** (attempt - 1), _LONGEST_OWN_PAUSE_S)
             try:
                 answer = self._post(texts)
             except ToolError as problem:
-                if problem.code != "upstream_error":
+                if problem.code != "upstream_error" or attempt >= tries_if_broken:
                     raise
-            else:
-                if answer.status_code not in (408, 429) and answer.status_code < 500:
-                    return answer
-                asked = answer.headers.get("retry-after", "")
-                wait = min(float(asked), _LONGEST_RETRY_WAIT_S) if asked.isascii() and asked.isdigit() else wait
-            time.sleep(wait)
-        return self._post(texts)
+                continue
+            if answer.status_code not in (408, 429) and answer.status_code < 500:
+                break
+            asked = _retry_after(answer)
+            self._busy_until = time.monotonic() + asked
+            is_busy = asked > 0 or answer.status_code in (429, 503)
+            if attempt >= (allowed.tries if is_busy else tries_if_broken):
+                break
+        return answer
+
+    def _pause(self, least_s: float) -> None:
+        allowed, asked = patience.get(), self._busy_until - time.monotonic()
+        if asked > allowed.pause_s:
+            raise ToolError("upstream_error", f"The embedding endpoint is busy, and asks for a wait of {asked:,.0f} s.")
+        if asked > 0:
+            allowed.on_pause(asked)
+        time.sleep(max(asked, least_s))
 
     def _post(self, texts: list[str]) -> Fetched:
+        allowed = patience.get()
+        if time.monotonic() < self._silent_until and allowed.answer_s <= self._silent_for_s:
+            raise ToolError("timeout", "The embedding endpoint did not answer in time; it will be tried again shortly.")
         try:
             route = _route(self._url)
             self._client = self._client or ServiceClient(self._settings, self._url, [("POST", route)])
-            timeout = _TIMEOUT_S + _TIMEOUT_PER_TEXT_S * len(texts)
+            timeout = allowed.answer_s + allowed.per_text_s * len(texts)
             body = {**self._body, "input": texts}
             return self._client.request("POST", route, json=body, headers=self._headers, timeout=timeout)
         except ToolError as problem:
-            if problem.code == "timeout":  # or every search would wait that long again
-                self._resting_until = time.monotonic() + _REST_AFTER_TIMEOUT_S
+            if problem.code == "timeout":
+                self._silent_until, self._silent_for_s = time.monotonic() + _REST_AFTER_TIMEOUT_S, allowed.answer_s
             raise ToolError(problem.code, f"Can't use the embedding endpoint. {problem.message}") from problem
 
     def close(self) -> None:
         if self._client:
             self._client.close()
+
+
+def _retry_after(answer: Fetched) -> float:
+    """In seconds. The header holds either those or a date."""
+    asked = answer.headers.get("retry-after", "").strip()
+    if re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", asked):
+        return min(float(asked), _LONGEST_RETRY_AFTER_S)
+    try:
+        date = parsedate_tz(asked)
+        return min(max(mktime_tz(date) - time.time(), 0), _LONGEST_RETRY_AFTER_S) if date else 0
+    except (ValueError, OverflowError):
+        return 0
 
 
 def _route(url: str) -> str:
@@ -94,7 +125,7 @@ def _route(url: str) -> str:
     return "" if path.endswith("/embeddings") else "/embeddings" if path else "/v1/embeddings"
 
 
-def _embeddings(answer: Fetched, count: int) -> list[Embedding]:
+def _embeddings(answer: Fetched, expected: int) -> list[Embedding]:
     # The body is never quoted: it may echo the key or a text.
     if not answer.ok:
         advice = (
@@ -107,8 +138,8 @@ def _embeddings(answer: Fetched, count: int) -> list[Embedding]:
     try:
         items = json.loads(answer.content)["data"]
         by_index = {item.get("index", at): item["embedding"] for at, item in enumerate(items)}
-        vectors = np.array([by_index[index] for index in range(count)], np.float64)
-        usable = len(items) == count and vectors.ndim == 2 and vectors.size and np.abs(vectors).max() < 1e15
+        vectors = np.array([by_index[index] for index in range(expected)], np.float64)
+        usable = len(items) == expected and vectors.ndim == 2 and vectors.size and np.abs(vectors).max() < 1e15
     except (ValueError, TypeError, LookupError, AttributeError, OverflowError, RecursionError):
         usable = False
     if not usable:

@@ -40,6 +40,18 @@ class Candidates:
     passages: Array  # that passage's `vectors.number`; 0 without one
     vectors: Array | None = None  # that passage's vector, at length 1; zeros without one
 
+    def subset(self, rows: Array) -> "Candidates":
+        """A copy with only these candidates."""
+        return Candidates(
+            self.seqs[rows],
+            self.positions[rows],
+            self.text_features[rows],
+            self.postings[:, rows],
+            self.cosines[rows],
+            self.passages[rows],
+            None if self.vectors is None else self.vectors[rows],
+        )
+
     def text_feature(self, name: str) -> Array:
         return self.text_features[:, TextFeatures._fields.index(name)]
 
@@ -76,8 +88,8 @@ class Index(Protocol):
 
     def view(self, scope: Scope) -> View: ...
 
-    def embedding_queue(self, scope: Scope, embedder: Embedder) -> EmbeddingQueue:
-        """The queue that holds this scope's records, and perhaps others."""
+    def embedding_queue(self, scope: Scope, embedder: Embedder, kinds: frozenset[str]) -> EmbeddingQueue:
+        """The queue that holds this scope's records of these kinds, and perhaps other scopes'."""
 
     def optimise(self) -> None:
         """After a bulk write, finish whatever all scopes share."""

@@ -17,6 +17,8 @@ class SearchedKind:
     name: str
     by_default: bool = False  # searched by a query that names no kind
     sequential: bool = False  # records written one after another in a session are neighbours, and explain each other
+    private: bool = False  # seen by its author alone
+    embedded_later: bool = False  # no search waits for its vectors
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Query:
     fuzzy_threshold: float = 0.85
     diversity: float = 0.0
     keywords_only: bool = False  # never load the model
-    wait_s: float = 20.0  # the longest wait for records that are still being embedded
+    wait_s: float = 20.0  # the longest wait for records that are still being embedded, or for an endpoint
 
     def admits(self, record: Record) -> bool:
         """Whether a record passes the filters."""
@@ -47,6 +49,7 @@ class Hit:
     record: Record
     score: float  # of this record's own text, from 0 to 1. It means the same in any store, and doesn't give the rank
     passage: str  # the part of the text that answers; all of a short one
+    section: int = 0  # where its kind declares passages, the position of the one that holds `passage`
     overruled_score: float = 0.0  # the best among the older hits that this one supersedes or contradicts
 
     @property

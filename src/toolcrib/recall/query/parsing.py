@@ -12,6 +12,8 @@ from toolcrib.recall.analysis import heading
 from toolcrib.recall.arrays import Array
 from toolcrib.recall.bm25 import idf
 from toolcrib.recall.index.protocol import Statistics
+from toolcrib.recall.languages import ENGLISH, UNKNOWN, language_of, other_forms, stop_terms
+from toolcrib.recall.literals import asked_literals, held_literals, is_emphasis, is_literal
 from toolcrib.recall.query.synonyms import Phrase, Table, shipped_table
 from toolcrib.recall.words import COMMON_TERMS, spellings, stem, terms, word_terms, words
 
@@ -25,6 +27,8 @@ _CORRECTION = 0.9
 _SHORT_CORRECTION = 0.7
 _DISTINCT_LETTERS = 6  # a shorter word is often one letter away from another real one
 _COMMON_TERM = 0.35
+_FOREIGN_STOP_TERM = 0.1  # not 0, since those lists hold a few words such as "Suche" and "valor"
+_MOST_INFLECTED = 24
 _HEADING_REPEATS = 2
 _REPEAT_SATURATION = 3
 _SHORT, _LONG = 10, 30  # in terms: a question, and a pasted document
@@ -44,6 +48,11 @@ class ParsedQuery:
     statistics: Statistics
     asks_when: bool
     verbosity: float  # from 0 for a question to 1 for a document
+    language: str
+
+    def terms_of(self, text: str) -> set[str]:
+        """A text's terms, as far as this query could ask for them."""
+        return {*terms(text), *(held_literals(text) if any(map(is_literal, self.index_terms)) else ())}
 
     def per_query_term(self, table: Array) -> Array:
         """From a row for each of `index_terms` to a row for each of `terms`, with expansions at their discount."""
@@ -69,7 +78,8 @@ def parse_query(
     own_synonyms: Table,
     fuzzy_threshold: float,
 ) -> ParsedQuery:
-    sequence = terms(text)
+    sequence, language = terms(text), language_of(text)
+    stopped = stop_terms(text, language)
     repeats = Counter(sequence)
     for term in terms(heading(text)):
         repeats[term] += _HEADING_REPEATS * (term in repeats)
@@ -80,10 +90,19 @@ def parse_query(
             expansions[term][phrase] = confidence
     for term, phrase in _compounds(words(text)[:_MOST_TERMS]):
         expansions[term][phrase] = 1
-    counted = statistics(repeats.keys() | _terms_in(expansions))
+    if language not in (ENGLISH, UNKNOWN):
+        for word in sorted(word for word in spellings(text) if stem(word) not in stopped)[:_MOST_INFLECTED]:
+            for form in other_forms(word, known_spellings(word[0]), language):
+                expansions[stem(word)][stem(form),] = 1
+    literals = asked_literals(text) if len(repeats) <= _SHORT else set()
+    counted = statistics(repeats.keys() | literals | _terms_in(expansions))
     held = dict(counted.frequencies)
+    # Beside words, capitals may be mere emphasis, so a literal is asked for only if some record holds it.
+    literals = {literal for literal in literals if held[literal]}
+    only_literals = bool(literals) and not any(map(word_terms, words(text)))
+    repeats = Counter(sorted(literals)) + (Counter() if only_literals else repeats)
     if fuzzy_threshold < 1:
-        unknown = sorted(word for word in spellings(text) if held.get(stem(word)) == 0)
+        unknown = sorted(word for word in spellings(text) if held.get(stem(word)) == 0 and stem(word) not in stopped)
         for word in unknown[:_MOST_CORRECTED]:
             confidence = _CORRECTION if len(word) >= _DISTINCT_LETTERS else _SHORT_CORRECTION
             for corrected, similarity in _corrections(word, known_spellings, fuzzy_threshold):
@@ -101,6 +120,13 @@ def parse_query(
         term: idfs[term] * count * (_REPEAT_SATURATION + 1) / (count + _REPEAT_SATURATION)
         for term, count in repeats.items()
     }
+    weights |= {term: _FOREIGN_STOP_TERM * weights[term] for term in stopped & weights.keys()}
+
+    def specificity(term: str) -> float:
+        if term in stopped:
+            return _FOREIGN_STOP_TERM
+        return _COMMON_TERM if term in COMMON_TERMS or (is_emphasis(term) and not only_literals) else 1
+
     kept = sorted(weights, key=lambda term: (not frequency(term), -weights[term]))[:_MOST_TERMS]
     index_terms = {term: weights[term] for term in kept if held[term]}
     for term in kept:
@@ -111,12 +137,13 @@ def parse_query(
         terms=kept,
         weights=np.array([weights[term] for term in kept], np.float32),
         idfs=np.array([idfs[term] for term in kept], np.float32),
-        specificity=np.array([_COMMON_TERM if term in COMMON_TERMS else 1 for term in kept], np.float32),
+        specificity=np.array(list(map(specificity, kept)), np.float32),
         expansions=expansions,
         index_terms=index_terms,
         statistics=counted,
         asks_when=bool(_ASKS_WHEN.match(text[:200])),
         verbosity=min(max((len(repeats) - _SHORT) / (_LONG - _SHORT), 0), 1),
+        language=language,
     )
 
 

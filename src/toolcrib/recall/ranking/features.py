@@ -51,9 +51,13 @@ class Features:
 
     def scores(self, chosen: Array) -> Array:
         """Their scores, which rest on their own texts alone."""
+        return calibrate(*self.coverages(chosen), self.similarities[chosen])
+
+    def coverages(self, chosen: Array) -> tuple[Array, Array]:
+        """How much of the query they hold: by its very terms, and by words like them as well."""
         exact = self._matches[:, chosen]
         soft = np.maximum(exact, soft_matches(self._word_similarities[:, chosen]))
-        return calibrate(coverage(self.parsed, exact), coverage(self.parsed, soft), self.similarities[chosen])
+        return coverage(self.parsed, exact), coverage(self.parsed, soft)
 
     def by_name(self) -> dict[str, Array]:
         """data/recall/weights.toml says what each means."""

@@ -9,6 +9,8 @@ from toolcrib.core.shipped import load_data
 from toolcrib.recall.arrays import Array, best
 from toolcrib.recall.query import Query
 from toolcrib.recall.ranking.features import Features
+from toolcrib.recall.ranking.sections import narrowed
+from toolcrib.recall.scores.calibration import calibrate
 from toolcrib.store import vectors
 from toolcrib.store.database import Reader
 
@@ -23,16 +25,22 @@ class Ranked:
     seq: int
     rank_value: float  # orders the candidates of one search, and means nothing beyond it
     score: float
+    coverage: float  # by exact matches
     similarity: float
+    section: int
     passage: int | None  # the one nearest in meaning
     vector: bytes | None
 
 
 def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
     """The best candidates, and a few more than the limit."""
-    candidates, query_vectors = features.candidates, features.query_vectors
+    query_vectors, table = features.query_vectors, "hybrid" if features.query_vectors else "keywords"
     count = max(query.limit, _SPARE) + (_SPARE_FOR_DIVERSITY if query.diversity else _SPARE)
-    values = _rank_values(features, "hybrid" if query_vectors else "keywords")
+    values, sections = _rank_values(features, table), dict[int, int]()
+    if (features.candidates.text_feature("sections") > 1).any():
+        features, sections = narrowed(reader, features, values, count)
+        values = _rank_values(features, table)
+    candidates = features.candidates
     # A neighbour needs a word or some meaning of its own, unless it answers a question that has them.
     own = (features.bm25 > 0) | (features.similarities >= _LEAST_SIMILARITY)
     eligible = np.flatnonzero(own | (features.of_previous(own) * features.answers > 0))
@@ -44,13 +52,12 @@ def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
         features.add_late_interaction(np.array(embedded), [stored[numbers[at]][1].words for at in embedded])
         values = _rank_values(features, "late_interaction")
     chosen = chosen[best(values[chosen], count)]
-    scores, similarities = features.scores(chosen).tolist(), features.similarities[chosen].tolist()
+    (exact, soft), similarities = features.coverages(chosen), features.similarities[chosen]
+    measures = np.array([values[chosen], calibrate(exact, soft, similarities), exact, similarities]).T.tolist()
     ranked = []
-    for at, score, similarity in zip(chosen.tolist(), scores, similarities, strict=True):
-        passage, row = stored.get(numbers[at], (None, None))
-        ranked.append(
-            Ranked(int(candidates.seqs[at]), float(values[at]), score, similarity, passage, row and row.vector)
-        )
+    for at, (value, score, covered, similarity) in zip(chosen.tolist(), measures, strict=True):
+        seq, (passage, row) = int(candidates.seqs[at]), stored.get(numbers[at], (None, None))
+        ranked.append(Ranked(seq, value, score, covered, similarity, sections.get(seq, 0), passage, row and row.vector))
     return ranked
 
 

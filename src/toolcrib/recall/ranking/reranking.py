@@ -5,13 +5,15 @@ from dataclasses import replace
 
 import numpy as np
 
-from toolcrib.recall.arrays import unit
-from toolcrib.recall.passages import passages
+from toolcrib.recall.arrays import Array, unit
+from toolcrib.recall.languages import are_foreign
+from toolcrib.recall.passages import passages_by_section, sections
 from toolcrib.recall.query import RELEVANT, Hit, Query, tags_of
 from toolcrib.recall.query.parsing import ParsedQuery
 from toolcrib.recall.ranking import ageing
+from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.ranker import Ranked
-from toolcrib.recall.scores.calibration import calibrate, coverage
+from toolcrib.recall.scores.calibration import calibrate, calibrate_foreign, coverage
 from toolcrib.recall.words import terms
 from toolcrib.store import indexing, uses
 from toolcrib.store.records import Record, Records
@@ -22,13 +24,14 @@ _LONGEST_SUCCESSION = 20
 _NEAREST_IN_MEANING = 0.3  # what that is worth to a passage, beside its coverage of the query's terms
 
 
-def rerank(records: Records, query: Query, parsed: ParsedQuery, ranked: Sequence[Ranked]) -> list[Hit]:
+def rerank(records: Records, query: Query, features: Features, ranked: Sequence[Ranked]) -> list[Hit]:
+    parsed, english_only = features.parsed, bool(features.query_vectors and features.query_vectors.model.english_only)
     by_seq = records.by_seq(each.seq for each in ranked)
     used = uses.of(records.reader, list(by_seq))
     # The store has the last word: a record may have changed since the index saw it.
     live = [(each, record) for each in ranked if (record := by_seq.get(each.seq)) and query.admits(record)]
     live.sort(key=lambda pair: (pair[0].rank_value + ageing.strength(pair[1], used.get(pair[1].seq)), pair[1].seq))
-    hits = [_hit(record, parsed, each) for each, record in reversed(live)]
+    hits = [_hit(record, parsed, each, english_only) for each, record in reversed(live)]
     # A record can rank well by its neighbours alone. It stays on the first page, after those that match by themselves.
     hits[:_FIRST_PAGE] = sorted(hits[:_FIRST_PAGE], key=lambda hit: hit.score < RELEVANT)
     if query.diversity and hits:
@@ -36,17 +39,42 @@ def rerank(records: Records, query: Query, parsed: ParsedQuery, ranked: Sequence
     return _newer_first(hits + _successors(records, query, parsed, hits))[: query.limit]
 
 
-def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None) -> Hit:
-    """A long record is scored by its best passage, since terms scattered over pages show little."""
-    is_short = len(record.text) <= _SHOWN_WHOLE_CHARS
-    if ranked and is_short:
-        return Hit(record, ranked.score, record.text)
-    nearest, similarity = (ranked.passage, ranked.similarity) if ranked else (None, np.nan)
-    pieces, tags = [record.text] if is_short else passages(record.text), " ".join(tags_of(record.fields))
-    covered = coverage(parsed, parsed.matches_in([set(terms(f"{piece} {tags}")) for piece in pieces]))
-    at = int(np.argmax(covered + _NEAREST_IN_MEANING * (np.arange(len(pieces)) == nearest)))
-    most = covered.max(keepdims=True)
-    return Hit(record, float(calibrate(most, most, np.array([similarity]))[0]), pieces[at].strip())
+def with_answers(hits: list[Hit], answers: Sequence[list[Hit]], limit: int) -> list[Hit]:
+    """Lead with the best hit for a whole long query and the best for each question in it, in the order of score."""
+    merged = {hit.record.seq: hit for hit in hits}
+    found = [own[0] for own in answers if own and own[0].effective_score >= RELEVANT]
+    for hit in found:
+        merged[hit.record.seq] = max(hit, merged.get(hit.record.seq, hit), key=lambda each: each.effective_score)
+    leading = sorted((merged[hit.record.seq] for hit in (*hits[:1], *found)), key=lambda hit: -hit.effective_score)
+    order = dict.fromkeys(hit.record.seq for hit in (*leading, *hits))
+    return _newer_first([merged[seq] for seq in order])[:limit]
+
+
+def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None, english_only: bool = False) -> Hit:
+    """A long text is scored by its best passage, since terms scattered over pages show little."""
+    own_sections = sections(record.text)
+    section = min(ranked.section, len(own_sections) - 1) if ranked else None
+    similarity = np.array([ranked.similarity if ranked else np.nan])
+    if ranked and len(own_sections[section or 0]) <= _SHOWN_WHOLE_CHARS:
+        shown, covered, score = own_sections[section or 0], np.array([ranked.coverage]), ranked.score
+    else:
+        section, shown, covered = _best_passage(record, parsed, section, ranked.passage if ranked else None)
+        score = float(calibrate(covered, covered, similarity)[0])
+    if english_only and are_foreign(parsed.language, shown):
+        score = float(calibrate_foreign(covered, similarity)[0])
+    return Hit(record, score, shown, section or 0)
+
+
+def _best_passage(
+    record: Record, parsed: ParsedQuery, section: int | None, nearest: int | None
+) -> tuple[int, str, Array]:
+    """Of one section or of any: its section, its text, and the most of the query that any passage there covers."""
+    is_short, tags = len(record.text) <= _SHOWN_WHOLE_CHARS, " ".join(tags_of(record.fields))
+    pieces = list(enumerate(sections(record.text))) if is_short else passages_by_section(record.text)
+    numbers = [at for at, (own, _) in enumerate(pieces) if section in (None, own)]
+    covered = coverage(parsed, parsed.matches_in([parsed.terms_of(f"{pieces[at][1]} {tags}") for at in numbers]))
+    section, text = pieces[numbers[int(np.argmax(covered + _NEAREST_IN_MEANING * (np.array(numbers) == nearest)))]]
+    return section, text.strip(), covered.max(keepdims=True)
 
 
 def _diversified(hits: list[Hit], vector_by_seq: dict[int, bytes], diversity: float, limit: int) -> list[Hit]:

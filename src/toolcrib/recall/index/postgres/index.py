@@ -20,7 +20,7 @@ from toolcrib.recall.query import Notice, SearchedKind
 from toolcrib.store.database import Unreachable
 from toolcrib.store.postgres import search_writes
 from toolcrib.store.postgres.search_schema import owner, partition, vector_space
-from toolcrib.store.records import GLOBAL, Scope
+from toolcrib.store.records import GLOBAL, Records, Scope
 from toolcrib.store.vectors import AllAuthors
 
 if TYPE_CHECKING:
@@ -46,16 +46,18 @@ class PostgresIndex:
     def view(self, scope: Scope) -> _View:
         return _View(self, scope)
 
-    def embedding_queue(self, scope: Scope, embedder: Embedder) -> EmbeddingQueue:
+    def embedding_queue(self, scope: Scope, embedder: Embedder, kinds: frozenset[str]) -> EmbeddingQueue:
         """One for all who work on a project, or each of them would list and embed the same records."""
-        return self._project_queue(scope.project, embedder)
+        if any(kind.private and kind.name in kinds for kind in self._kinds):
+            return EmbeddingQueue(self._database, embedder, Records(self._database, scope), kinds)
+        return self._project_queue(scope.project, embedder, kinds)
 
-    def _new_queue(self, project: str, embedder: Embedder) -> EmbeddingQueue:
-        return EmbeddingQueue(self._database, embedder, AllAuthors(project))
+    def _new_queue(self, project: str, embedder: Embedder, kinds: frozenset[str]) -> EmbeddingQueue:
+        return EmbeddingQueue(self._database, embedder, AllAuthors(project), kinds)
 
     @contextmanager
     def searcher(self, scope: Scope, model: Model | None, wait_s: float, notice: Notice) -> Iterator[PostgresSearcher]:
-        projects, deadline = (scope.project, GLOBAL), time.monotonic() + wait_s
+        projects, deadline = (scope.project, scope.private_project, GLOBAL), time.monotonic() + wait_s
         owners = [owner(project, scope.author) for project in projects]
         try:
             hindrance = None if self._catch_up(owners, lambda: time.monotonic() >= deadline) else "Try again shortly."

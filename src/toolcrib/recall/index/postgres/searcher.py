@@ -18,6 +18,7 @@ from toolcrib.store.postgres.search_schema import sign_bits
 POSTINGS_READ = 20_000  # in one search. Past that, the commonest terms give only their postings of most impact
 _COMPARED = 400  # passages, picked by their sign bits, whose whole vectors are compared
 _TERMS_A_PASSAGE = 80
+_FEATURES_BYTES = 4 * len(TextFeatures._fields)  # an entry that awaits indexing in a newer format has fewer
 
 
 class PostgresSearcher:
@@ -72,13 +73,13 @@ class PostgresSearcher:
         if vector is not None and partitions:
             found += self._nearest(request, vector, partitions)
         entries = search_reads.entries_around(self._reader, found, partitions, _filters(request.query))
-        text_features = np.frombuffer(b"".join(entry.text_features for entry in entries), "<f4")
+        packed = b"".join(entry.text_features.ljust(_FEATURES_BYTES, b"\0") for entry in entries)
         held = json.loads(f"[{','.join(entry.postings for entry in entries)}]")
         postings = np.array([[each.get(term, 0) for each in held] for term in request.weights], np.uint16)
         return Candidates(
             np.array([entry.record for entry in entries], np.int64),
             np.array([entry.position for entry in entries], np.int64),
-            text_features.reshape(len(entries), len(TextFeatures._fields)),
+            np.frombuffer(packed, "<f4").reshape(len(entries), len(TextFeatures._fields)),
             postings.reshape(len(request.weights), len(entries)),
             *self._compare(vector, {entry.record: entry.digest for entry in entries}),
         )

@@ -23,8 +23,8 @@ class SqliteIndex:
     def view(self, scope: Scope) -> SqliteView:
         return SqliteView(self._database, scope, self._sequential, self._home, self._ask_to_save)
 
-    def embedding_queue(self, scope: Scope, embedder: Embedder) -> EmbeddingQueue:
-        return EmbeddingQueue(self._database, embedder, Records(self._database, scope))
+    def embedding_queue(self, scope: Scope, embedder: Embedder, kinds: frozenset[str]) -> EmbeddingQueue:
+        return EmbeddingQueue(self._database, embedder, Records(self._database, scope), kinds)
 
     def optimise(self) -> None:
         """The views share nothing."""
