@@ -38,6 +38,7 @@ def source(postgres, make_crib, home):
         change.connection.run("INSERT INTO aliases VALUES ('old', 'bulk')")
         change.connection.run("INSERT INTO session_state VALUES ('s', 'bulk', 'n', '1', '2999')")
         change.connection.run("INSERT INTO command_times VALUES ('bulk', 'make', 3, 0.1, '2999')")
+        change.connection.run("INSERT INTO marks VALUES ('bulk', 'ana', 'n', '1')")
     tokens.create(database, "ana", ["bulk"], "auto", 10)
     return home / "toolcrib.db"
 
