@@ -151,7 +151,7 @@ class Kind(Layout, Generic[Fields]):
 
     def description(self) -> dict[str, Any]:
         """What the dashboard needs to draw a kind that it has no view of its own for."""
-        told = ("name", "plural", "about", "searched", "private", "title", "details")
+        told = ("name", "plural", "about", "searched", "title", "details")
         linked = [link.relation for link in self.links if link.to == "record"]
         return {name: getattr(self, name) for name in told} | {"links": linked}
 
