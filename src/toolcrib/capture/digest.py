@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, TypedDict
 
-from toolcrib.capture.checks import Run, settles, work_in
+from toolcrib.capture.checks import Run, is_check, settles, work_in
 from toolcrib.capture.learners import Learner
 from toolcrib.capture.quoting import project_path, public, quote
 from toolcrib.core.events import Command, Event, FileEdit, FileRead, Prompt, Reply, Source
@@ -96,12 +96,13 @@ class Digester:
         if not isinstance(event, Reply):
             turn["unfinished"] = True
         elif event.text.strip():
-            turn.update({"conclusion": event.text, "concluded_at": at, "unfinished": False})
+            leads_on = event.text.rstrip().endswith(":")  # to a call of some tool that has no event
+            turn.update({"conclusion": event.text, "concluded_at": at, "unfinished": leads_on})
 
     def _ran(self, command: Command, passed: bool, at: str) -> None:
         work = work_in(command.command)
         # Of a line that failed, the last check is blamed. The others may not have run.
-        blamed = [each for each in work if each[0]][-1:] or work[-1:]
+        blamed = [each for each in work if is_check(each.check)][-1:] or work[-1:]
         for check, targets in work if passed else blamed:
             run: Run = {"check": check, "targets": list(targets), "passed": passed, "at": at}
             self._runs[check, targets, passed] = run

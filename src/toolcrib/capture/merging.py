@@ -4,14 +4,15 @@ Hooks and the transcript report the same turns, in either order, and a transcrip
 idempotent: a turn is known again by its mark, or, if only a hook has reported it so far, by its prompt.
 """
 
-from toolcrib.capture.checks import settles
+from toolcrib.capture.checks import is_check, settles
 from toolcrib.capture.digest import MOST_FAILURES, MOST_FILES, Digest
 from toolcrib.capture.quoting import shortened
-from toolcrib.kinds.session import SESSION, Session, Turn
+from toolcrib.kinds.session import SESSION, Failure, Session, Turn
 
 SESSION_CHARS = 80_000
 MOST_TURNS = 200
 _FILES_OF_A_TURN = 20
+_TURNS_A_FAILURE_LASTS = 2
 _KEPT_WHOLE = 5  # at each end of a session that is too long
 _ABRIDGED_CHARS = (600, 150)
 
@@ -28,6 +29,8 @@ def merged(known: Session, digest: Digest) -> Session:
     failing = [each for each in old["failing"] if not any(settles(run, each) for run in digest["runs"])]
     newer = {each["command"] for each in failing}  # than the transcript's account of the same run
     failing += [each for each in digest["failing"] if each["command"] not in newer]
+    edited_at = max(old["edited_at"] or "", digest["edited_at"])
+    failing = [each for each in failing if not _is_left_behind(each, turns, edited_at)]
     is_latest = digest["live"] or digest["ended_at"] >= old["ended_at"]
     return {
         "client": digest["client"],
@@ -38,12 +41,18 @@ def merged(known: Session, digest: Digest) -> Session:
         "forked_from": old["forked_from"] or digest["forked_from"],
         "started_at": min(filter(None, (old["started_at"], digest["started_at"])), default=""),
         "ended_at": max(old["ended_at"], digest["ended_at"]),
-        "edited_at": max(old["edited_at"] or "", digest["edited_at"]) or None,
+        "edited_at": edited_at or None,
         "omitted_turns": old["omitted_turns"] + _bound(turns),
         "turns": turns,
         "files": _latest_last(old["files"], edited, MOST_FILES),
         "failing": failing[-MOST_FAILURES:],
     }
+
+
+def _is_left_behind(failure: Failure, turns: list[Turn], edited_at: str) -> bool:
+    """The session has moved on. A check is still believed while no file has changed."""
+    later = sum(turn["at"] > failure["at"] for turn in turns)
+    return later > _TURNS_A_FAILURE_LASTS and (edited_at > failure["at"] or not is_check(failure.get("check", "")))
 
 
 def _add_reported(turns: list[Turn], turn: Turn) -> None:

@@ -14,7 +14,11 @@ from toolcrib.store.records import Record, Records
 _TITLE_CHARS = 120
 _OUTCOME_CHARS = 300
 _SEARCHED_FILES = 20
-_MARKUP = re.compile(r"^[ \t]*(?:#{1,6} |```\w*|[-=|: ]{3,}$)|\*\*", re.MULTILINE)
+_HEADING = re.compile(r"^#{1,6} +(.*[^\n:.?! ])[: ]*$", re.MULTILINE)
+# Fences, rules, bold type and a link's local target. `**` inside a word is an operator.
+_MARKUP = re.compile(
+    r"^[ \t]*+(?:#{1,6} |```\w*|[-=|: ]{3,}+$)|(?<![\w)])\*\*([^*\n]++)\*\*|\[([^][\n]++)\]\(/[^()\s]++\)", re.MULTILINE
+)
 
 
 class Turn(TypedDict, total=False):
@@ -57,7 +61,7 @@ def session_key(client: str, session_id: str) -> str:
 
 def flat(text: str, most: int) -> str:
     """The start of a Markdown text on one line, cut between words."""
-    line = " ".join(_MARKUP.sub("", text[: 4 * most]).split())
+    line = " ".join(_MARKUP.sub(r"\1\2", _HEADING.sub(r"\1:", text[: 4 * most])).split())
     if len(line) <= most and len(text) <= 4 * most:
         return line
     start = line[: most - 1]

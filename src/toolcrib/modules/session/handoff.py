@@ -108,7 +108,8 @@ def _traces(fields: Session) -> list[str]:
     files = fields["files"][::-1]
     more = f", and {len(files) - _FILES} more" if len(files) > _FILES else ""
     edited = [f"- Edited: {one_line(', '.join(files[:_FILES]), 600)}{more}"] if files else []
-    return edited + [_failure(each, fields) for each in fields["failing"][::-1][:_FAILURES]]
+    by_error = {each["error"]: each for each in fields["failing"]}  # one failure may have been run in several ways
+    return edited + [_failure(each, fields) for each in list(by_error.values())[::-1][:_FAILURES]]
 
 
 def _failure(failure: Failure, fields: Session) -> str:
