@@ -76,7 +76,7 @@ def _role(name: str) -> str:
 
 
 def _covers(wide: str, narrow: str) -> bool:
-    """`tests/db` covers `tests/db/test_pool.py::test_wait`. So does `db.test_pool`, or that file from another folder."""
+    """`tests/db` covers `tests/db/test_pool.py::test_wait`. So do `db.test_pool` and a longer path to it."""
     (wide_path, _, wide_name), (path, _, name) = wide.partition("::"), narrow.partition("::")
     outer, inner = _parts(wide_path), _parts(path)
     return wide_name in name and (outer in inner or (inner != "/" and outer.endswith(inner)))

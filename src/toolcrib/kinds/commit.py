@@ -43,6 +43,7 @@ COMMIT: Kind[Commit] = Kind(
     text=commit_text,
     links=(Link("files", "name"), Link("file_names", "name", read=_bare_names)),
     running=("sha",),
+    embedded_later=True,
     identity=("sha",),
     line=_line,
     about="The messages and files of the commits that were learned from git.",

@@ -146,6 +146,7 @@ SESSION: Kind[Session] = Kind(
     passages=_passages,
     links=(Link("files", "name"), PATHS, Link("branch", "name")),
     private=True,
+    embedded_later=True,
     running=tuple(name for name in Session.__annotations__ if name not in ("client", "session_id")),
     identity=("client", "session_id"),
     line=_line,
