@@ -11,6 +11,7 @@ from tests.support.programs import git, make_repository
 from toolcrib.interfaces.cli.transfer import _export
 from toolcrib.interfaces.dashboard import knowledge
 from toolcrib.interfaces.dashboard.visit import Visit
+from toolcrib.recall.query import Query
 from toolcrib.store import tokens
 from toolcrib.store.export import exported
 
@@ -37,6 +38,7 @@ def everything_shown(crib):
     return {
         "get": crib.reply("read_memory_get", {"id": "diary-001"}).text,
         "brief": crib.reply("read_session_brief", {}).text,
+        "search": str(crib.runtime.recall.search(records_of(crib), Query("raise", ["diary"]), print)),
         "links": str(DIARY.linking(records_of(crib), "files", ["pay.py"])),
         "export": json.dumps(list(exported(crib.runtime.database, records_of(crib).scope))),
         "list": page(knowledge.page_of_records, kind="diary"),
