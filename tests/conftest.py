@@ -29,6 +29,7 @@ ON_BOTH_BACK_ENDS = (
     "tests/modules/trace/",
     "tests/modules/session/test_hooks.py",
     "tests/server/test_approvals.py",
+    "tests/server/test_binding.py",
     "tests/server/test_context.py",
     "tests/interfaces/test_http.py",
     "tests/interfaces/dashboard/test_api.py",

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from types import FunctionType, SimpleNamespace
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from toolcrib.store.database import Database, Params, Reader, Row
 
 _T = TypeVar("_T")
+# Surrounds what a tool does in a change, so that its checks and writes belong to the same transaction.
+Guard = Callable[[Change], AbstractContextManager[object]]
 
 
 class Process(Protocol):
@@ -148,8 +150,17 @@ class ReadContext:
 class WriteContext(ReadContext):
     may_write = True
 
-    def __init__(self, process: Process, caller: Caller, tool_name: str, control: Control, extras: Extras) -> None:
+    def __init__(
+        self,
+        process: Process,
+        caller: Caller,
+        tool_name: str,
+        control: Control,
+        extras: Extras,
+        guard: Guard = nullcontext,
+    ) -> None:
         super().__init__(process, caller, tool_name, control, extras)
+        self._guard = guard
         self.database = process.database  # for what is no record, and so has no history: signals and proposals
 
     @contextmanager
@@ -158,7 +169,7 @@ class WriteContext(ReadContext):
 
         A long job writes in many `continued` transactions, which are undone as one.
         """
-        with open_change(self.database, self.scope, self.tool_name) as change:
+        with open_change(self.database, self.scope, self.tool_name) as change, self._guard(change):
             if continued and self.change_id:
                 change.continue_from(self.change_id)
             yield change

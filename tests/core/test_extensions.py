@@ -17,6 +17,7 @@ from toolcrib.core.inventory import module_summaries
 from toolcrib.core.settings import load_settings
 from toolcrib.interfaces.cli.main import main
 from toolcrib.interfaces.mcp.listing import listed_tools, startup_line
+from toolcrib.server import approvals
 
 EXAMPLE = REPOSITORY / "examples/changelog"
 HEADER = '"""Made-up tools."""\nfrom typing import Annotated\nfrom toolcrib import *\n'
@@ -235,3 +236,21 @@ def test_an_author_is_told_what_is_wrong(site, capsys, name, code, said):
     assert main(["inventory", str(folder.parent)]) == 1
     assert said in capsys.readouterr().err
     assert not (folder / "tool-inventory.json").exists()
+
+
+def test_an_interrupted_approval_of_an_extensions_call_is_asked_again(site, home, make_crib):
+    stops_once = (
+        'RUNS.append(1)\n    if len(RUNS) == 1:\n        raise KeyboardInterrupt\n    return {"runs": len(RUNS)}'
+    )
+    install(
+        site, "demo", "RUNS = []" + GREETING.replace("read_", "write_").replace('return {"hello": who}', stops_once)
+    )
+    configure(home, 'extensions = ["demo"]')
+    auto = make_crib(mode="auto")
+    name = auto.refusal("write_demo_hello")["proposal_id"]
+    with pytest.raises(KeyboardInterrupt):
+        approvals.approve(auto.runtime, name, auto.caller)
+    with pytest.raises(ToolError, match="may have had its effect") as raised:
+        approvals.approve(auto.runtime, name, auto.caller)
+    assert approvals.approve(auto.runtime, name, auto.caller, raised.value.details["seen"]).body == {"runs": 2}
+    assert approvals.waiting(auto.runtime, auto.caller, None) == []

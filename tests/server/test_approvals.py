@@ -48,7 +48,7 @@ def test_a_failed_approval_keeps_waiting_and_a_rejected_one_is_gone(make_crib):
     auto = make_crib(mode="auto")
     name = auto.refusal("write_memory_update", id="mem_404", text="a")["proposal_id"]
     assert approvals.approve(auto.runtime, name, auto.caller).error == "not_found"
-    assert approvals.reject(auto.runtime, name).status == "pending"
+    assert approvals.reject(auto.runtime, name, auto.caller) == [name]
     assert proposals.waiting(auto.runtime.database) == []
 
 

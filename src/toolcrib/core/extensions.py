@@ -20,7 +20,7 @@ REBUILD = "Its author writes it with `toolcrib inventory`."
 _LONGEST_NAME = 37  # clients allow 64 characters, and put up to 27 of their own in front
 _REQUIRED = {"name": str, "module": str, "source": str, "description": str, "schema": dict}
 # The other traits would let a tool borrow another's permission, or answer a client's hook.
-_OPTIONAL = {"everyday": bool, "outside": bool, "uncapped_by": str}
+_OPTIONAL = {"everyday": bool, "outside": bool, "uncapped_by": str, "says": str}
 _KEYWORDS: dict[str, Any] = {
     "type": str,
     "description": str,

@@ -7,6 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
+EXPECTED_VERSION = "expected_version"  # an argument of every tool that `edits`, which dispatch checks
+
 Result = dict[str, Any]
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
@@ -32,6 +34,10 @@ class Traits:
     compat: str | None = None
     stands_for: str | None = None
     uncapped_by: str | None = None
+    says: str | None = None
+    edits: str | None = None
+    adds_to: str | None = None
+    reads_file: str | None = None
 
 
 def tool(
@@ -43,6 +49,10 @@ def tool(
     compat: str | None = None,
     stands_for: str | None = None,
     uncapped_by: str | None = None,
+    says: str | None = None,
+    edits: str | None = None,
+    adds_to: str | None = None,
+    reads_file: str | None = None,
 ) -> Callable[[_Function], _Function]:
     """Mark a function as a tool.
 
@@ -53,8 +63,17 @@ def tool(
     compat: an old name, served only under this `--compat`. It may return plain text or a list.
     stands_for: the tool whose permission, rules and halts this one shares.
     uncapped_by: the argument that lifts the reply cap when a caller sets it.
+
+    The rest are for a call that waits as a proposal.
+    says: what it would do, for a person, as in "Remember {text}". Arguments that it leaves out are listed after it.
+    edits: the kind of the record that it overwrites, named by `id` or `goal_id`. Any change to that record makes the
+        proposal stale. The tool also takes `expected_version`.
+    adds_to: the same for a record that it only adds to. Only a change of status makes the proposal stale.
+    reads_file: the argument that names a file or folder to import. A change to that makes the proposal stale.
     """
-    traits = Traits(everyday, outside, hook, forwards, compat, stands_for, uncapped_by)
+    traits = Traits(
+        everyday, outside, hook, forwards, compat, stands_for, uncapped_by, says, edits, adds_to, reads_file
+    )
 
     def mark(function: _Function) -> _Function:
         function.__dict__["tool_traits"] = traits

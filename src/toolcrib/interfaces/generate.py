@@ -18,10 +18,12 @@ from toolcrib.core.extensions import ENTRY_POINTS, INVENTORY_FILE, checked_tools
 from toolcrib.core.inventory import permission_of
 from toolcrib.core.schemas import signature_schema
 from toolcrib.core.shipped import shipped_path
+from toolcrib.core.tool import EXPECTED_VERSION
 
 INVENTORY_PATH = shipped_path("data", "tool-inventory.json")
 REFERENCE_PATH = shipped_path("docs", "tools.md")
 _OFFSET = {"type": "integer", "description": "The last reply's next_offset", "minimum": 0}
+_VERSION = {"type": "integer", "description": "Refuse unless its version is this", "minimum": 1}
 
 
 def declared_modules(folder: Path) -> dict[str, str]:
@@ -98,6 +100,8 @@ def _entry(module: str, function: Any) -> dict[str, Any]:
     schema = signature_schema(function)
     if "offset" in schema["properties"]:
         raise TypeError(f"{function.__name__}: 'offset' belongs to dispatch, which pages every long reply")
+    if traits.edits:
+        schema["properties"][EXPECTED_VERSION] = _VERSION
     if permission != "write" and not (traits.hook or traits.compat or traits.forwards):
         schema["properties"]["offset"] = _OFFSET
     return {

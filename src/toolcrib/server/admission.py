@@ -17,7 +17,7 @@ from toolcrib.core.limits import PROPOSALS_PER_PROJECT
 from toolcrib.core.settings import Rules
 from toolcrib.server import verifier
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import proposals, signals
+from toolcrib.store import signals
 
 # Puts a question about these final arguments to a person. It may raise `AwaitingAnswer` instead of waiting.
 Ask = Callable[[str, dict[str, Any]], bool]
@@ -108,12 +108,12 @@ def _checked(spec: ToolSpec, arguments: Any, caller: Caller, verdict: Verdict, c
 def admit(runtime: Runtime, call: Call, extras: Extras, ask: Ask | None) -> str:
     """Act on the gate's verdict. Returns the audit log's word for why the call may run, or raises."""
     verdict, spec = call.verdict, call.spec
-    if verdict.action == "run":
-        return "allowed"
     if verdict.action == "forbid":
         raise _denied(verdict)
     if call.caller.approved:
         return "approved"
+    if verdict.action == "run":
+        return "allowed"
     if verdict.action == "warn":
         extras.warnings.append(verdict.message)
         return "warned"
@@ -129,8 +129,12 @@ def admit(runtime: Runtime, call: Call, extras: Extras, ask: Ask | None) -> str:
 
 
 def _proposed(runtime: Runtime, call: Call) -> ToolError:
+    from toolcrib.server import binding  # which no hook needs
+
     try:
-        kept = proposals.propose(runtime.database, call.caller, call.spec.name, call.arguments, "denied in auto mode")
+        file = binding.file_state(call.spec, call.arguments, call.caller)
+        with runtime.database.writing() as connection:
+            kept = binding.propose(connection, call.caller, call.spec, call.arguments, file)
     except ToolError as problem:
         return _denied(call.verdict, f"No proposal was kept: {problem.message}")
     if kept is None:

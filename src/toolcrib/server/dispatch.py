@@ -3,15 +3,18 @@
 import keyword
 import logging
 import time
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
-from toolcrib.context import Control, Extras, ReadContext, WriteContext
+from toolcrib.context import Control, Extras, Guard, ReadContext, WriteContext
 from toolcrib.core.arguments import well_formed
 from toolcrib.core.caller import Caller
 from toolcrib.core.encoding import encode
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import ToolSpec
+from toolcrib.core.tool import EXPECTED_VERSION
 from toolcrib.server import verifier
 from toolcrib.server.admission import Ask, AwaitingAnswer, Call, Request, admit, judged, served
 from toolcrib.server.loading import function_of, maker_of
@@ -19,6 +22,7 @@ from toolcrib.server.paging import Pager, SavedResults
 from toolcrib.server.replies import Reply, error_reply, result_reply
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import audit
+from toolcrib.store.changes import Change
 from toolcrib.store.projects import current_name
 from toolcrib.store.secrets import redact
 
@@ -26,6 +30,15 @@ _log = logging.getLogger("toolcrib")
 _SILENCE = Reply("{}")
 _REFUSALS = ("permission_denied", "halted")
 _BAD_ARGUMENTS = ("invalid_arguments", "too_large")
+
+
+@dataclass(frozen=True)
+class Approval:
+    """A person's decision that a proposed call may run."""
+
+    proposal_id: str
+    by: str
+    guard: Guard
 
 
 def dispatch(
@@ -36,15 +49,16 @@ def dispatch(
     control: Control | None = None,
     ask: Ask | None = None,
     whole: bool = False,
+    approval: Approval | None = None,
 ) -> Reply:
     """Run one call. Every failure comes back as an error reply.
 
     `whole` is for a person's view, which has no need of pages.
     """
     started = time.perf_counter()
-    exchange = _Exchange(runtime, control or Control(), ask, whole)
+    exchange = _Exchange(runtime, control or Control(), ask, whole, approval)
     outcome = exchange.outcome(name, arguments, caller)
-    _audit(runtime, outcome, exchange.extras, time.perf_counter() - started)
+    _audit(exchange, outcome, time.perf_counter() - started)
     spec = outcome.spec
     if spec and spec.hook and (outcome.reply.error in _REFUSALS or not runtime.serves(spec)):
         return _SILENCE
@@ -59,6 +73,10 @@ class _Outcome:
     caller: Caller
     digest: str
 
+    @property
+    def proposal_id(self) -> str | None:
+        return self.reply.body["proposal_id"] if self.verdict == "proposed" else None
+
 
 @dataclass(frozen=True)
 class _Exchange:
@@ -68,6 +86,7 @@ class _Exchange:
     control: Control
     ask: Ask | None
     whole: bool
+    approval: Approval | None
     extras: Extras = field(default_factory=Extras)
 
     def outcome(self, name: str, arguments: object, caller: Caller) -> _Outcome:
@@ -125,11 +144,15 @@ class _Exchange:
         return reply
 
     def _run(self, call: Call) -> Any:
-        spec, arguments = call.spec, call.arguments
+        spec = call.spec
+        arguments = {
+            name: value for name, value in call.arguments.items() if not spec.edits or name != EXPECTED_VERSION
+        }
         function = function_of(spec, self.runtime.settings.tools)
         self.runtime.loaded_modules.add(spec.module)
-        kind = ReadContext if spec.permission == "read" or spec.forwards else WriteContext
-        context = kind(self.runtime, call.caller, spec.name, self.control, self.extras)
+        given = (self.runtime, call.caller, spec.name, self.control, self.extras)
+        reads = spec.permission == "read" or spec.forwards
+        context = ReadContext(*given) if reads else WriteContext(*given, partial(self._guarded, call))
         if isinstance(context, WriteContext) and spec.permission == "write":
             # Redacted first, so that what a tool derives from a text (a key, a signature) holds no secret.
             found: set[str] = set()
@@ -138,6 +161,13 @@ class _Exchange:
             self.extras.violations += bool(found)
         context.check_cancelled()
         return function(context, **{name + "_" * keyword.iskeyword(name): value for name, value in arguments.items()})
+
+    def _guarded(self, call: Call, change: Change) -> AbstractContextManager[object]:
+        if EXPECTED_VERSION in call.arguments:
+            from toolcrib.server.binding import check_version
+
+            check_version(change, call.caller, call.spec, call.arguments)
+        return self.approval.guard(change) if self.approval else nullcontext()
 
     def _fault(self, name: str, spec: ToolSpec | None, raised: BaseException) -> ToolError:
         name, maker = spec.name if spec else name, maker_of(spec, self.runtime.settings.tools)
@@ -159,11 +189,13 @@ def _verdict_on(problem: ToolError, admitted: str | None, caller: Caller) -> str
     return admitted or "denied"
 
 
-def _audit(runtime: Runtime, outcome: _Outcome, extras: Extras, seconds: float) -> None:
+def _audit(exchange: _Exchange, outcome: _Outcome, seconds: float) -> None:
+    extras, approval = exchange.extras, exchange.approval
+    answered = outcome.caller.author if outcome.verdict == "approved" else None  # an `ask` rule's question
     name = outcome.spec.name if outcome.spec else "(unknown)"
     try:
         audit.append(
-            runtime.database,
+            exchange.runtime.database,
             outcome.caller,
             name,
             outcome.verdict,
@@ -172,6 +204,8 @@ def _audit(runtime: Runtime, outcome: _Outcome, extras: Extras, seconds: float) 
             arguments_hash=outcome.digest[:16],
             violations=extras.violations + (outcome.reply.error in _REFUSALS + _BAD_ARGUMENTS),
             change_id=extras.change_id,
+            proposal_id=approval.proposal_id if approval else outcome.proposal_id,
+            decided_by=approval.by if approval else answered,
         )
     except ToolError as problem:
         if not outcome.reply.is_error:

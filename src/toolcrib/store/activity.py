@@ -7,6 +7,7 @@ from typing import Any
 from toolcrib.store.clock import stamp
 from toolcrib.store.database import Reader, placeholders
 from toolcrib.store.layouts import number_in, short_id
+from toolcrib.store.proposals import WAITING
 from toolcrib.store.records import Records
 
 
@@ -14,13 +15,13 @@ def pulse(reader: Reader) -> str:
     """A mark that differs after any write, call, proposal or signal."""
     [marks] = reader.rows(
         "SELECT (SELECT SUM(value) FROM counters), (SELECT MAX(number) FROM audit), "
-        "(SELECT COUNT(*) FROM proposals), (SELECT COUNT(*) FROM signals)"
+        f"(SELECT COUNT(*) FROM proposals WHERE {WAITING}), (SELECT COUNT(*) FROM signals)"
     )
     return "-".join(str(mark or 0) for mark in marks)
 
 
 def waiting_by_project(reader: Reader) -> dict[str, int]:
-    return dict(reader.rows("SELECT project, COUNT(*) FROM proposals GROUP BY project"))
+    return dict(reader.rows(f"SELECT project, COUNT(*) FROM proposals WHERE {WAITING} GROUP BY project"))
 
 
 def last_changed_project(reader: Reader) -> str | None:

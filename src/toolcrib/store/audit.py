@@ -7,10 +7,10 @@ from toolcrib.core.caller import Caller
 from toolcrib.store.clock import now
 from toolcrib.store.database import Database, Reader, placeholders
 
-VERDICTS = ("allowed", "warned", "approved", "denied", "proposed", "halted")
+VERDICTS = ("allowed", "warned", "approved", "denied", "proposed", "rejected", "halted")
 _NAMES = (
     *("at", "tool", "verdict", "error", "duration_ms", "arguments_hash", "violations", "change_id"),
-    *("mode", "via", "project", "author", "session"),
+    *("mode", "via", "project", "author", "session", "proposal_id", "decided_by"),
 )
 
 
@@ -25,9 +25,11 @@ def append(
     arguments_hash: str = "",
     violations: int = 0,
     change_id: str | None = None,
+    proposal_id: str | None = None,
+    decided_by: str | None = None,
 ) -> None:
     what = (now(), tool, verdict, error, round(seconds * 1000, 2), arguments_hash, violations, change_id)
-    who = (caller.mode, caller.via, caller.project, caller.author, caller.session)
+    who = (caller.mode, caller.via, caller.project, caller.author, caller.session, proposal_id, decided_by)
     database.defer(
         (f"INSERT INTO audit ({', '.join(_NAMES)}) VALUES ({placeholders(_NAMES)})", (*what, *who)),
         ("DELETE FROM audit WHERE number <= (SELECT MAX(number) FROM audit) - ?", (limits.AUDIT_ENTRIES,)),

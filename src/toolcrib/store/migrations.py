@@ -88,6 +88,15 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
             PRIMARY KEY (project, author, name))""",
     ),
     "0008_passage_digests": ("ALTER TABLE vectors ADD COLUMN passage_digest BIGINT NOT NULL DEFAULT 0",),
+    "0009_approvals": (
+        "ALTER TABLE proposals ADD COLUMN basis TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE proposals ADD COLUMN needs TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE proposals ADD COLUMN attempts INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE proposals ADD COLUMN change BIGINT",
+        "CREATE INDEX proposals_by_change ON proposals (change)",
+        "ALTER TABLE audit ADD COLUMN proposal_id TEXT",
+        "ALTER TABLE audit ADD COLUMN decided_by TEXT",
+    ),
 }
 
 

@@ -3,6 +3,7 @@
 import shutil
 from pathlib import Path
 
+from toolcrib.store import proposals
 from toolcrib.store.changes import Change
 from toolcrib.store.database import Reader, next_number
 from toolcrib.store.layouts import LAYOUTS, short_id
@@ -23,6 +24,7 @@ def erase(change: Change, records: list[Record]) -> None:
     seqs = [(seq,) for seq in {record.seq for record in records} | _quoting(connection, records)]
     numbers = {row for seq in seqs for row in connection.rows("SELECT change FROM versions WHERE record = ?", seq)}
     connection.run_many("DELETE FROM records WHERE seq = ?", seqs)
+    proposals.erase(connection, {number for (number,) in numbers}, {record.uuid for record in records})
     change_ids = {short_id("change", number) for (number,) in numbers}
     logged = connection.rows("SELECT number, change_id FROM audit WHERE change_id IS NOT NULL")
     connection.run_many("DELETE FROM audit WHERE number = ?", [row[:1] for row in logged if row[1] in change_ids])

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from toolcrib.core.errors import ToolError
-from toolcrib.store import links
+from toolcrib.store import links, proposals
 from toolcrib.store.changes import Change
 from toolcrib.store.database import Reader
 from toolcrib.store.layouts import LAYOUTS, number_in, short_id
@@ -18,6 +18,7 @@ def undo(change: Change, change_id: str, by_person: bool = False) -> list[Record
         raise ToolError("invalid_arguments", f"{name} was already undone by {short_id('change', undone_by)}.")
     restored = [change.put(_before(change, record, name), record) for record in touched]
     _refuse_dangling_links(change, name, [record for record in restored if record.status == FORGOTTEN], number)
+    proposals.follow_undo(change.connection, number)
     # Undoing an undo puts the first change back in force.
     change.connection.run("UPDATE changes SET undone_by = NULL WHERE undone_by = ?", (number,))
     change.connection.run("UPDATE changes SET undone_by = ? WHERE number = ?", (change.number, number))

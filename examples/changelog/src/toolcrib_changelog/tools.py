@@ -24,7 +24,7 @@ def read_changelog_unreleased(
     return {"entries": entries[:limit]}
 
 
-@tool()
+@tool(says="Add {text} to the changelog")
 def write_changelog_add(
     ctx: WriteContext,
     text: Annotated[str, Arg("What changed, in one line", max_length=300)],

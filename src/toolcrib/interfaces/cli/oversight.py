@@ -3,62 +3,114 @@
 import argparse
 import json
 import sys
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.common import (
     Terminal,
     add_common_flags,
+    confirm,
     open_terminal,
     print_result,
     print_rows,
+    printable,
     result_of,
 )
 from toolcrib.server import approvals
 from toolcrib.store import audit, proposals
 from toolcrib.store.clock import parse_moment
+from toolcrib.store.layouts import number_in
+
+_NONE_WAITING = "No proposal is waiting."
 
 
 def add_approvals(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", default="list", choices=("list", "show", "approve", "reject"))
     parser.add_argument("ids", nargs="*", metavar="ID")
     parser.add_argument("--all", action="store_true", help="decide on all that `list` shows")
+    parser.add_argument(
+        "--seen", metavar="CODE", help="approve a stale proposal, as `show` described it with this code"
+    )
     add_common_flags(parser)
     parser.set_defaults(run=_approvals)
 
 
 def _approvals(args: argparse.Namespace) -> int:
     with open_terminal(args) as terminal:
-        database = terminal.runtime.database
+        runtime, caller = terminal.runtime, terminal.caller
         # A user's own store lists all their projects, so that nothing waits unseen; a team's lists this one.
-        waiting = proposals.waiting(database, terminal.caller.project if args.project or database.shared else None)
+        project = caller.project if args.project or runtime.database.shared else None
         if args.action == "list":
-            rows = [asdict(proposal) for proposal in waiting]
-            print_rows(args, rows, ("id", "created_at", "project", "tool", "arguments"), "No proposal is waiting.")
+            rows = approvals.waiting(runtime, caller, project)
+            shown = rows if args.json else [row | {"state": _state(row)} for row in rows]
+            print_rows(args, shown, ("id", "created_at", "project", "state", "summary"), _NONE_WAITING)
             return 0
         if bool(args.ids) == args.all:
             raise ToolError("invalid_arguments", f"Name the proposals to {args.action}, or pass --all.")
+        names = args.ids or [each.id for each in proposals.waiting(runtime.database, project)]
         if args.action == "show":
-            rows = [asdict(each) for each in [proposals.get(database, name) for name in args.ids] or waiting]
-            print_result(args, rows, json.dumps(rows, indent=2, ensure_ascii=False))
+            rows = [approvals.describe(runtime, name, caller) for name in names]
+            print_result(args, rows, "\n\n".join(map(_in_full, rows)) or _NONE_WAITING)
             return 0
-        outcomes = [_decide(terminal, args.action, name) for name in args.ids or [each.id for each in waiting]]
-    print_rows(args, outcomes, ("id", "status", "change_id"), "No proposal is waiting.")
+        outcomes: list[dict[str, Any]] = []
+        # Oldest first, since a later call may build on an earlier one.
+        for name in sorted(names, key=lambda name: number_in("proposal", name) or 0):
+            if number_in("proposal", name) not in {number_in("proposal", each["id"]) for each in outcomes} - {None}:
+                outcomes += _decide(terminal, args, name)
+    print_rows(args, outcomes, ("id", "status", "change_id"), _NONE_WAITING)
     return int(any(outcome["status"] == "failed" for outcome in outcomes))
 
 
-def _decide(terminal: Terminal, action: str, proposal_id: str) -> dict[str, Any]:
+def _state(row: dict[str, Any]) -> str:
+    if row["needs"]:
+        return f"after {row['needs'][-1]}"
+    return "blocked" if row["blocked"] else "stale" if row["stale"] else "ready"
+
+
+def _in_full(row: dict[str, Any]) -> str:
+    lines = [
+        f"{row['id']}: {row['summary']}",
+        f"Proposed by {row['author']} in {row['project']} at {row['created_at']} ({row['reason']}).",
+        f"{row['tool']} {json.dumps(row['arguments'], indent=2, ensure_ascii=False)}",
+        row["blocked"],
+    ]
+    if row["stale"]:
+        accept = f"To run it all the same: toolcrib approvals approve {row['id']} --seen {row['seen']}"
+        lines += [f"Stale: {row['stale']}", row["diff"], accept]
+    return "\n".join(filter(None, lines))
+
+
+def _decide(terminal: Terminal, args: argparse.Namespace, proposal_id: str) -> list[dict[str, Any]]:
+    runtime, caller = terminal.runtime, terminal.caller
     try:
-        if action == "reject":
-            return {"id": approvals.reject(terminal.runtime, proposal_id).id, "status": "rejected"}
-        reply = approvals.approve(terminal.runtime, proposal_id, terminal.caller)
+        if args.action == "reject":
+            first, *fallen = approvals.reject(runtime, proposal_id, caller)
+            for name in fallen:
+                print(f"toolcrib: {name} builds on {first}, and is rejected with it.", file=sys.stderr)
+            return [{"id": name, "status": "rejected"} for name in (first, *fallen)]
+        reply = approvals.approve(runtime, proposal_id, caller, args.seen or _accepted(terminal, proposal_id))
         # An old tool name answers in plain text.
         result = result_of(reply) if reply.text.startswith("{") else {"text": reply.text}
     except ToolError as problem:
-        print(f"toolcrib: {proposal_id}: {problem.message}", file=sys.stderr)
-        return {"id": proposal_id, "status": "failed", "error": problem.code, "message": problem.message}
-    return {"id": proposal_id, "status": "approved", "change_id": result.get("change_id"), "result": result}
+        told = f"toolcrib: {proposal_id}: {problem.message}\n{problem.details.get('diff', '')}"
+        print(printable(told.rstrip()), file=sys.stderr)
+        failure = {"id": proposal_id, "status": "failed", "error": problem.code, "message": problem.message}
+        return [problem.details | failure]
+    return [{"id": proposal_id, "status": "approved", "change_id": result.get("change_id"), "result": result}]
+
+
+def _accepted(terminal: Terminal, proposal_id: str) -> str | None:
+    """At a terminal, a stale proposal is shown and asked again."""
+    if not (sys.stdin and sys.stdin.isatty()):
+        return None
+    row = approvals.describe(terminal.runtime, proposal_id, terminal.caller)
+    if row["blocked"] or not row["stale"]:
+        return None
+    question = (f"{row['id']}: {row['summary']}", row["stale"], row["diff"], "Run it all the same?")
+    if not confirm("\n".join(filter(None, question))):
+        raise ToolError("invalid_arguments", "It was not run, and keeps waiting.")
+    return str(row["seen"])
 
 
 def add_halt(parser: argparse.ArgumentParser) -> None:
@@ -113,5 +165,5 @@ def _log(args: argparse.Namespace) -> None:
             verdict=args.verdict,
             since=args.since and parse_moment(args.since, "--since"),
         )
-    columns = ("id", "at", "tool", "verdict", "error", "duration_ms", "change_id", "via")
+    columns = ("id", "at", "tool", "verdict", "error", "duration_ms", "change_id", "via", "decided_by")
     print_rows(args, rows, columns + ("project",) * args.all_projects, "No calls are logged for this project.")

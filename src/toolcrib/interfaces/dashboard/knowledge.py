@@ -18,7 +18,8 @@ from toolcrib.kinds.memory import MEMORY
 from toolcrib.kinds.profile import PROFILE, standing_statements
 from toolcrib.modules.memory.conflicts import still_contradicts
 from toolcrib.modules.memory.views import preview
-from toolcrib.store import activity, links, listing, proposals, signals, uses
+from toolcrib.server import approvals
+from toolcrib.store import activity, links, listing, signals, uses
 from toolcrib.store.clock import now, parse_moment
 from toolcrib.store.records import FORGOTTEN, Record, Records
 
@@ -73,7 +74,7 @@ def overview(visit: Visit) -> Json:
         "goal": _whole(goals[0]) if goals else None,
         "due": _previews(due[:_ON_OVERVIEW]),
         "due_count": len(due),
-        "proposals": [asdict(each) for each in proposals.waiting(records.reader, caller.project)[:_ON_OVERVIEW]],
+        "proposals": approvals.waiting(visit.runtime, caller, caller.project, _ON_OVERVIEW),
         "recurring": _previews(repeated[:_ON_OVERVIEW]),
         "days": activity.by_day(records.reader, caller.project, first_day, _DAYS),
         "changes": [change | {"record": _preview(change["record"])} for change in changes],

@@ -47,7 +47,7 @@ def call(visit: Visit) -> Any:
 
 
 def waiting(visit: Visit) -> dict[str, Any]:
-    return {"proposals": [asdict(each) for each in proposals.waiting(visit.runtime.database, visit.caller.project)]}
+    return {"proposals": approvals.waiting(visit.runtime, visit.caller, visit.caller.project)}
 
 
 def decide(visit: Visit) -> dict[str, Any]:
@@ -57,17 +57,22 @@ def decide(visit: Visit) -> dict[str, Any]:
         raise ToolError("invalid_arguments", "'action' must be approve or reject.")
     here = [each.id for each in proposals.waiting(visit.runtime.database, visit.caller.project) if each.id in asked]
     gone = [{"id": name, "problem": "It is no longer waiting in this project."} for name in asked if name not in here]
-    return {"outcomes": [{"id": name} | _decided(visit, action, name) for name in here] + gone}
+    outcomes: dict[str, dict[str, Any]] = {}
+    for name in here:
+        if name not in outcomes:
+            outcomes[name] = _decided(visit, action, name)
+            outcomes |= {other: {} for other in outcomes[name].get("fell_with_it", ())}
+    return {"outcomes": [{"id": name} | outcome for name, outcome in outcomes.items()] + gone}
 
 
 def _decided(visit: Visit, action: str, proposal_id: str) -> dict[str, Any]:
     try:
         if action == "reject":
-            approvals.reject(visit.runtime, proposal_id)
-            return {}
-        reply = approvals.approve(visit.runtime, proposal_id, visit.caller)
+            fallen = approvals.reject(visit.runtime, proposal_id, visit.caller)[1:]
+            return {"fell_with_it": fallen} if fallen else {}
+        reply = approvals.approve(visit.runtime, proposal_id, visit.caller, visit.text("seen"))
     except ToolError as problem:
-        return {"problem": problem.message}
+        return {"problem": problem.message} | problem.details
     if reply.is_error:
         return {"problem": reply.body["message"]}
     # An old tool name answers in plain text.

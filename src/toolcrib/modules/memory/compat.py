@@ -18,7 +18,7 @@ from toolcrib.store.records import FORGOTTEN
 _SHOWN = 10
 
 
-@tool(compat="lme", stands_for="write_memory_add")
+@tool(compat="lme", stands_for="write_memory_add", says="Remember {content}")
 def memory_add(
     ctx: WriteContext,
     content: Annotated[str, Arg("What to remember", max_length=MEMORY_CHARS)],

@@ -23,7 +23,7 @@ def read_memory_profile(ctx: ReadContext, history: Annotated[bool, Arg("Also eac
     return result | ({"history": _versions(ctx.records)} if history else {})
 
 
-@tool()
+@tool(says="Redraw the profile from the memories as they are then")
 def write_memory_profile(ctx: WriteContext, dry_run: Annotated[bool, Arg("Only show the diff")] = False) -> Result:
     """Redraw the profile from the preferences that recur or keep being recalled. Returns the diff."""
     statements = draft_statements(ctx, list(ctx.records.each("memory", [ACTIVE])))

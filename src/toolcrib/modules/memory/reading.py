@@ -57,7 +57,7 @@ def read_memory_get(
     view = full_view(ctx.records, record)
     if newer := contradictors(ctx, [record]).get(record.uuid):
         view["contradicted_by"] = [other.id for other in newer]
-    return view | {"history": history_view(ctx.records, record)}
+    return view | {"version": record.version, "history": history_view(ctx.records, record)}
 
 
 @tool()

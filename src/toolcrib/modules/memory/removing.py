@@ -8,6 +8,7 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.memory.views import mention
 from toolcrib.recall.service import Query
+from toolcrib.store import proposals
 from toolcrib.store.records import FORGOTTEN
 from toolcrib.store.undo import undo
 
@@ -38,13 +39,16 @@ def mutate_memory_forget(
     return {"forgotten": list(records)}
 
 
-@tool()
+@tool(says="Undo the change {change_id}")
 def mutate_memory_undo(
     ctx: WriteContext, change_id: Annotated[str, Arg("From a reply or a history: chg-001", max_length=100)]
 ) -> Result:
     """Revert a change to any kind of record, or an earlier undo. Refuses if a later change depends on it."""
     with ctx.change() as change:
         restored = undo(change, change_id, ctx.caller.person)
+        requeued = proposals.requeued_by(change.reader, change.number or 0)
+    if requeued:
+        ctx.notice(f"That change was an approved proposal, so {', '.join(requeued)} is waiting again.")
     return {
         "status": "undone",
         "undone": change_id.strip(),

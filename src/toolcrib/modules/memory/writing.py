@@ -25,7 +25,7 @@ from toolcrib.store.changes import Change
 from toolcrib.store.records import GLOBAL, Record
 
 
-@tool(everyday=True)
+@tool(everyday=True, says="Remember {text}")
 def write_memory_add(
     ctx: WriteContext,
     text: Annotated[str, Arg("One fact, clear without its context", max_length=MEMORY_CHARS)],
@@ -62,7 +62,7 @@ def write_memory_add(
     }
 
 
-@tool(everyday=True)
+@tool(everyday=True, says="Revise {id}", edits="memory")
 def write_memory_update(
     ctx: WriteContext,
     id: Annotated[str, Arg("Such as mem_001", max_length=100)],

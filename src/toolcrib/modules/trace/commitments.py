@@ -16,7 +16,7 @@ _KEPT_SESSIONS = 50
 CommitmentId = Annotated[str, Arg("As in b1", max_length=100)]
 
 
-@tool()
+@tool(says="Add the commitment {text}")
 def write_commitment_checker_add(
     ctx: WriteContext,
     text: Annotated[str, Arg("What must stay true, or be done again", max_length=NOTE_CHARS)],
@@ -36,7 +36,7 @@ def write_commitment_checker_add(
     return describe_commitment(commitment, ctx.caller.session) | {"status": commitment.status}
 
 
-@tool()
+@tool(says="Retire the commitment {id}", edits="commitment")
 def write_commitment_checker_retire(ctx: WriteContext, id: CommitmentId) -> Result:
     """Retire a commitment that no longer holds. It is kept, but no longer listed or due."""
     with ctx.change() as change:

@@ -15,7 +15,7 @@ from toolcrib.store.records import Record, Records
 _PATH_CHARS = 1000
 
 
-@tool(everyday=True)
+@tool(everyday=True, says="Record the decision {title}")
 def write_dtrace_add(
     ctx: WriteContext,
     title: Annotated[str, Arg("One line", max_length=1000)],
@@ -47,7 +47,7 @@ def write_dtrace_add(
     return {"id": record.id, "status": record.status, "title": DECISION.fields(record)["title"]}
 
 
-@tool()
+@tool(says="Update {id}", edits="decision")
 def write_dtrace_update(
     ctx: WriteContext,
     id: Annotated[str, Arg("As in dt-001", max_length=100)],

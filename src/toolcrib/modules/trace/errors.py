@@ -19,7 +19,7 @@ _PHRASE_CHARS = 200
 ErrorId = Annotated[str, Arg("As in err-001", max_length=100)]
 
 
-@tool(everyday=True)
+@tool(everyday=True, says="Log a failure of {command}")
 def write_xtrace_log_error(
     ctx: WriteContext,
     command: Annotated[str, Arg("What was run", max_length=QUERY_CHARS)],
@@ -34,7 +34,7 @@ def write_xtrace_log_error(
     return known | {"status": "logged", "error_status": error.status, "recurring": error.status == RECURRING}
 
 
-@tool(everyday=True)
+@tool(everyday=True, says="Note on {id} that {fix} was tried", adds_to="error")
 def write_xtrace_log_attempt(
     ctx: WriteContext,
     id: ErrorId,
@@ -55,7 +55,7 @@ def write_xtrace_log_attempt(
     return {"id": error.id, "status": "logged", "attempts": describe_error(error)["attempts"]}
 
 
-@tool(everyday=True)
+@tool(everyday=True, says="Resolve {id}", edits="error")
 def write_xtrace_resolve(
     ctx: WriteContext,
     id: ErrorId,

@@ -27,7 +27,7 @@ _NO_GOAL = "There is no current goal. Set one with write_goal_registry_init, or 
 GoalId = Annotated[str, Arg("As in goal-001; the current goal if left out", max_length=100)]
 
 
-@tool()
+@tool(says="Make {goal} the current goal")
 def write_goal_registry_init(
     ctx: WriteContext, goal: Annotated[str, Arg("What the work is to achieve", max_length=NOTE_CHARS)]
 ) -> Result:
@@ -47,7 +47,7 @@ def write_goal_registry_init(
     return describe_goal(record) | _set_aside(ctx)
 
 
-@tool()
+@tool(says="Close {goal_id} as {status}", edits="goal")
 def write_goal_registry_close(
     ctx: WriteContext,
     status: Annotated[Literal["completed", "abandoned"], Arg("How it ended")] = "completed",
@@ -63,7 +63,7 @@ def write_goal_registry_close(
     return describe_goal(goal)
 
 
-@tool()
+@tool(says="Add the step {description} to {goal_id}", adds_to="goal")
 def write_goal_registry_add_subgoal(
     ctx: WriteContext,
     description: Annotated[str, Arg("One step towards the goal", max_length=2000)],
@@ -82,7 +82,7 @@ def write_goal_registry_add_subgoal(
         return describe_goal(GOAL.revise(change, goal, {"subgoals": [*subgoals, added]}))
 
 
-@tool()
+@tool(says="Complete the step {id} of {goal_id}", adds_to="goal")
 def write_goal_registry_complete_subgoal(
     ctx: WriteContext, id: Annotated[int, Arg("The subgoal's number, from 1")], goal_id: GoalId = ""
 ) -> Result:

@@ -13,9 +13,10 @@ from toolcrib.store.undo import changes_in_force
 
 Target = Annotated[str, Arg("A tool's name, or a glob such as write_memory_*", max_length=200)]
 _CORRECTION_BYTES = 8_000
+_UNDO = "mutate_memory_undo"
 
 
-@tool()
+@tool(says="Send the signal {strategy} for {target} to the proposer's session")
 def write_verifier_renudge(
     ctx: WriteContext,
     target: Target,
@@ -62,12 +63,12 @@ def _check_override(covered: list[ToolSpec], target: str, correction: dict[str, 
 
 def _propose_undoing(ctx: WriteContext, tools: set[str], signal_id: str) -> list[str]:
     """Newest first, which is the order in which they can be undone."""
-    database = ctx.database
-    proposed = [
-        proposals.propose(database, ctx.caller, "mutate_memory_undo", {"change_id": change_id}, f"rollback {signal_id}")
-        for change_id, name in changes_in_force(database, ctx.scope)
-        if name in tools
-    ]
+    with ctx.database.writing() as connection:
+        proposed = [
+            proposals.propose(connection, ctx.caller, _UNDO, {"change_id": change_id}, f"rollback {signal_id}")
+            for change_id, name in changes_in_force(connection, ctx.scope)
+            if name in tools
+        ]
     if None in proposed:
         ctx.notice(f"Too many proposals are waiting, so {proposed.count(None)} undos were not proposed.")
     ctx.notice(
@@ -78,7 +79,7 @@ def _propose_undoing(ctx: WriteContext, tools: set[str], signal_id: str) -> list
     return [name for name in proposed if name]
 
 
-@tool()
+@tool(says="Lift the proposer's signal for {target}")
 def write_verifier_clear_renudge(ctx: WriteContext, target: Target) -> Result:
     """Lift this session's signal for a target."""
     target, database = target.strip().lower(), ctx.database

@@ -21,7 +21,7 @@ from toolcrib.store.records import Records
 _SKIPPED_LISTED = 1000
 
 
-@tool(outside=True)
+@tool(outside=True, says="Import {file_path}", reads_file="file_path")
 def write_memory_import(
     ctx: WriteContext,
     file_path: Annotated[str, Arg("A file or folder", max_length=4096)],
