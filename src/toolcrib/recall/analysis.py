@@ -22,6 +22,7 @@ _HEADING_CHARS = 200
 _SAMPLED_CHARS = 600
 _LABEL = re.compile(r"[\W_]{0,4}((?:[\w.()/-]+ ){0,2}[\w.()/-]+)[*\]]{0,2}:\s")
 _SENTENCE = re.compile(r"[^.!?。？\n]+[.!?。？]*")
+_CODE_WITH_QUESTION_MARK = re.compile(r"`[^`\n]*`|\?(?=[.:=])|(?<=\s)\?\?|\$\?")
 _NAME = re.compile(r"(?<=[a-z] )[\"A-Z]\w")
 _TIME = re.compile(
     r"\b(?:yesterday|today|tonight|tomorrow|ago|recently|since|daily|nightly|weekly|monthly"
@@ -98,4 +99,5 @@ def heading(text: str) -> str:
 def _asking_share(text: str) -> float:
     if "?" not in text and "？" not in text:
         return 0.0
-    return sum(len(sentence) for sentence in _SENTENCE.findall(text) if sentence[-1] in "?？") / len(text)
+    prose = _CODE_WITH_QUESTION_MARK.sub("x", text)
+    return sum(len(sentence) for sentence in _SENTENCE.findall(prose) if sentence[-1] in "?？") / len(prose)

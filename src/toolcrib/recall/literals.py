@@ -6,7 +6,7 @@ from toolcrib.recall.words import STOP_WORDS
 
 _MARK = "`"  # leads a literal among the terms, since no word holds it
 _SYMBOL = r"[!#$%&*+\-./:<=>?@\\^|~]"
-_STANDING_ALONE = re.compile(rf"(?<![^\s`'\"(])({_SYMBOL}{{1,4}}|\[\]|\(\)|\{{\}})(?![^\s`'\"),;])")
+_STANDING_ALONE = re.compile(rf"(?<![^\s`'\"(])({_SYMBOL}{{1,4}}(?![^\s`'\"),;])|\[\]|\{{\}})")
 _ANYWHERE = re.compile(rf"{_SYMBOL}{{2,}}")
 _CAPITALS = re.compile(r"\b[A-Z]{2,}(?: [A-Z]+)*\b")
 _LONGEST = 4

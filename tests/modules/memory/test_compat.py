@@ -55,3 +55,12 @@ def test_its_endpoint_is_used_unless_toolcrib_names_an_embedder(user_folder, mon
     settings = load_settings({"compat": ["lme"]})
     assert (settings.embed_url, settings.embed_key, settings.embedder) == ("https://embed.test/v1", "k${1}", "chosen")
     assert load_settings().embed_url is None
+
+
+def test_a_terse_note_is_found_by_its_subject(with_model, make_crib):
+    crib = make_crib(compat=["lme"])
+    notes = {"indentation style": "Tabs, not spaces", "operating system": "Runs Arch on a ThinkPad"}
+    for note in (*notes.values(), "Lunch at noon"):
+        crib.reply("memory_add", {"content": note})
+    assert {query: crib.reply("memory_search", {"query": query}).text for query in notes} == notes
+    assert crib.reply("memory_search", {"query": "tax return"}).text == "(no relevant memories yet)"

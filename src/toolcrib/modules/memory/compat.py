@@ -16,6 +16,7 @@ from toolcrib.recall.service import RELEVANT, Query
 from toolcrib.store.records import FORGOTTEN
 
 _SHOWN = 10
+_WORTH_A_LOOK = 0.2  # a terse note, such as "I use Neovim", shares no word with the question that it answers
 
 
 @tool(compat="lme", stands_for="write_memory_add", says="Remember {content}")
@@ -34,7 +35,10 @@ def memory_add(
 def memory_search(ctx: ReadContext, query: Annotated[str, Arg("What to recall", max_length=QUERY_CHARS)]) -> str:
     """Recall the memories that bear on a query, one a line."""
     found = ctx.recall.search(ctx.records, Query(query, limit=_SHOWN), ctx.notice)
-    hits = [hit for hit in found if hit.effective_score >= RELEVANT and hit.record.status == ACTIVE]
+    active = [hit for hit in found if hit.record.status == ACTIVE]
+    # This reply has no scores to judge by, so the nearest are given only where nothing is plainly relevant.
+    hits = [hit for hit in active if hit.effective_score >= RELEVANT]
+    hits = hits or [hit for hit in active if hit.effective_score >= _WORTH_A_LOOK]
     note_served(ctx, hits)
     outdated = contradictors(ctx, [hit.record for hit in hits])
     lines = [

@@ -35,7 +35,7 @@ class Model(NamedTuple):
     key: str  # vectors are stored under it, and never compared with another key's
     dimensions: int
     baseline: float  # the cosine of unrelated texts
-    english_only: bool = False
+    tokens_per_word: Callable[[str], float] | None = None  # of an English model: how finely it must cut a text up
 
 
 class Patience(NamedTuple):

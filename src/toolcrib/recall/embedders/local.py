@@ -14,13 +14,15 @@ from toolcrib.core.settings import DEFAULT_MODEL
 from toolcrib.recall.arrays import Array, unit
 from toolcrib.recall.embedders import allocator, model_files
 from toolcrib.recall.embedders.base import Embedder, Embedding, Model
+from toolcrib.recall.languages import prose_words
 from toolcrib.recall.words import word_terms
 
 # The key of the pinned files, wherever they lie. Existing stores hold their vectors under it.
-_DEFAULT = Model(f"{DEFAULT_MODEL}#384", 384, 0.0, english_only=True)
+_DEFAULT = Model(f"{DEFAULT_MODEL}#384", 384, 0.0)
 _MOST_TOKENS = 256
 _TOKENS_THAT_LEAVE_A_TRACE = 160  # in the allocator; few passages are this long, but a query may be
 _MOST_CHARS = 4000
+_SAMPLED_CHARS = 300
 _OTHER_SCRIPT = re.compile(r"[^\W\d\x00-\u036f\u1e00-\u1eff\uff00-\uff5e]")
 _WORD = re.compile(r"\w+(?:'\w{1,2}\b)?")
 
@@ -93,7 +95,7 @@ class LocalEmbedder(Embedder):
             self._tokenizer.enable_truncation(_MOST_TOKENS)
             self._first_token = files.first_token
             if fingerprint.result() == model_files.DEFAULT_FINGERPRINT:
-                return _DEFAULT
+                return _DEFAULT._replace(tokens_per_word=self._tokens_per_word)
             return self._probed()._replace(key=f"{self.name}#{fingerprint.result()}")
         except Exception as problem:  # neither library has a base class for its errors
             self._load_problem = ToolError(
@@ -103,9 +105,13 @@ class LocalEmbedder(Embedder):
             )
             raise self._load_problem from problem
 
+    def _tokens_per_word(self, text: str) -> float:
+        found = prose_words(text[:_SAMPLED_CHARS])
+        return len(self._tokenizer.encode(" ".join(found), add_special_tokens=False)) / len(found) if found else 1.0
+
     def readable(self, query: str) -> str:
         # The default model spells other scripts out letter by letter, and then finds any two such texts alike.
-        if query.isascii() or not self.model().english_only:
+        if query.isascii() or self.model().key != _DEFAULT.key:
             return query
         latin, others = _OTHER_SCRIPT.subn(" ", query)
         if others > sum(map(str.isalpha, latin)):

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -12,10 +13,10 @@ from toolcrib.recall.analysis import heading
 from toolcrib.recall.arrays import Array
 from toolcrib.recall.bm25 import idf
 from toolcrib.recall.index.protocol import Statistics
-from toolcrib.recall.languages import ENGLISH, UNKNOWN, language_of, other_forms, stop_terms
+from toolcrib.recall.languages import ENGLISH, UNKNOWN, is_common, language_of, other_forms, stop_terms
 from toolcrib.recall.literals import asked_literals, held_literals, is_emphasis, is_literal
 from toolcrib.recall.query.synonyms import Phrase, Table, shipped_table
-from toolcrib.recall.words import COMMON_TERMS, spellings, stem, terms, word_terms, words
+from toolcrib.recall.words import spellings, stem, terms, word_terms, words
 
 _MOST_TERMS = 80
 _MOST_CORRECTED = 8
@@ -28,6 +29,7 @@ _SHORT_CORRECTION = 0.7
 _DISTINCT_LETTERS = 6  # a shorter word is often one letter away from another real one
 _COMMON_TERM = 0.35
 _FOREIGN_STOP_TERM = 0.1  # not 0, since those lists hold a few words such as "Suche" and "valor"
+_OTHER_FORM = 0.9
 _MOST_INFLECTED = 24
 _HEADING_REPEATS = 2
 _REPEAT_SATURATION = 3
@@ -52,7 +54,11 @@ class ParsedQuery:
 
     def terms_of(self, text: str) -> set[str]:
         """A text's terms, as far as this query could ask for them."""
-        return {*terms(text), *(held_literals(text) if any(map(is_literal, self.index_terms)) else ())}
+        return {*terms(text), *(held_literals(text) if self._has_literals else ())}
+
+    @cached_property
+    def _has_literals(self) -> bool:
+        return any(map(is_literal, self.index_terms))
 
     def per_query_term(self, table: Array) -> Array:
         """From a row for each of `index_terms` to a row for each of `terms`, with expansions at their discount."""
@@ -90,10 +96,10 @@ def parse_query(
             expansions[term][phrase] = confidence
     for term, phrase in _compounds(words(text)[:_MOST_TERMS]):
         expansions[term][phrase] = 1
-    if language not in (ENGLISH, UNKNOWN):
+    if language != ENGLISH and (language != UNKNOWN or not text.isascii()):
         for word in sorted(word for word in spellings(text) if stem(word) not in stopped)[:_MOST_INFLECTED]:
-            for form in other_forms(word, known_spellings(word[0]), language):
-                expansions[stem(word)][stem(form),] = 1
+            for form in other_forms(word, known_spellings(word[0])):
+                expansions[stem(word)][stem(form),] = _OTHER_FORM
     literals = asked_literals(text) if len(repeats) <= _SHORT else set()
     counted = statistics(repeats.keys() | literals | _terms_in(expansions))
     held = dict(counted.frequencies)
@@ -125,7 +131,7 @@ def parse_query(
     def specificity(term: str) -> float:
         if term in stopped:
             return _FOREIGN_STOP_TERM
-        return _COMMON_TERM if term in COMMON_TERMS or (is_emphasis(term) and not only_literals) else 1
+        return _COMMON_TERM if is_common(term, language) or (is_emphasis(term) and not only_literals) else 1
 
     kept = sorted(weights, key=lambda term: (not frequency(term), -weights[term]))[:_MOST_TERMS]
     index_terms = {term: weights[term] for term in kept if held[term]}

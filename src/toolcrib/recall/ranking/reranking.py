@@ -6,14 +6,15 @@ from dataclasses import replace
 import numpy as np
 
 from toolcrib.recall.arrays import Array, unit
-from toolcrib.recall.languages import are_foreign
+from toolcrib.recall.embedders.base import Model
 from toolcrib.recall.passages import passages_by_section, sections
 from toolcrib.recall.query import RELEVANT, Hit, Query, tags_of
 from toolcrib.recall.query.parsing import ParsedQuery
 from toolcrib.recall.ranking import ageing
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.ranker import Ranked
-from toolcrib.recall.scores.calibration import calibrate, calibrate_foreign, coverage
+from toolcrib.recall.scores.calibration import calibrate, coverage
+from toolcrib.recall.scores.foreign import foreign_score
 from toolcrib.recall.words import terms
 from toolcrib.store import indexing, uses
 from toolcrib.store.records import Record, Records
@@ -25,18 +26,28 @@ _NEAREST_IN_MEANING = 0.3  # what that is worth to a passage, beside its coverag
 
 
 def rerank(records: Records, query: Query, features: Features, ranked: Sequence[Ranked]) -> list[Hit]:
-    parsed, english_only = features.parsed, bool(features.query_vectors and features.query_vectors.model.english_only)
+    parsed, model = features.parsed, features.query_vectors.model if features.query_vectors else None
     by_seq = records.by_seq(each.seq for each in ranked)
     used = uses.of(records.reader, list(by_seq))
     # The store has the last word: a record may have changed since the index saw it.
     live = [(each, record) for each in ranked if (record := by_seq.get(each.seq)) and query.admits(record)]
     live.sort(key=lambda pair: (pair[0].rank_value + ageing.strength(pair[1], used.get(pair[1].seq)), pair[1].seq))
-    hits = [_hit(record, parsed, each, english_only) for each, record in reversed(live)]
+    live.reverse()
+    if not query.diversity:
+        live = _within_reach(live, max(query.limit, _FIRST_PAGE))
+    hits = [_hit(record, parsed, each, model) for each, record in live]
     # A record can rank well by its neighbours alone. It stays on the first page, after those that match by themselves.
     hits[:_FIRST_PAGE] = sorted(hits[:_FIRST_PAGE], key=lambda hit: hit.score < RELEVANT)
     if query.diversity and hits:
         hits = _diversified(hits, {each.seq: each.vector or b"" for each in ranked}, query.diversity, query.limit)
     return _newer_first(hits + _successors(records, query, parsed, hits))[: query.limit]
+
+
+def _within_reach(live: list[tuple[Ranked, Record]], count: int) -> list[tuple[Ranked, Record]]:
+    """Making a hit is costly. Past the first `count`, only one that overrules or is overruled can still matter."""
+    above = ageing.overruling([record for _, record in live])
+    related = {uuid for older, newer in above.items() if newer for uuid in (older, *newer)}
+    return live[:count] + [pair for pair in live[count:] if pair[1].uuid in related]
 
 
 def with_answers(hits: list[Hit], answers: Sequence[list[Hit]], limit: int) -> list[Hit]:
@@ -50,7 +61,7 @@ def with_answers(hits: list[Hit], answers: Sequence[list[Hit]], limit: int) -> l
     return _newer_first([merged[seq] for seq in order])[:limit]
 
 
-def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None, english_only: bool = False) -> Hit:
+def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None, model: Model | None = None) -> Hit:
     """A long text is scored by its best passage, since terms scattered over pages show little."""
     own_sections = sections(record.text)
     section = min(ranked.section, len(own_sections) - 1) if ranked else None
@@ -60,8 +71,8 @@ def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None, english_onl
     else:
         section, shown, covered = _best_passage(record, parsed, section, ranked.passage if ranked else None)
         score = float(calibrate(covered, covered, similarity)[0])
-    if english_only and are_foreign(parsed.language, shown):
-        score = float(calibrate_foreign(covered, similarity)[0])
+    if model and (foreign := foreign_score(model, parsed.language, shown, covered[0], similarity[0])) is not None:
+        score = foreign
     return Hit(record, score, shown, section or 0)
 
 

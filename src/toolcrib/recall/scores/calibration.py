@@ -18,10 +18,6 @@ _BY_MEANING = (0.1, 0.22, 0.425, 0.75, 1.3), (0, 0.1, 0.4, 0.8, 1)
 _TERMS_BESIDE_MEANING = 0.25
 _TERMS_AGAINST_MEANING = 0.55  # what is left of a match, such as a tag's or an id's, that the model can't see
 
-# An English model finds unrelated texts in another language about this alike, and its words nearly all alike.
-_FOREIGN_BASELINE = 0.4
-_FOREIGN_TERMS_AGAINST_MEANING = 0.8
-
 
 def coverage(parsed: ParsedQuery, matches: Array) -> Array:
     """How much of the query each text holds. `matches` has a row for each term, and a column for each text."""
@@ -41,16 +37,13 @@ def soft_matches(word_similarities: Array) -> Array:
     return np.clip((word_similarities - _CHANCE_WORD_SIMILARITY) / scale, 0, 1)
 
 
+def by_terms_alone(exact: Array) -> Array:
+    scores: Array = np.interp(exact, *_BY_TERMS)
+    return scores
+
+
 def calibrate(exact: Array, soft: Array, similarities: Array) -> Array:
     """Scores, from the `coverage` by exact and by soft matches and the vectors' similarity (NaN without one)."""
-    by_terms = np.interp(exact, *_BY_TERMS)
+    by_terms = by_terms_alone(exact)
     by_meaning = np.interp(similarities + _TERMS_BESIDE_MEANING * soft, *_BY_MEANING)
     return np.where(np.isnan(similarities), by_terms, np.maximum(by_meaning, _TERMS_AGAINST_MEANING * by_terms))
-
-
-def calibrate_foreign(exact: Array, similarities: Array) -> Array:
-    """Scores where the model doesn't know the language, so that shared terms count for more and similarity for less."""
-    above_chance = (similarities - _FOREIGN_BASELINE) / (1 - _FOREIGN_BASELINE)
-    by_terms = _FOREIGN_TERMS_AGAINST_MEANING * np.interp(exact, *_BY_TERMS)
-    scores: Array = np.maximum(calibrate(exact, exact, above_chance), by_terms)
-    return scores

@@ -10,14 +10,14 @@ from toolcrib.recall.arrays import unit
 from toolcrib.recall.embedders.base import Embedder
 from toolcrib.recall.embedders.queue import quantised
 from toolcrib.recall.index.protocol import Statistics
-from toolcrib.recall.languages import are_foreign
 from toolcrib.recall.literals import held_literals
 from toolcrib.recall.passages import passages
 from toolcrib.recall.query import Query
 from toolcrib.recall.query.parsing import parse_query
 from toolcrib.recall.query.synonyms import Table
 from toolcrib.recall.query.vectors import QueryVectors
-from toolcrib.recall.scores.calibration import calibrate, calibrate_foreign, coverage, soft_matches
+from toolcrib.recall.scores.calibration import calibrate, coverage, soft_matches
+from toolcrib.recall.scores.foreign import foreign_score
 from toolcrib.recall.words import spellings, terms
 from toolcrib.store.vectors import StoredVector
 
@@ -49,7 +49,7 @@ class TextScorer:
         covered = [coverage(parsed, own) for own in matches]
         exact = np.array([shares.max() for shares in covered])
         soft, similarities = exact.copy(), np.full(len(texts), np.nan)
-        foreign = np.zeros(len(texts), bool)
+        foreign: list[float | None] = [None] * len(texts)
         if embedder:
             model = embedder.model()
             query_vectors = QueryVectors.of(embedder.embed([embedder.readable(query)])[0], model, parsed)
@@ -67,9 +67,11 @@ class TextScorer:
                 matched[query_vectors.term_rows] = np.maximum(matched[query_vectors.term_rows], similar)
                 soft[number] = max(coverage(parsed, matched), exact[number])
                 similarities[number] = query_vectors.rescaled(cosines.max()) if own[nearest].strip() else 0
-                foreign[number] = model.english_only and are_foreign(parsed.language, own[nearest])
-        scores = np.where(foreign, calibrate_foreign(exact, similarities), calibrate(exact, soft, similarities))
-        return list(scores.tolist())
+                foreign[number] = foreign_score(
+                    model, parsed.language, own[nearest], exact[number], similarities[number]
+                )
+        usual = calibrate(exact, soft, similarities).tolist()
+        return [score if other is None else other for score, other in zip(usual, foreign, strict=True)]
 
     def _vectors(self, embedder: Embedder, model: str, texts: set[str]) -> dict[str, StoredVector]:
         with self._lock:
