@@ -97,14 +97,15 @@ def path_names(paths: Iterable[str]) -> set[str]:
     }
 
 
-def turn_text(turn: Turn) -> str:
-    parts = turn["prompt"], turn.get("conclusion"), " ".join(turn.get("files", ())[:_SEARCHED_FILES])
-    return "\n\n".join(filter(None, parts))
-
-
 def _passages(fields: Session) -> list[str]:
-    """Long sessions change subject, so each turn is found alone."""
-    return [*map(turn_text, fields["turns"]), *(f"{each['command']}\n{each['error']}" for each in fields["failing"])]
+    """Long sessions change subject, so each turn is found alone. It is on one line, since search would otherwise take
+    a prompt's first line for a title."""
+    turns = (
+        (turn["prompt"], turn.get("conclusion"), " ".join(turn.get("files", ())[:_SEARCHED_FILES]))
+        for turn in fields["turns"]
+    )
+    failing = ((each["command"], each["error"]) for each in fields["failing"])
+    return [" ".join(" → ".join(filter(None, parts)).split()) for parts in (*turns, *failing)]
 
 
 def _line(session: Record) -> str:
