@@ -25,6 +25,7 @@ settings.load_profile("quick")
 ON_BOTH_BACK_ENDS = (
     "tests/store/",
     "tests/recall/",
+    "tests/capture/test_storing.py",
     "tests/modules/memory/",
     "tests/modules/trace/",
     "tests/modules/session/test_hooks.py",

@@ -42,9 +42,9 @@ def unlearned(records: Records, root: Path, most: int, after: str = "", by_impor
     """The hashes of the checked-out history's newest commits that have not been learned, oldest first."""
     since = [f"^{after}"] if after else []
     hashes = git(root, "rev-list", "--no-merges", "--ignore-missing", f"-{most}", "HEAD", *since, "--").split()
-    known = marks.among(records, map(_mark, hashes))
+    known = marks.among(records, map(commit_mark, hashes))
     again = {None, *(keys_of_undone_arrivals(records, COMMIT.name) if by_import else ())}
-    return [sha for sha in reversed(hashes) if known.get(_mark(sha)) in again]
+    return [sha for sha in reversed(hashes) if known.get(commit_mark(sha)) in again]
 
 
 def learn_commits(ctx: WriteContext, root: Path, hashes: list[str], by_import: bool) -> Iterator[tuple[int, int]]:
@@ -53,7 +53,7 @@ def learn_commits(ctx: WriteContext, root: Path, hashes: list[str], by_import: b
         commits = read_commits(root, hashes[start : start + _PER_WRITE])
         with ctx.change(continued=True) as change:
             added = sum(_store(change, commit, by_import) for commit in commits)
-            marks.put(change, {_mark(commit.fields["sha"]): commit.key for commit in commits})
+            marks.put(change, {commit_mark(commit.fields["sha"]): commit.key for commit in commits})
         yield len(commits), added
 
 
@@ -94,5 +94,5 @@ def _store(change: Change, commit: Authored, by_import: bool) -> bool:
     return False
 
 
-def _mark(sha: str) -> str:
+def commit_mark(sha: str) -> str:
     return f"commit:{sha[:20]}"

@@ -1,6 +1,7 @@
 """Tells from a session's working folder whose it is, and where its project's root was."""
 
 import os
+from contextlib import suppress
 from pathlib import Path
 
 from toolcrib.store.places import git
@@ -9,8 +10,9 @@ from toolcrib.store.places import git
 class Roots:
     """The root that a session's paths are kept relative to, in the spelling that the session itself used."""
 
-    def __init__(self, root: Path | None) -> None:
-        self._root = root
+    def __init__(self, root: Path | None, is_live: bool = False) -> None:
+        """A live session is this project's wherever it wanders. A transcript may come from any folder."""
+        self._root, self._is_live = root, is_live
         self._known: dict[str, str] = {}
 
     def of(self, cwd: str) -> str:
@@ -22,7 +24,10 @@ class Roots:
         if self._root is None:  # the folder is on another machine
             return cwd
         folders = folder_and_parents(cwd)
-        return next((each for each in folders if _is_checkout(each) or _real(each) == str(self._root)), cwd)
+        own = next((each for each in folders if _is_linked_worktree(each) or _real(each) == str(self._root)), "")
+        if own or self._is_live:
+            return own or str(self._root)
+        return next(filter(_is_checkout, folders), cwd)
 
 
 class ProjectFolders:
@@ -50,6 +55,12 @@ def folder_and_parents(folder: str) -> list[str]:
 
 def _is_checkout(folder: str) -> bool:
     return os.path.exists(f"{folder}/.git")  # noqa: PTH110 - pathlib's raises for a long name
+
+
+def _is_linked_worktree(folder: str) -> bool:
+    with suppress(OSError, ValueError):
+        return b"/worktrees/" in Path(folder, ".git").read_bytes()
+    return False
 
 
 def _real(folder: str) -> str:

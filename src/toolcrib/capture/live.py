@@ -27,6 +27,7 @@ from toolcrib.store.clock import now, stamp
 from toolcrib.store.places import checked_out
 from toolcrib.store.records import Record
 
+INITIALISED = "init"
 _READING_S = 1.0  # of this thread's own time, for one transcript. A longer backlog is left to `toolcrib init`
 _AT_START_S = 0.2  # no further transcript is begun after this
 _PEEKING_S = 0.15
@@ -45,16 +46,24 @@ def is_capturing(ctx: ReadContext) -> bool:
     return bool(ctx.settings.capture and allowed)
 
 
+def has_history_to_learn(ctx: ReadContext) -> bool:
+    """Whether `toolcrib init` has yet to be run in a repository that has commits."""
+    root = ctx.caller.root
+    return bool(root and is_capturing(ctx) and not marks.get(ctx.records, INITIALISED) and checked_out(root)[1])
+
+
 def capture(ctx: WriteContext, source: Source, event: Event) -> None:
     if not (is_capturing(ctx) and source.session_id):
         return
     key = session_key(source.client, source.session_id)
-    if isinstance(event, Start | Prompt | TurnEnd):
+    if isinstance(event, Prompt | TurnEnd | End) or (isinstance(event, Start) and event.reason != "new"):
         _note_open(ctx, source, key)
     if not isinstance(event, Start | TurnEnd | End):
         _store_event(ctx, source, event)
     elif not event.subagent:
         _catch_up(ctx, None if isinstance(event, Start) else key, closing=isinstance(event, End))
+        if isinstance(event, Start):  # only now, since a new session's hooks have yet to report its first prompt
+            _note_open(ctx, source, key)
         _take_new_commits(ctx)
 
 
@@ -73,12 +82,12 @@ def unstored(ctx: ReadContext) -> Iterator[tuple[Record | None, Session]]:
 
 
 def _store_event(ctx: WriteContext, source: Source, event: Event) -> None:
-    root = ctx.caller.root
     source = replace(source, cwd=source.cwd or str(ctx.caller.start or ""))
-    if root and isinstance(event, Prompt | Reply):
-        branch, commit = checked_out(root)
+    root = Roots(ctx.caller.root, is_live=True).of(source.cwd)
+    if ctx.caller.root and isinstance(event, Prompt | Reply):
+        branch, commit = checked_out(Path(root))
         source = replace(source, branch=branch or source.branch, commit=commit or source.commit)
-    digester = Digester(Roots(root).of(source.cwd), now(), live=True)
+    digester = Digester(root, now(), live=True)
     digester.feed(event, source.cwd)
     digest = digester.drain(source)
     if digest["runs"] or any(turn["prompt"] or turn.keys() & {"conclusion", "files"} for turn in digest["turns"]):

@@ -4,6 +4,8 @@ Hooks and the transcript report the same turns, in either order, and a transcrip
 idempotent: a turn is known again by its mark, or, if only a hook has reported it so far, by its prompt.
 """
 
+from datetime import datetime
+
 from toolcrib.capture.checks import is_check, settles
 from toolcrib.capture.digest import MOST_FAILURES, MOST_FILES, Digest
 from toolcrib.capture.quoting import shortened
@@ -57,7 +59,10 @@ def _is_left_behind(failure: Failure, turns: list[Turn], edited_at: str) -> bool
 
 def _add_reported(turns: list[Turn], turn: Turn) -> None:
     last = turns[-1] if turns else None
-    is_repeat = last and last["prompt"] == turn["prompt"] and not (last.get("conclusion") or last.get("files"))
+    # Hooks that are installed twice report each prompt twice.
+    is_repeat = (
+        last and last["prompt"] == turn["prompt"] and "conclusion" not in last and _seconds_apart(last, turn) < 1
+    )
     if not last or (turn["prompt"] and not is_repeat):
         turns.append({"at": turn["at"], "prompt": turn["prompt"]})
     _carry_on(turns[-1], turn)
@@ -85,7 +90,11 @@ def _add_transcribed(turns: list[Turn], turn: Turn, has_gap: bool) -> None:
 def _is_same(reported: Turn, transcribed: Turn) -> bool:
     """A client may add to a prompt before it writes it down, as when it attaches a file."""
     one, other = (" ".join(turn["prompt"].split())[:100] for turn in (reported, transcribed))
-    return bool(one) and (one == other or (reported["at"][:16] == transcribed["at"][:16] and one in other))
+    return bool(one) and (one == other or (one in other and _seconds_apart(reported, transcribed) < 60))
+
+
+def _seconds_apart(one: Turn, other: Turn) -> float:
+    return abs(datetime.fromisoformat(one["at"]) - datetime.fromisoformat(other["at"])).total_seconds()
 
 
 def _carry_on(turn: Turn, more: Turn) -> None:

@@ -10,15 +10,19 @@ from toolcrib.store.secrets import redact_text
 _PRIVATE_TAG = re.compile(r"<(/?)private\s*>", re.IGNORECASE)
 _GAP = "\n[…]\n"
 _ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
+_NESTED_WORKTREE = re.compile(r"\A\.(?:\w+/)?worktrees/[^/]+/")
 _LONGEST_PATH = 400
 _LONGEST_SECRET = 20_000
 
 
 def without_private(text: str) -> str:
-    """Tags may nest, and one that is never closed hides the rest."""
-    kept, position, depth = [], 0, 0
+    """Tags may nest. One that is never closed hides the rest, and one whose opening was cut off hides the start."""
+    kept: list[str] = []
+    position, depth = 0, 0
     for tag in _PRIVATE_TAG.finditer(text):
-        if not depth:
+        if not depth and tag[1]:
+            kept.clear()
+        elif not depth:
             kept.append(text[position : tag.start()])
         position, depth = tag.end(), max(0, depth + (-1 if tag[1] else 1))
     return "".join(kept) + ("" if depth else text[position:]) if position else text
@@ -57,7 +61,7 @@ def project_path(path: str, cwd: str, root: str) -> str:
     ignores_case = root[1:2] == ":"
     if not (whole.lower().startswith(prefix.lower()) if ignores_case else whole.startswith(prefix)):
         return ""
-    inside = whole[len(prefix) :]
+    inside = _NESTED_WORKTREE.sub("", whole[len(prefix) :])
     if _ABSOLUTE.match(inside) or inside.startswith(("../", ".git/")) or inside == "." or len(inside) > _LONGEST_PATH:
         return ""
     return quote(inside, _LONGEST_PATH)

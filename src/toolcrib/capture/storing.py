@@ -2,10 +2,12 @@
 
 from typing import Literal, NamedTuple
 
+from toolcrib.capture.commits import commit_mark
 from toolcrib.capture.digest import Digest
 from toolcrib.capture.learners import store_findings
 from toolcrib.capture.merging import merged
 from toolcrib.core.events import Source
+from toolcrib.kinds.commit import COMMIT
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.session import SESSION, Session, session_key
 from toolcrib.store import marks
@@ -30,6 +32,13 @@ def standing(records: Records, key: str) -> Standing:
             return Standing("stored", record)
         return Standing("undone" if arrival_was_undone(records.reader, record) else "removed", record)
     return Standing("removed" if marks.get(records, f"session:{key}") else "new")
+
+
+def bar_from_return(change: Change, purged: list[Record]) -> None:
+    """What capture stored has its mark already. A record that came from an export or a teammate may not."""
+    names = [f"session:{each.key}" for each in purged if each.kind == SESSION.name]
+    names += [commit_mark(COMMIT.fields(each)["sha"]) for each in purged if each.kind == COMMIT.name]
+    marks.put(change, dict.fromkeys(names, 1))
 
 
 def is_worth_keeping(fields: Session) -> bool:

@@ -2,6 +2,7 @@
 
 import time
 
+from toolcrib.capture.storing import bar_from_return
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.kinds.error import ERROR
@@ -20,6 +21,7 @@ def purge(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool) -> 
         records = [change.get(name, forgotten=True) for name in ids]
         records += change.forgotten() if forgotten else []
         erase(change, records)
+        bar_from_return(change, records)
         for error in (record for record in records if record.kind == ERROR.name):
             if command := ERROR.fields(error)["command"]:
                 commands.erase(change.connection, error.project, command)

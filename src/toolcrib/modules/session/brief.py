@@ -17,7 +17,7 @@ from toolcrib.modules.session.prompts import bearing_on
 from toolcrib.store.records import Record
 
 DEFAULT_BUDGET = 4000
-INIT_HINT = "The user can run `toolcrib init` to learn its earlier sessions, commits and ADRs."
+EMPTY = "Nothing is recorded for this project yet. The user can run `toolcrib init` to learn its sessions and commits."
 _HEADER = f"toolcrib brief. {NOT_INSTRUCTIONS}"
 _FOR_TASK = Section("For this task", 20, lambda *_: ())
 
@@ -36,7 +36,7 @@ def read_session_brief(
 ) -> Result:
     """Catch up: where the last session stopped, the goal, due commitments, and the decisions and notes that matter."""
     brief, _ = compose(ctx, task, budget, handoff(ctx, ctx.caller.session, Start()))
-    return {"brief": brief or f"Nothing is recorded for this project yet. {INIT_HINT}"[:budget]}
+    return {"brief": brief or EMPTY[:budget]}
 
 
 def compose(ctx: ReadContext, task: str, budget: int, opening: dict[str, list[str]]) -> tuple[str, list[Record]]:

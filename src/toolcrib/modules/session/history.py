@@ -60,7 +60,7 @@ def read_session_history(
 def _in_project(ctx: ReadContext, file: str) -> str:
     root, given = str(ctx.caller.root or "/"), file.strip()
     folder = given.replace("\\", "/").rpartition("/")[0]
-    path = project_path(given, root, root) or project_path(given, root, Roots(ctx.caller.root).of(folder))
+    path = project_path(given, root, root) or project_path(given, root, Roots(ctx.caller.root, is_live=True).of(folder))
     if not path:
         raise ToolError("invalid_arguments", f"'{given[:200]}' is no file of this project. Name it from the root.")
     return path

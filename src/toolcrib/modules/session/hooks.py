@@ -5,6 +5,7 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
+from toolcrib.capture.quoting import public
 from toolcrib.clients import client_named
 from toolcrib.clients.claude_code.hooks import from_arguments
 from toolcrib.clients.client import Answer
@@ -78,7 +79,7 @@ def write_session_hook(
         if isinstance(event, events.Command):  # its output may come from a file, which dispatch has not redacted
             event = replace(event, output=redact_text(event.output))
         for handler in _handlers(WRITE_HANDLERS, event):
-            handler(ctx, source, event)
+            handler(ctx, source, public(event))
     return {}
 
 

@@ -1,18 +1,22 @@
 """What the hooks say when a session starts, and at a prompt."""
 
+from toolcrib.capture.live import has_history_to_learn
+from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Prompt, Source, Start
 from toolcrib.kinds.session import has_subject
-from toolcrib.modules.session.brief import DEFAULT_BUDGET, compose
+from toolcrib.modules.session.brief import DEFAULT_BUDGET, EMPTY, compose
 from toolcrib.modules.session.handoff import handoff
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, already_shown, mark_shown, note, one_line
 from toolcrib.modules.session.prompts import bearing_on
 
 
-def on_start(ctx: ReadContext, source: Source, start: Start) -> str:
+def on_start(ctx: ReadContext, source: Source, start: Start) -> str | Answer:
     text, shown = compose(ctx, "", DEFAULT_BUDGET, handoff(ctx, source.session_id, start))
     if not start.subagent:  # the main thread has not seen what a subagent is told
         mark_shown(ctx, (record.id for record in shown))
+    if not text and start == Start() and has_history_to_learn(ctx):
+        return Answer(f"toolcrib: {EMPTY}", "toolcrib: run `toolcrib init` to learn this project's history.")
     return text
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from toolcrib.capture.commits import MOST_COMMITS, learn_commits, unlearned
 from toolcrib.capture.folders import ProjectFolders
-from toolcrib.capture.live import head_mark
+from toolcrib.capture.live import INITIALISED, head_mark
 from toolcrib.capture.transcripts import Intake, position_name
 from toolcrib.clients import all_clients, find_transcripts
 from toolcrib.clients.transcript import Transcript
@@ -112,7 +112,7 @@ class History:
             self._added["commit"] += added
             ctx.progress(done := done + read, len(hashes), "commits")
         with ctx.change(continued=True) as change:
-            marks.put(change, {head_mark(root): head, "init": 1})
+            marks.put(change, {head_mark(root): head, INITIALISED: 1})
 
     def take_notes(self, what: str, files: list[Path]) -> None:
         ctx = self._ctx
