@@ -74,6 +74,8 @@ class Engine:
     def search(self, records: Records, query: Query, notice: Notice) -> list[Hit]:
         query = self._with_kinds(query)
         hits = self._search(records, query, notice)
+        if query.as_document:
+            return hits
         answers = [
             self._search(records, replace(query, text=question, limit=1), lambda _: None)
             for question in questions_in(query.text)
@@ -96,6 +98,7 @@ class Engine:
         synonyms, query_vectors = self._synonyms.table(notice), None
         with scope.view.searcher(model, query.wait_s, notice) as searcher:
             parsed = parse_query(query.text, searcher.statistics, searcher.spellings, synonyms, query.fuzzy_threshold)
+            parsed = replace(parsed, verbosity=1) if query.as_document else parsed
             request = CandidateRequest(query, parsed.index_terms, max(_CANDIDATES, query.limit + _CANDIDATES // 2))
             matches = searcher.keyword_matches(request)  # while the model is at work
             if model and embedding:

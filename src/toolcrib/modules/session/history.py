@@ -45,7 +45,8 @@ def read_session_history(
 
     found: Iterable[tuple[Record, Hit | None]]
     if query.strip():
-        wanted = Query(query, (SESSION.name,), _FILTERED_FROM if path or branch or start or end else limit)
+        most = _FILTERED_FROM if path or branch or start or end else limit
+        wanted = Query(query, (SESSION.name,), most, as_document=True)
         found = ((hit.record, hit) for hit in ctx.recall.search(ctx.records, wanted, ctx.notice))
     else:
         found = ((session, None) for session in _latest_first(ctx, path, branch, start))

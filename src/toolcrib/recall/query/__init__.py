@@ -31,6 +31,7 @@ class Query:
     until: str | None = None
     fuzzy_threshold: float = 0.85
     diversity: float = 0.0
+    as_document: bool = False  # matched as a whole, by BM25 and similarity, however short it is and whatever it asks
     keywords_only: bool = False  # never load the model
     wait_s: float = 20.0  # the longest wait for records that are still being embedded, or for an endpoint
 
