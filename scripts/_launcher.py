@@ -11,8 +11,11 @@ from contextlib import contextmanager
 from pathlib import Path
 
 CHECKOUT = Path(__file__).resolve().parent.parent
-ENVIRONMENT = CHECKOUT / ".venv"
-BOOTSTRAP = CHECKOUT / ".bootstrap"
+# An update replaces a plugin's folder, so a plugin builds in the one that Claude Code keeps for its data.
+IS_PLUGIN = "CLAUDE_PLUGIN_ROOT" in os.environ and Path(os.environ["CLAUDE_PLUGIN_ROOT"]).resolve() == CHECKOUT
+BUILD_FOLDER = Path((IS_PLUGIN and os.environ.get("CLAUDE_PLUGIN_DATA")) or CHECKOUT)
+ENVIRONMENT = BUILD_FOLDER / ".venv"
+BOOTSTRAP = BUILD_FOLDER / ".bootstrap"
 
 
 def run_toolcrib(*words: str) -> None:
@@ -58,7 +61,7 @@ def _one_at_a_time() -> "Iterator[None]":
     """A client starts the server and its hooks together. SQLite is the standard library's portable file lock."""
     import sqlite3
 
-    BOOTSTRAP.mkdir(exist_ok=True)
+    BOOTSTRAP.mkdir(parents=True, exist_ok=True)
     lock = sqlite3.connect(BOOTSTRAP / "lock", timeout=1800)
     lock.execute("BEGIN EXCLUSIVE")
     try:

@@ -10,6 +10,7 @@ from tests.support.model import fetch_default_model
 from tests.support.postgres import PostgresServer
 from tests.support.programs import need, run_toolcrib
 from tests.support.stdio import StdioServer
+from toolcrib.clients import all_clients
 
 settings.register_profile(
     "quick",
@@ -62,6 +63,18 @@ def home(tmp_path_factory, monkeypatch):
     monkeypatch.setenv("TOOLCRIB_HOME", str(path))
     monkeypatch.setenv("TOOLCRIB_EMBEDDER", "none")
     return path
+
+
+@pytest.fixture
+def user(tmp_path_factory, monkeypatch):
+    """An empty home folder, in which no client is set up."""
+    folder = tmp_path_factory.mktemp("user")
+    for name in list(os.environ):
+        if name.startswith(tuple(prefix for client in all_clients() for prefix in client.variables)):
+            monkeypatch.delenv(name)
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(folder))
+    return folder
 
 
 @pytest.fixture(scope="session")

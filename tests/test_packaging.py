@@ -43,9 +43,10 @@ def test_the_wheel_holds_every_shipped_file(clone, tmp_path):
     assert set(git(clone, "ls-files", "data", "skills", "dashboard.html").splitlines()) <= packed
 
 
-def test_an_install_from_git_without_extras_passes_doctor_and_names_what_is_missing(clone, tmp_path):
+def test_an_install_from_git_without_extras_passes_doctor_and_names_what_is_missing(clone, tmp_path, request):
     succeed(UV, "venv", "--python", sys.executable, tmp_path / "env")
     succeed(UV, "pip", "install", "--python", tmp_path / "env", f"toolcrib @ git+{clone.as_uri()}")
+    request.getfixturevalue("user")  # only now, since uv keeps its cache in the real one
     report = succeed(tmp_path / "env" / SCRIPTS / "toolcrib", "doctor", cwd=tmp_path).stdout
     assert "toolcrib[sensory] @ git+file:" in report
     assert not [module for module in ("memory", "trace", "session", "devops") if f"The {module} module" in report]
@@ -57,3 +58,13 @@ def test_the_launcher_sets_up_a_fresh_clone_and_keeps_stdout_for_the_protocol(cl
     server.call("write_goal_registry_init", goal="Ship gift cards")
     again = succeed(sys.executable, "-S", clone / "scripts" / "trace.py", "error-status", "--json")
     assert ('"total"' in again.stdout, again.stderr) == (True, "")
+
+
+def test_a_plugin_builds_in_its_data_folder_and_a_clone_in_its_own(tmp_path):
+    def environment(root):
+        plugin = {"CLAUDE_PLUGIN_ROOT": str(root), "CLAUDE_PLUGIN_DATA": str(tmp_path)}
+        code = "import _launcher; print(_launcher.ENVIRONMENT)"
+        return succeed(sys.executable, "-c", code, cwd=REPOSITORY / "scripts", env=plugin).stdout.strip()
+
+    assert environment(REPOSITORY) == str(tmp_path / ".venv")
+    assert environment(tmp_path / "another plugin") == str(REPOSITORY / ".venv")

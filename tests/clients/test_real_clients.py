@@ -4,27 +4,12 @@ import sys
 
 import pytest
 
-from tests.support.clients import Desk
-from tests.support.programs import REPOSITORY, git, make_repository, need
+from tests.support.programs import REPOSITORY, git, need
 from toolcrib.clients.claude_code import hooks
 
 FIX = "Create shop_settings.py from the template"
 RUN_APP = {"command": f"{sys.executable} app.py", "description": "Run the app"}
 MEND = {"command": "touch shop_settings.py", "description": "Add the settings"}
-
-
-@pytest.fixture
-def desk(tmp_path):
-    return Desk(tmp_path / "user")
-
-
-@pytest.fixture
-def shop(tmp_path):
-    folder = make_repository(tmp_path / "shop")
-    (folder / "app.py").write_text("import shop_settings\n", encoding="utf-8")
-    git(folder, "add", ".")
-    git(folder, "commit", "-qm", "Add the app")
-    return folder
 
 
 def test_a_fix_found_in_claude_code_reaches_opencode_and_auto_mode_cannot_write(desk, shop, tmp_path, make_crib):
@@ -54,6 +39,7 @@ def test_a_fix_found_in_claude_code_reaches_opencode_and_auto_mode_cannot_write(
     second = desk.opencode(tmp_path / "feature", "How are invoices numbered?", [("bash", RUN_APP)])
     assert "Run the linter before each push" in second.shown(0)
     assert "per calendar year" in second.shown(0)
+    assert [message["role"] for message in second.requests[0]["messages"]].count("system") == 1
     assert "A goal of the main worktree" not in second.shown(0)
     assert FIX not in second.shown(0)
     assert FIX in second.shown(1)
@@ -113,7 +99,27 @@ def test_the_repository_works_as_a_plugin_from_its_own_marketplace(desk, shop, t
     assert crib.call("read_xtrace_status")["total"] == 1
 
 
+def test_claude_code_asks_before_a_path_briefs_a_subagent_and_is_followed_into_a_worktree(desk, shop, make_crib):
+    outside = desk.folder / "diary.txt"
+    outside.write_text("Not for the agent", encoding="utf-8")
+    crib = make_crib(shop)
+    crib.call("write_commitment_checker_add", text="Run the linter before each push")
+    desk.toolcrib("install", "claude-code")
+    script = [
+        ("mcp__toolcrib__read_sensory_read_file", {"file_path": str(outside)}),
+        ("EnterWorktree", {"name": "cards"}),
+        ("mcp__toolcrib__write_goal_registry_init", {"goal": "Ship gift cards"}),
+        ("Agent", {"description": "Look", "prompt": "Look around", "run_in_background": False}),
+    ]
+    model = desk.claude(shop, "Work on gift cards", script, ("EnterWorktree",))
+    assert "Not for the agent" not in model.shown()
+    assert "Work on gift cards" not in model.shown(4)
+    assert "Run the linter before each push" in model.shown(4)
+    assert "Ship gift cards" in make_crib(shop / ".claude" / "worktrees" / "cards").call("read_session_brief")["brief"]
+    assert "Ship gift cards" not in crib.call("read_session_brief")["brief"]
+
+
 def test_the_plugins_hooks_are_the_installers():
     shipped = json.loads((REPOSITORY / "hooks" / "hooks.json").read_text(encoding="utf-8"))["hooks"]
     [start] = shipped["SessionStart"][0]["hooks"]
-    assert shipped == hooks.config("plugin:toolcrib:crib", start["command"], start["timeout"])
+    assert shipped == hooks.config("plugin:toolcrib:crib", {"command": start["command"]}, start["timeout"])

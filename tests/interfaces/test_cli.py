@@ -2,6 +2,8 @@ import json
 import shlex
 import sys
 
+from huggingface_hub import constants
+
 from tests.support.programs import REPOSITORY, run
 from toolcrib import __version__
 
@@ -42,7 +44,9 @@ def test_the_version_needs_no_set_up_and_is_the_plugins(tmp_path):
     assert json.loads((REPOSITORY / ".claude-plugin" / "plugin.json").read_bytes())["version"] == __version__
 
 
-def test_doctor_proves_the_main_job_without_touching_the_users_records(cli, crib, with_model):
+def test_doctor_proves_the_main_job_without_touching_the_users_records(cli, crib, with_model, monkeypatch, request):
+    monkeypatch.setenv("HF_HUB_CACHE", constants.HF_HUB_CACHE)  # the model stays where it is
+    request.getfixturevalue("user")
     finished = cli("doctor")
     assert finished.returncode == 0, finished.stdout
     assert all(words in finished.stdout for words in ("MiniLM", "recalled the fact and the fix", "refused a write"))

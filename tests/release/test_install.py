@@ -14,6 +14,8 @@ import pytest
 from tests.release.scenario import FAILURE
 from tests.release.surface import CLIENT_VARIABLES, CLIENTS
 from tests.support.programs import run
+from toolcrib.interfaces.cli.main import main
+from toolcrib.interfaces.installers.wiring import check_clients
 
 PROGRAM = Path(sysconfig.get_path("scripts"), "toolcrib")
 PLUGIN = ".config/opencode/plugins/toolcrib.js"
@@ -31,7 +33,7 @@ EVENTS = [
 
 @pytest.fixture
 def user(tmp_path, monkeypatch):
-    for name in [name for name in os.environ if name.startswith(CLIENT_VARIABLES)]:
+    for name in [name for name in os.environ if name.startswith((*CLIENT_VARIABLES, "CODEX", "GEMINI", "COPILOT"))]:
         monkeypatch.delenv(name)
     for name in ("HOME", "USERPROFILE"):
         monkeypatch.setenv(name, str(tmp_path))
@@ -110,3 +112,17 @@ def test_uninstall_leaves_the_users_own_files(installed, pinned, user, cli, step
             done = cli(step, client)
             assert done.returncode == 0, done.stderr
     assert files_in(user) == pinned("install")["before"]
+
+
+def test_doctor_sees_that_it_is_out_of_date_and_install_upgrades_it(installed, user):
+    def verdicts():
+        return [verdict for verdict, _ in check_clients() if verdict != "missing"]
+
+    assert verdicts().count("outdated") == len(CLIENTS)
+    for client in CLIENTS:
+        assert main(["install", client]) == 0
+    assert verdicts() == ["ok"] * len(CLIENTS)
+    settings = json.loads((user / ".claude" / "settings.json").read_bytes())
+    assert "mcp__toolcrib__read_*" not in settings["permissions"]["allow"]
+    assert {"Stop", "SubagentStart", "SessionEnd"} <= settings["hooks"].keys()
+    assert len(settings["hooks"]["UserPromptSubmit"]) == 1

@@ -7,7 +7,17 @@ import subprocess
 from tests.support.mock_model import MockModel
 from tests.support.programs import TOOLCRIB, need
 
-CODEX_OFFLINE = ("analytics.enabled=false", "check_for_update_on_startup=false", "features.plugins=false")
+
+def _codex_options(model):
+    settings = (
+        'model="gpt-5.5"',
+        'model_provider="mock"',
+        f'model_providers.mock={{name="mock", base_url="{model.url}/v1", wire_api="responses"}}',
+        "analytics.enabled=false",
+        "check_for_update_on_startup=false",
+        "features.plugins=false",
+    )
+    return [word for setting in settings for word in ("-c", setting)]
 
 
 class Desk:
@@ -68,13 +78,42 @@ class Desk:
         return model
 
     def codex(self, cwd, prompt, script=(), flags=()):
+        """Without its sandbox, which needs kernel features that a container may lack."""
         with MockModel(script) as model:
-            provider = f'{{name="mock", base_url="{model.url}/v1", wire_api="responses"}}'
-            settings = ('model_provider="mock"', f"model_providers.mock={provider}", 'model="gpt-5.5"', *CODEX_OFFLINE)
-            options = [word for setting in settings for word in ("-c", setting)]
             (self.folder / ".codex").mkdir(exist_ok=True)
-            self.run(need("codex"), "exec", *options, "--sandbox", "danger-full-access", *flags, prompt, cwd=cwd)
+            self.run(
+                need("codex"),
+                "exec",
+                *_codex_options(model),
+                "--sandbox",
+                "danger-full-access",
+                *flags,
+                prompt,
+                cwd=cwd,
+            )
         return model
+
+    def trust_codex_hooks(self, cwd):
+        """What the person does under /hooks: Codex lists each hook with its hash, which then goes in its config."""
+        requests = [
+            {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}},
+            {"id": 2, "method": "hooks/list", "params": {"cwds": [str(cwd)]}},
+        ]
+        command = [need("codex"), "app-server"]
+        pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+        with (
+            MockModel() as model,
+            subprocess.Popen([*command, *_codex_options(model)], env=self.env, **pipes) as server,
+        ):
+            server.stdin.write("".join(f"{json.dumps(request)}\n" for request in requests).encode())
+            server.stdin.flush()
+            listed = next(reply for reply in map(json.loads, server.stdout) if reply.get("id") == 2)["result"]["data"][
+                0
+            ]
+        assert (listed["warnings"], listed["errors"]) == ([], [])
+        with (self.folder / ".codex" / "config.toml").open("a", encoding="utf-8") as config:
+            for hook in listed["hooks"]:
+                config.write(f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
     def gemini(self, cwd, prompt, script=(), flags=()):
         self.set_up_gemini(cwd)

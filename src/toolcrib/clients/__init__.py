@@ -9,7 +9,8 @@ from toolcrib.clients.client import Client
 from toolcrib.clients.transcript import Transcript
 from toolcrib.core.errors import ToolError
 
-NAMES = ("claude-code", "opencode", "codex", "gemini", "copilot")
+NAMES = ("claude-code", "opencode", "codex", "gemini", "copilot", "cursor")
+DEFAULT_CLIENT = NAMES[0]  # of a hook that names none
 
 
 def client_named(name: str) -> Client:
@@ -21,10 +22,6 @@ def client_named(name: str) -> Client:
 
 def all_clients() -> list[Client]:
     return [client_named(name) for name in NAMES]
-
-
-def installable() -> list[str]:
-    return [client.name for client in all_clients() if client.installable]
 
 
 def session_in_environment() -> str:

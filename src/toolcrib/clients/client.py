@@ -1,16 +1,18 @@
 """What an adapter for a client provides."""
 
-from collections.abc import Iterator, Mapping
+import shutil
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from toolcrib.clients.footprint import Footprint, Options
 from toolcrib.clients.transcript import Transcript
-from toolcrib.core.errors import ToolError
 from toolcrib.core.events import Event, Source
 
 Payload = Mapping[str, Any]
+ReadConfig = Callable[..., Any]  # takes a file and the keys down to a value, which is None where there is none
 
 
 @dataclass(frozen=True)
@@ -21,24 +23,38 @@ class Answer:
     person: str = ""  # one line
 
 
-class Client:
+class Client(ABC):
     name: str
     title: str
-    installable = False  # it has `footprint`, `hook_events` and `hook_output`
+    program: str  # the command that starts it
     variables: tuple[str, ...] = ()  # how the names of its environment variables begin
     session_variable = ""  # tells the servers that it starts which session they serve
     runner: tuple[str, str] | None = None  # a name and a command for `task run`; `--` protects a prompt with a dash
+    after_a_change = "Restart it for this to take effect."
+    takes_rules = True  # its config can say which tools run unasked
 
+    @abstractmethod
+    def folder(self) -> Path:
+        """Where it keeps the user's settings."""
+
+    def is_present(self) -> bool:
+        """Skills alone don't count, since another client may read them from this one's folder."""
+        return bool(shutil.which(self.program)) or any(path.name != "skills" for path in self.folder().glob("*"))
+
+    @abstractmethod
     def footprint(self, options: Options) -> Footprint:
         """The config entries and files that install toolcrib."""
-        raise self._no_hooks()
 
+    def cautions(self, read: ReadConfig) -> Iterator[str]:
+        """What in the user's own config works against an install, each with what to do about it."""
+        return iter(())
+
+    @abstractmethod
     def hook_events(self, payload: Payload, local: bool) -> tuple[Source, list[Event]]:
         """What a hook reports. Files that the payload names are read only when it is `local`."""
-        raise self._no_hooks()
 
-    def hook_output(self, payload: Payload, answer: Answer) -> dict[str, Any]:
-        raise self._no_hooks()
+    @abstractmethod
+    def hook_output(self, payload: Payload, answer: Answer) -> dict[str, Any]: ...
 
     def launch_folder(self, cwd: Path) -> Path:
         """Where the client started its server, given where a hook says that the agent is now."""
@@ -68,6 +84,3 @@ class Client:
     def memory_folders(self, project: Path) -> list[Path]:
         """The existing folders of Markdown notes that the client keeps by itself, given the main worktree."""
         return []
-
-    def _no_hooks(self) -> ToolError:
-        return ToolError("unsupported", f"toolcrib has no hooks for {self.title}.")

@@ -141,7 +141,7 @@ def _resume(parser: Parser, position: Any, reading: Reading) -> int:
         return 0
     with suppress(*MISSHAPEN):
         offset, checksum, held = position
-        if checksum == _checksum(parser.file, offset):
+        if offset >= 0 and all(0 <= at < offset for at in held.values()) and checksum == _checksum(parser.file, offset):
             for parser.offset in sorted(set(held.values())):
                 with suppress(*MISSHAPEN):
                     list(parser.events(_parsed(next(_lines(parser.file, parser.offset), b"")) or {}))

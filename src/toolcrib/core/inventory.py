@@ -10,6 +10,7 @@ from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Traits
 
 Permission = Literal["read", "write", "mutate"]
+_PATH_OR_URL = re.compile(r"(?:^|_)(?:path|url)s?$")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,6 +35,16 @@ class ToolSpec(Traits):
     def names(self) -> tuple[str, ...]:
         """Every name that a rule or a signal may know this tool by."""
         return (self.name, self.stands_for) if self.stands_for else (self.name,)
+
+    @property
+    def reaches_out(self) -> bool:
+        """Whether it can open a file or a page, for which a client has rules of its own."""
+        return self.outside or self.forwards or any(map(_PATH_OR_URL.search, self.schema["properties"]))
+
+    def is_listed(self, compact: bool) -> bool:
+        if self.module == "tools":
+            return compact
+        return not self.hook and (self.everyday or bool(self.compat) or not compact)
 
 
 def permission_of(name: str) -> Permission:

@@ -27,6 +27,7 @@ _KEYS: dict[str, type] = {
     "modules": list,
     "extensions": list,
     "compact": bool,
+    "narrow_hints": bool,
     "compat": list,
     "project": str,
     "author": str,
@@ -46,6 +47,7 @@ _KEYS: dict[str, type] = {
     "browser": str,
     "searxng_url": str,
 }
+VARIABLES = ("TOOLCRIB_HOME", *(f"TOOLCRIB_{key.upper()}" for key in _KEYS if _KEYS[key] is str))
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,7 @@ class Settings:
     modules: tuple[str, ...] = ()  # empty serves all
     extensions: tuple[str, ...] = ()  # the modules of other packages that the user trusts
     compact: bool = False
+    narrow_hints: bool = False
     compat: tuple[str, ...] = ()
     project: str | None = None
     author: str | None = None

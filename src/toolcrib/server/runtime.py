@@ -39,6 +39,7 @@ class Runtime:
         self.session = session_in_environment() or str(uuid4())
         self.loaded_modules: set[str] = set()
         self._project = project_name
+        self._worktrees = {place.root: place}
         self.tool_resources = Shared(Host(settings, place.start))  # kept apart, so that no tool can ask for ours
         self._resources = Shared(self)
         self._store = Shared(self)
@@ -67,8 +68,11 @@ class Runtime:
             self._project = settle(self.database, self.place)
         return self._project
 
-    def local_caller(self, via: str, person: bool = False, session: str | None = None) -> Caller:
-        """The user who started this process, in its project and mode."""
+    def local_caller(
+        self, via: str, person: bool = False, session: str | None = None, place: Place | None = None
+    ) -> Caller:
+        """The user who started this process, in its project and mode. `place` is another of the project's worktrees."""
+        place = place or self.place
         try:
             project = self.project
         except ToolError:
@@ -78,12 +82,24 @@ class Runtime:
             project=project,
             author=self.settings.author or _login_name(),
             session=session or self.session,
-            worktree=str(self.place.root),
-            root=self.place.root,
-            start=self.place.start,
+            worktree=str(place.root),
+            root=place.root,
+            start=place.start,
             via=via,
             person=person,
         )
+
+    def worktree_at(self, folder: str) -> Place | None:
+        """This project's worktree that holds a folder. None for a folder outside them all."""
+        if not os.path.isabs(folder) or not os.path.isdir(folder):  # noqa: PTH112, PTH117 - pathlib's raises for a long name
+            return None
+        inside = Path(folder).resolve()
+        top = next((each for each in (inside, *inside.parents) if os.path.lexists(each / ".git")), None)
+        if top is None:
+            return None
+        if top not in self._worktrees:
+            self._worktrees[top] = locate(top)
+        return found if (found := self._worktrees[top]).anchor == self.place.anchor else None
 
     def serves(self, spec: ToolSpec) -> bool:
         if spec.compat:

@@ -11,50 +11,71 @@ from typing import Any
 
 from toolcrib.clients.claude_code import hooks
 from toolcrib.clients.claude_code.transcript import ClaudeTranscript
-from toolcrib.clients.client import Answer, Client, Payload
+from toolcrib.clients.client import Answer, Client, Payload, ReadConfig
 from toolcrib.clients.footprint import (
-    RECEIPT,
     SERVER_NAME,
     Entry,
     Footprint,
     Options,
+    command_and_args,
+    hook_entries,
     server_entries,
     skill_files,
-    toolcrib_command,
 )
+from toolcrib.clients.footprint import shared_skills as shared_skills
+from toolcrib.clients.footprint import shell_command as shell_command
+from toolcrib.clients.grants import granted as granted
+from toolcrib.clients.grants import rules
 from toolcrib.clients.transcript import MISSHAPEN, Transcript
 from toolcrib.clients.values import home
 from toolcrib.core.events import Event, Source
 
+_TOOL_PREFIX = f"mcp__{SERVER_NAME}__"
 _LONGEST_FOLDER_NAME = 200  # a longer one is cut here, and ends in a hash
 
 
 class ClaudeCode(Client):
     name = "claude-code"
     title = "Claude Code"
-    installable = True
+    program = "claude"
     variables = ("CLAUDE",)
     session_variable = "CLAUDE_CODE_SESSION_ID"
     runner = ("claude", "claude -p -- {prompt}")
 
+    def folder(self) -> Path:
+        return home("CLAUDE_CONFIG_DIR", ".claude")
+
     def footprint(self, options: Options) -> Footprint:
-        folder = _folder()
-        program, *arguments = toolcrib_command()
-        server = {"type": "stdio", "command": program, "args": [*arguments, "serve", *options.flags]}
-        # Claude Code runs a hook's command in a POSIX shell on Windows too.
-        command = shlex.join([Path(program).as_posix(), *arguments, "hook", self.name, *options.flags])
-        rules = [("allow", "read"), ("ask", "mutate"), *[("allow", "write")] * options.allow_writes]
-        settings = [Entry(("permissions", verdict), f"mcp__{SERVER_NAME}__{kind}_*", True) for verdict, kind in rules]
-        for event, groups in hooks.config(SERVER_NAME, command).items():
-            settings += [Entry(("hooks", event), group, True) for group in groups]
+        server = {"type": "stdio"} | command_and_args(options.serve_command())
+        # It asks about a tool that no rule names, and a rule to ask would keep the user from allowing it for good.
+        settings = [
+            Entry(("permissions", verdict), _TOOL_PREFIX + name, in_list=True)
+            for name, verdict in rules(options, compact=False).items()
+            if verdict == "allow" or name == "mutate_*"
+        ]
+        # With `args` no shell is involved, so a path with a space needs no quoting for bash or for PowerShell.
+        command = command_and_args(options.hook_command(self.name))
+        answers_hooks = not options.modules or "session" in options.modules
         configs = {
             home("CLAUDE_CONFIG_DIR") / ".claude.json": server_entries("mcpServers", server),
-            folder / "settings.json": settings,
+            self.folder() / "settings.json": settings
+            + hook_entries(hooks.config(SERVER_NAME * answers_hooks, command)),
         }
-        return Footprint(folder / RECEIPT, configs, skill_files(folder / "skills"))
+        return Footprint(configs, skill_files(self.folder() / "skills"))
+
+    def cautions(self, read: ReadConfig) -> Iterator[str]:
+        settings = self.folder() / "settings.json"
+        if read(settings, "disableAllHooks"):
+            yield f"No hook runs while disableAllHooks is set in {settings}."
+        if read(settings, "enabledPlugins", "toolcrib@toolcrib"):
+            yield "The plugin is on too, so each hook runs twice. Run: claude plugin uninstall toolcrib@toolcrib"
+        if f"'{_TOOL_PREFIX}read_*'" in str(read(settings, "permissions", "allow")):
+            yield f"{_TOOL_PREFIX}read_* in {settings} lets tools read files and pages unasked. Remove it to be asked."
 
     def hook_events(self, payload: Payload, local: bool) -> tuple[Source, list[Event]]:
-        return hooks.source(self.name, payload, local), hooks.events(payload, local)
+        return hooks.source(self.name, payload, local), [] if hooks.is_borrowed(payload) else hooks.events(
+            payload, local
+        )
 
     def hook_output(self, payload: Payload, answer: Answer) -> dict[str, Any]:
         return hooks.output(payload, answer)
@@ -64,7 +85,7 @@ class ClaudeCode(Client):
         return Path(launched) if launched and cwd.is_relative_to(launched) else cwd
 
     def find_transcripts(self) -> Iterator[Transcript]:
-        return map(ClaudeTranscript, sorted(_folder().glob("projects/*/*.jsonl")))
+        return map(ClaudeTranscript, sorted(self.folder().glob("projects/*/*.jsonl")))
 
     def recognise(self, file: Path) -> list[Transcript]:
         return ClaudeTranscript.recognise(file)
@@ -79,21 +100,17 @@ class ClaudeCode(Client):
         return [project / ".claude" / "skills"]
 
     def user_skill_folders(self) -> list[Path]:
-        return [_folder() / "skills"]
+        return [self.folder() / "skills"]
 
     def memory_folders(self, project: Path) -> list[Path]:
         name = re.sub(r"[^A-Za-z0-9]", "-", str(project))
         pattern = name if len(name) <= _LONGEST_FOLDER_NAME else f"{name[:_LONGEST_FOLDER_NAME]}-*"
-        folders = sorted(_folder().glob(f"projects/{pattern}/memory"))
+        folders = sorted(self.folder().glob(f"projects/{pattern}/memory"))
         # Only the user's settings count: a repository's could point at any folder.
         with suppress(OSError, RuntimeError, *MISSHAPEN):
-            settings = json.loads((_folder() / "settings.json").read_bytes())
+            settings = json.loads((self.folder() / "settings.json").read_bytes())
             folders.append(Path(settings["autoMemoryDirectory"]).expanduser())
         return [folder for folder in folders if folder.is_absolute() and folder.is_dir()]
-
-
-def _folder() -> Path:
-    return home("CLAUDE_CONFIG_DIR", ".claude")
 
 
 CLIENT = ClaudeCode()

@@ -1,14 +1,15 @@
 """Claude Code's hooks: their config, their payloads and their output. Other clients borrow the last two shapes."""
 
+import os
 from dataclasses import replace
 from typing import Any, Literal
 
 from toolcrib.clients.claude_code.messages import FILE_TOOLS, SHELL_TOOLS, after_error, after_success, file_path, typed
 from toolcrib.clients.client import Answer, Payload
+from toolcrib.clients.footprint import HOOK_TIMEOUT_S
 from toolcrib.clients.values import is_true, mapping, text, whole_number
 from toolcrib.core.events import Command, CommandPlanned, Compaction, End, Event, Prompt, Reply, Source, Start, TurnEnd
 
-_TIMEOUT_S = 10
 _CONNECT_TIMEOUT_S = 30  # the first prompt's hook also waits for the server to connect
 _START_REASONS: dict[str, Literal["resumed", "compacted"]] = {
     "resume": "resumed",
@@ -25,25 +26,27 @@ _MODEL_LISTENS = (
     "PostToolUseFailure",
 )
 _CONTEXT_CHARS = 10_000  # the client moves a longer text to a file
+_MOVES = ("EnterWorktree", "ExitWorktree")  # these are no events, but their `cwd` tells the server where the agent is
 _RESPONSE = ("stdout", "stderr", "interrupted", "backgroundTaskId", "returnCodeInterpretation", "persistedOutputPath")
 
 
-def config(server: str, command: str, start_timeout: int = _TIMEOUT_S) -> dict[str, list[Any]]:
-    """The running server answers what it can. It is not connected at the start or the end.
+def config(server: str, command: dict[str, Any], start_timeout: int = HOOK_TIMEOUT_S) -> dict[str, list[Any]]:
+    """The running server, if one is named, answers what it can. It is not connected at the start or the end.
 
     Before compaction a command runs too, since the client takes even a tool's empty reply for instructions.
     """
 
-    def run(timeout: int = _TIMEOUT_S) -> list[Any]:
-        return [{"hooks": [{"type": "command", "command": command, "timeout": timeout}]}]
+    def run(timeout: int = HOOK_TIMEOUT_S) -> list[Any]:
+        return [{"hooks": [{"type": "command", **command, "timeout": timeout}]}]
 
-    def call(*fields: str, tools: Any = (), sides: Any = ("read", "write"), timeout: int = _TIMEOUT_S) -> list[Any]:
+    def call(*fields: str, tools: Any = (), sides: Any = ("read", "write"), timeout: int = HOOK_TIMEOUT_S) -> list[Any]:
         payload: dict[str, Any] = {}
         for field in ("hook_event_name", "transcript_path", "cwd", "agent_id", *fields):
             outer, _, inner = field.rpartition(".")
             (payload.setdefault(outer, {}) if outer else payload)[inner] = f"${{{field}}}"
         hook = {"input": {"session_id": "${session_id}", "payload": payload}, "timeout": timeout}
         hooks = [{"type": "mcp_tool", "server": server, "tool": f"{side}_session_hook"} | hook for side in sides]
+        hooks = hooks if server else run()[0]["hooks"]
         return [({"matcher": "|".join(tools)} if tools else {}) | {"hooks": hooks}]
 
     shell = ("tool_name", "tool_use_id", "tool_input.command")
@@ -54,7 +57,7 @@ def config(server: str, command: str, start_timeout: int = _TIMEOUT_S) -> dict[s
         "SubagentStart": call(),
         "UserPromptSubmit": call("prompt", timeout=_CONNECT_TIMEOUT_S),
         "PreToolUse": call(*shell, tools=SHELL_TOOLS, sides=["read"]),
-        "PostToolUse": call(*shell, *files, *response, "duration_ms", tools=[*SHELL_TOOLS, *FILE_TOOLS]),
+        "PostToolUse": call(*shell, *files, *response, "duration_ms", tools=[*SHELL_TOOLS, *FILE_TOOLS, *_MOVES]),
         "PostToolUseFailure": call(*shell, "error", "is_interrupt", "duration_ms", tools=SHELL_TOOLS),
         "Stop": call("last_assistant_message"),
         "SubagentStop": call("agent_type", "last_assistant_message"),
@@ -69,6 +72,12 @@ def from_arguments(
     """The payload behind a hook that passes single fields as arguments. Such a hook writes only after a failure."""
     shell = {"tool_input": {"command": command}, "error": error, "is_interrupt": interrupt, "duration_ms": duration}
     return {"hook_event_name": event, "prompt": prompt} | shell
+
+
+def is_borrowed(payload: Payload) -> bool:
+    """Whether another client ran this hook from Claude Code's settings. It has hooks of its own, which answer it."""
+    runs_hooks = os.environ.keys() & {"COPILOT_PROJECT_DIR", "GEMINI_PROJECT_DIR"}
+    return "cursor_version" in payload or bool(runs_hooks and "timestamp" in payload)
 
 
 def source(client: str, payload: Payload, local: bool) -> Source:

@@ -4,6 +4,7 @@ A paginated rollout has one completed item for all that happened. An older one h
 only as the model saw them.
 """
 
+import os
 import re
 import zlib
 from collections import defaultdict
@@ -194,12 +195,12 @@ def _subagents_in(folder: Path, changed_at: int) -> Mapping[str, list[tuple[str,
 
 def _folders_while_open(file: Path) -> list[Path]:
     """Its own folder, and those of the later days on which it may have started a subagent."""
-    folders = [file.parent]
+    later: list[str] = []
     with suppress(ValueError, OverflowError):
         first = date(*map(int, ("", "", "", *file.parts)[-4:-1]))
-        days = (date.fromtimestamp(file.stat().st_mtime) - first).days
-        folders += [file.parents[3] / f"{first + timedelta(day + 1):%Y/%m/%d}" for day in range(min(days, 366) + 1)]
-    return [folder for folder in folders if folder.is_dir()]
+        days, root = (date.fromtimestamp(file.stat().st_mtime) - first).days, file.parents[3]
+        later = [f"{root}/{str(first + timedelta(day + 1)).replace('-', '/')}" for day in range(min(days, 366) + 1)]
+    return [file.parent, *map(Path, filter(os.path.isdir, later))]
 
 
 def _header_and_output(result: str) -> tuple[str, str]:

@@ -10,16 +10,21 @@ from typing import Any
 
 from toolcrib.clients.claude_code import hooks
 from toolcrib.clients.client import Answer, Client, Payload
+from toolcrib.clients.client import ReadConfig as ReadConfig
 from toolcrib.clients.footprint import (
-    RECEIPT,
     SERVER_NAME,
     Entry,
     Footprint,
     Options,
     server_entries,
+    shared_skills,
     skill_files,
-    toolcrib_command,
 )
+from toolcrib.clients.footprint import command_and_args as command_and_args
+from toolcrib.clients.footprint import hook_entries as hook_entries
+from toolcrib.clients.footprint import shell_command as shell_command
+from toolcrib.clients.grants import granted as granted
+from toolcrib.clients.grants import rules
 from toolcrib.clients.opencode.parts import tool_events
 from toolcrib.clients.opencode.transcript import OpenCodeTranscript, sessions_in
 from toolcrib.clients.transcript import Transcript
@@ -31,24 +36,27 @@ from toolcrib.core.shipped import shipped_path
 class OpenCode(Client):
     name = "opencode"
     title = "OpenCode"
-    installable = True
+    program = "opencode"
     variables = ("OPENCODE", "XDG_")
     runner = ("opencode", "opencode run -- {prompt}")
 
+    def folder(self) -> Path:
+        return home("XDG_CONFIG_HOME", ".config") / "opencode"
+
     def footprint(self, options: Options) -> Footprint:
-        folder = _config_folder()
+        folder = self.folder()
         commented = folder / "opencode.jsonc"
-        server = {"type": "local", "command": [*toolcrib_command(), "serve", "--compact", *options.flags]}
-        rules = {"read": "allow", "mutate": "ask"} | ({"write": "allow"} if options.allow_writes else {})
-        entries = server_entries("mcp", server)
-        entries += [Entry(("permission", f"{SERVER_NAME}_{kind}_*"), rules[kind], short_form=True) for kind in rules]
+        entries = server_entries("mcp", {"type": "local", "command": options.serve_command("--compact")})
+        # OpenCode runs a tool that no rule names.
+        entries += [
+            Entry(("permission", f"{SERVER_NAME}_{name}"), verdict, is_rule=True)
+            for name, verdict in rules(options, compact=True).items()
+        ]
         plugin = shipped_path("data", "opencode-plugin.js").read_text(encoding="utf-8")
-        command = json.dumps([*toolcrib_command(), "hook", self.name, *options.flags])
+        plugin = plugin.replace('["toolcrib", "hook", "opencode"]', json.dumps(options.hook_command(self.name)))
         return Footprint(
-            folder / RECEIPT,
             {commented if commented.exists() else folder / "opencode.json": entries},
-            {folder / "plugins" / "toolcrib.js": plugin.replace('["toolcrib", "hook", "opencode"]', command)}
-            | skill_files(Path.home() / ".claude" / "skills"),
+            {folder / "plugins" / "toolcrib.js": plugin} | skill_files(Path.home() / ".claude" / "skills"),
         )
 
     def hook_events(self, payload: Payload, local: bool) -> tuple[Source, list[Event]]:
@@ -80,11 +88,7 @@ class OpenCode(Client):
         return [project / ".opencode" / "skills", project / ".agents" / "skills"]
 
     def user_skill_folders(self) -> list[Path]:
-        return [_config_folder() / "skills", Path.home() / ".agents" / "skills"]
-
-
-def _config_folder() -> Path:
-    return home("XDG_CONFIG_HOME", ".config") / "opencode"
+        return [self.folder() / "skills", shared_skills()]
 
 
 def _databases() -> list[Path]:

@@ -22,6 +22,7 @@ from toolcrib.core.extras import install_command
 from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
 from toolcrib.interfaces.cli.common import add_gate_flags
+from toolcrib.interfaces.installers.wiring import check_clients
 from toolcrib.server.loading import function_of
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import listing
@@ -44,6 +45,9 @@ def _doctor(args: argparse.Namespace) -> int:
         passed = [_check(lambda: _own_store(runtime))]
         _check(scratch.fetch_model, "missing")
         passed += [_check(step) for step in (scratch.write_and_kill, scratch.recall, scratch.refuse_in_auto)]
+        for verdict, finding in check_clients():
+            print(f"{verdict:<8} {finding}")
+            passed.append(verdict != "FAILED")
         for advice in _missing_parts(runtime.settings):
             print(f"missing  {advice}")
     print("Everything essential works." if all(passed) else "Something essential failed: see above.")

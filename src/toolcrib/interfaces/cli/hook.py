@@ -8,7 +8,7 @@ import threading
 from pathlib import Path
 from typing import Any
 
-from toolcrib.clients import client_named, installable
+from toolcrib.clients import NAMES, client_named
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.interfaces.cli.common import add_gate_flags
@@ -21,7 +21,7 @@ _LEARNING_S = 3.0
 
 
 def add_hook(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("client", choices=installable())
+    parser.add_argument("client", choices=NAMES)
     add_gate_flags(parser)
     parser.set_defaults(run=_hook)
 
@@ -39,14 +39,14 @@ def _hook(args: argparse.Namespace) -> int:
 
 def _handle(args: argparse.Namespace, payload: dict[str, Any]) -> None:
     client = client_named(args.client)
-    source, events = client.hook_events(payload, local=False)  # only to see whether the store is needed, and where
+    source, events = client.hook_events(payload, local=True)  # only to see whether the store is needed, and where
     reads, writes = has_handler(READ_HANDLERS, events), has_handler(WRITE_HANDLERS, events)
     if not (reads or writes):
         return
     arguments = {"client": client.name, "session_id": source.session_id, "payload": _within_limit(payload)}
     replies = []
     with Runtime.start(vars(args), client.launch_folder(Path(source.cwd or Path.cwd()))) as runtime:
-        caller = runtime.local_caller("hook")
+        caller = runtime.local_caller("hook", place=runtime.worktree_at(source.cwd))
         if reads:
             replies.append(dispatch(runtime, "read_session_hook", arguments, caller))
             if not replies[0].is_error and replies[0].body:

@@ -13,6 +13,7 @@ def add_serve(parser: argparse.ArgumentParser) -> None:
     add_reach_flags(parser)
     parser.add_argument("--modules", action="append", metavar="a,b", help="serve only these modules")
     parser.add_argument("--compact", action="store_true", help="list the everyday tools; find and call the rest")
+    parser.add_argument("--narrow-hints", action="store_true", help="mark no tool read-only that takes a path or URL")
     parser.add_argument("--http", metavar="HOST:PORT", help="serve token holders over HTTP, instead of stdio")
     parser.add_argument("--public-host", action="append", metavar="NAME", help="a name that --http is reached by")
     parser.set_defaults(run=_serve)

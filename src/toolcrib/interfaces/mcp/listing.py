@@ -54,20 +54,15 @@ def instructions(runtime: Runtime) -> str:
 def listed_tools(runtime: Runtime) -> list[dict[str, Any]]:
     compact = runtime.settings.compact
     return [
-        _entry(spec, compact)
+        _entry(spec, compact, runtime.settings.narrow_hints)
         for spec in runtime.settings.tools.specs.values()
-        if runtime.serves(spec) and _is_listed(spec, compact)
+        if runtime.serves(spec) and spec.is_listed(compact)
     ]
 
 
-def _is_listed(spec: ToolSpec, compact: bool) -> bool:
-    if spec.module == "tools":
-        return compact
-    return not spec.hook and (spec.everyday or bool(spec.compat) or not compact)
-
-
-def _entry(spec: ToolSpec, compact: bool) -> dict[str, Any]:
-    hints = {"readOnlyHint": spec.permission == "read", "destructiveHint": spec.permission == "mutate"}
+def _entry(spec: ToolSpec, compact: bool, narrow_hints: bool) -> dict[str, Any]:
+    is_harmless = spec.permission == "read" and not (narrow_hints and spec.reaches_out)
+    hints = {"readOnlyHint": is_harmless, "destructiveHint": spec.permission == "mutate"}
     entry = {
         "name": spec.name,
         "description": spec.description,

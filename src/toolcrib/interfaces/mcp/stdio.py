@@ -7,6 +7,7 @@ from typing import Any, NoReturn, cast
 import anyio
 from mcp.server.stdio import stdio_server
 
+from toolcrib.interfaces.mcp.following import Follower
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals, warm_up_soon
 from toolcrib.interfaces.mcp.listing import startup_line
 from toolcrib.interfaces.mcp.server import build_server
@@ -17,7 +18,10 @@ from toolcrib.server.runtime import Runtime
 def serve_stdio(runtime: Runtime) -> NoReturn:
     wire = cast(Any, Wire())
     print(startup_line(runtime), file=sys.stderr, flush=True)
-    server = build_server(runtime, lambda _: runtime.local_caller("mcp"), cache(lambda: warm_up_soon(runtime)))
+    follower = Follower(runtime)
+    server = build_server(
+        runtime, lambda request: follower.caller(request.params or {}), cache(lambda: warm_up_soon(runtime))
+    )
 
     async def run() -> None:
         async with stdio_server(wire, wire) as (incoming, outgoing):
