@@ -10,7 +10,10 @@ from pathlib import Path
 from toolcrib.server.runtime import open_database
 
 PASSWORD = "s3cret-w0rd"
-FAST = ("fsync=off", "full_page_writes=off", "shared_buffers=64MB")
+FAST = (
+    *("fsync=off", "full_page_writes=off", "shared_buffers=64MB", "wal_level=minimal", "max_wal_senders=0"),
+    *("autovacuum=off", "jit=off"),
+)
 
 
 class PostgresServer:
@@ -25,14 +28,15 @@ class PostgresServer:
             shutil.chown(self.folder, self._user)
         (self.folder / "password").write_text(PASSWORD, encoding="utf-8")
         locale = ("-E", "UTF8", "--locale=C", "--locale-provider=icu", "--icu-locale=en-US-u-ka-shifted")
-        self._run("initdb", "--no-sync", "-U", "crib", "--pwfile=password", "-A", "scram-sha-256", *locale)
+        login = ("-A", "scram-sha-256", *["-c", "scram_iterations=1"] * (settings is FAST))
+        self._run("initdb", "--no-sync", "-U", "crib", "--pwfile=password", *login, *locale)
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         lines = (f"port={self.port}", "listen_addresses='127.0.0.1'", "unix_socket_directories=''", *settings)
         with (self.data / "postgresql.conf").open("a", encoding="utf-8") as configuration:
             configuration.write("\n".join(lines) + "\n")
         self._numbers = count()
-        self._template = None
+        self._template = self._admin = None
         self.start()
 
     def _run(self, program, *words, check=True):
@@ -46,6 +50,8 @@ class PostgresServer:
             self._run("pg_ctl", "-w", "-t", "120", "-l", "log", "start")
 
     def stop(self, mode="fast"):
+        if self._admin:
+            self._admin.close()
         self._run("pg_ctl", "-w", "-t", "120", "-m", mode, "stop", check=False)
 
     def url(self, database="postgres", user="crib", password=PASSWORD):
@@ -58,10 +64,18 @@ class PostgresServer:
             cursor = connection.execute(statement)
             return cursor.fetchall() if cursor.description else None
 
+    def _administer(self, statement):
+        """On a connection that is kept, since a new one costs as much as a new database."""
+        import psycopg
+
+        if not self._admin or self._admin.closed:
+            self._admin = psycopg.connect(self.url(), autocommit=True, prepare_threshold=None)
+        self._admin.execute(statement)
+
     def blank_database(self, options=""):
         """The URL of a new database."""
         name = f"test{next(self._numbers)}"
-        self.sql(f"CREATE DATABASE {name} {options}")
+        self._administer(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
     def empty_store(self):
@@ -74,7 +88,7 @@ class PostgresServer:
         return self.blank_database(f"TEMPLATE {self._template} STRATEGY FILE_COPY")
 
     def drop(self, url):
-        self.sql(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
+        self._administer(f"DROP DATABASE {url.rpartition('/')[2]} WITH (FORCE)")
 
     def __enter__(self):
         return self
