@@ -102,6 +102,7 @@ def test_the_sdks_client_works_in_both_eras(project, token):
         assert [anyio.run(remember, server.url, era) for era in ("legacy", "2026-07-28")] == ["stored", "stored"]
 
 
+@pytest.mark.sqlite_only  # no scenario reads a record
 def test_the_conformance_scenarios_pass(project, token, tmp_path):
     conformance, secret = need("conformance"), token("one", ["shop"])
 
