@@ -9,5 +9,7 @@ PARALLEL = ["-n", "auto", "--maxprocesses", "4", "--dist", "loadfile", "--no-loa
 
 os.chdir(CHECKOUT)
 os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each of the tests' many processes would compile the source again
+for name in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):  # idle threads spin, on cores that other workers need
+    os.environ.setdefault(name, "1")
 arguments = sys.argv[1:]
 run_module("pytest", arguments if set(arguments) - {"--quick"} else [*PARALLEL, *arguments], development=True)

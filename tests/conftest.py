@@ -1,5 +1,6 @@
 import os
 from contextlib import ExitStack
+from itertools import count
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -53,13 +54,25 @@ def pytest_generate_tests(metafunc):
         metafunc.parametrize("back_end", ["sqlite", "postgres"], indirect=True)
 
 
+@pytest.fixture(scope="session")
+def new_folder(tmp_path_factory):
+    """Makes an empty folder. pytest's own way lists all earlier ones first, which adds up over thousands of tests."""
+    parent, numbers = tmp_path_factory.mktemp("folders").resolve(), count()
+
+    def make(name):
+        (folder := parent / f"{name}{next(numbers)}").mkdir(mode=0o700)
+        return folder
+
+    return make
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(new_folder, monkeypatch):
     """A fresh home for every test, with no embedder and none of the developer's settings."""
     for name in list(os.environ):
         if name.startswith(("TOOLCRIB_", "CLAUDE_", "LME_", "AGENTIC_MEMORY_")):
             monkeypatch.delenv(name)
-    path = tmp_path_factory.mktemp("home")
+    path = new_folder("home")
     monkeypatch.setenv("TOOLCRIB_HOME", str(path))
     monkeypatch.setenv("TOOLCRIB_EMBEDDER", "none")
     return path
@@ -113,9 +126,9 @@ def second_store(request, back_end, tmp_path):
 
 
 @pytest.fixture
-def project(tmp_path_factory, back_end):
+def project(new_folder, back_end):
     """The project folder that `crib`, `serve` and `cli` start in."""
-    return tmp_path_factory.mktemp("project").resolve()
+    return new_folder("project")
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ A test is `outside` or `slow` by the fixtures that it uses, and `need()` skips i
 takes over a second for a reason of its own has to say so, with `@pytest.mark.slow`.
 """
 
+import gc
 import os
 from collections import Counter
 
@@ -38,6 +39,10 @@ def pytest_collection_modifyitems(config, items):
         items[:] = [item for item in items if item not in left_out]
     if hasattr(config, "workerinput"):  # a long file that starts last would leave the other workers idle
         items.sort(key=lambda item: (-seconds[item.path], item.path))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or every full collection would walk all the tests and libraries again
 
 
 def _derived_markers(item):
