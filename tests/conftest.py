@@ -31,6 +31,7 @@ ON_BOTH_BACK_ENDS = (
     "tests/modules/memory/",
     "tests/modules/trace/",
     "tests/modules/session/test_hooks.py",
+    "tests/modules/session/test_lessons.py",
     "tests/server/test_approvals.py",
     "tests/server/test_binding.py",
     "tests/server/test_context.py",

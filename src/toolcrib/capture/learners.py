@@ -24,7 +24,9 @@ class Learner(Protocol):
 
 # By name: what makes the learner from (source, state or None), and what stores (change, source, findings).
 # A transcript may be read twice, so storing must be idempotent.
-LEARNERS: dict[str, tuple[str, str]] = {}
+LEARNERS: dict[str, tuple[str, str]] = {
+    "lessons": ("toolcrib.kinds.lesson.learning:Learner", "toolcrib.kinds.lesson.learning:store"),
+}
 
 
 def start_learners(source: Source, states: dict[str, Any]) -> dict[str, Learner]:

@@ -4,11 +4,13 @@ Every hook imports all of them. A kind with heavy code is a package whose `__ini
 """
 
 import pkgutil
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
 from toolcrib.kinds.fields import Common
 from toolcrib.kinds.kind import Kind
+from toolcrib.store.changes import Change
 from toolcrib.store.layouts import register
 from toolcrib.store.records import Record
 
@@ -28,6 +30,11 @@ KINDS = _discover()
 def kind_of(record: Record) -> Kind[Any]:
     """A record of a kind that this installation lacks is still shown, as its bare text."""
     return KINDS.get(record.kind) or Kind(name=record.kind, plural=record.kind, id_format="", schema=Common)
+
+
+def follow(change: Change, records: Sequence[Record], erasing: bool = False) -> list[Record]:
+    """Call it whenever records are forgotten, restored or erased. See `Kind.follows`."""
+    return [each for kind in KINDS.values() if kind.follows for each in kind.follows(change, records, erasing)]
 
 
 def descriptions() -> list[dict[str, Any]]:

@@ -50,6 +50,10 @@ class Kind(Layout, Generic[Fields]):
     key_of: Callable[[str], str] | None = None  # the key, where it follows from the text
     identity: tuple[str, ...] = ()  # the fields by which an import knows a record that is here; else by its text
     displaced: str = ""  # if a key has one current record, the status of an imported second one
+    vouched: tuple[str, ...] = ()  # the fields that only a person may set; an agent can't import a record with one
+    # For a kind that quotes other records. It is given those just forgotten or restored, or (True) about to be
+    # erased, and then returns its own records that must be erased with them.
+    follows: Callable[[Change, Sequence[Record], bool], list[Record]] | None = None
 
     passages: Callable[[Fields], Iterable[str]] | None = None  # in place of `text`, where each part is found alone
     searched: bool = True  # offered by read_memory_search

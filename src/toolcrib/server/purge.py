@@ -5,6 +5,7 @@ import time
 from toolcrib.capture.storing import bar_from_return
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
+from toolcrib.kinds import follow
 from toolcrib.kinds.error import ERROR
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import audit, commands
@@ -20,6 +21,7 @@ def purge(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool) -> 
     with open_change(runtime.database, Scope(caller.project, caller.author, caller.session), "purge") as change:
         records = [change.get(name, forgotten=True) for name in ids]
         records += change.forgotten() if forgotten else []
+        records += follow(change, records, erasing=True)
         erase(change, records)
         bar_from_return(change, records)
         for error in (record for record in records if record.kind == ERROR.name):

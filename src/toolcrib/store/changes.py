@@ -127,10 +127,20 @@ class Change(Records):
         return replace(
             record,
             text=record.text if text is None else redact_text(text, self.redacted),
-            fields=record.fields | redact(dict(fields or {}), self.redacted),
+            fields=record.fields | self._redacted(fields or {}, record),
             status=status or record.status,
             key=record.key if key is None else key,
         )
+
+    def _redacted(self, fields: Mapping[str, Any], record: Record) -> dict[str, Any]:
+        """The items that a growing list takes over from the record have been redacted before."""
+        lists = {name: value for name, value in fields.items() if isinstance(record.fields.get(name), list)}
+        lists = {name: value for name, value in lists.items() if isinstance(value, list)}
+        clean: dict[str, Any] = redact({name: [] if name in lists else fields[name] for name in fields}, self.redacted)
+        for name, items in lists.items():
+            stored = set(map(id, record.fields[name]))
+            clean[name] = [item if id(item) in stored else redact(item, self.redacted) for item in items]
+        return clean
 
     def _update(self, wanted: Record, current: Record, at: str | None = None) -> Record:
         at = at or self.at

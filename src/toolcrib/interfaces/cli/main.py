@@ -22,6 +22,7 @@ _COMMANDS = {
     "search": ("records", "Search memories, errors and decisions"),
     "sessions": ("sessions", "List, search and read earlier sessions"),
     "trace": ("trace", "Errors, decisions, goals and commitments"),
+    "lessons": ("lessons", "What got past failed commands; approve, correct or retire it"),
     "identity": ("identity", "The profile drawn from your memories"),
     "undo": ("records", "Revert a change"),
     "purge": ("records", "Erase records for good"),

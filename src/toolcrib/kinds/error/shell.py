@@ -121,6 +121,7 @@ def base_name(word: str) -> str:
     return unquoted(word).replace("\\", "/").rstrip("/").rpartition("/")[2]
 
 
+@lru_cache(maxsize=256)
 def program_name(word: str) -> str:
     """`.venv\\Scripts\\Python.exe` is `python`."""
     name = base_name(word).lower()

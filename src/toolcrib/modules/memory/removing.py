@@ -6,6 +6,7 @@ from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.kinds import follow
 from toolcrib.modules.memory.views import mention
 from toolcrib.recall.service import Query
 from toolcrib.store import proposals
@@ -34,8 +35,7 @@ def mutate_memory_forget(
     with ctx.change() as change:
         named = (change.get(name, "memory" if name.isdigit() else None) for name in dict.fromkeys(names))
         records = {record.id: record for record in named}
-        for record in records.values():
-            change.revise(record, status=FORGOTTEN)
+        follow(change, [change.revise(record, status=FORGOTTEN) for record in records.values()])
     return {"forgotten": list(records)}
 
 
@@ -46,6 +46,7 @@ def mutate_memory_undo(
     """Revert a change to any kind of record, or an earlier undo. Refuses if a later change depends on it."""
     with ctx.change() as change:
         restored = undo(change, change_id, ctx.caller.person)
+        follow(change, restored)
         requeued = proposals.requeued_by(change.reader, change.number or 0)
     if requeued:
         ctx.notice(f"That change was an approved proposal, so {', '.join(requeued)} is waiting again.")

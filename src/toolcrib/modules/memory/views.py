@@ -38,8 +38,11 @@ def history_view(records: Records, record: Record) -> list[dict[str, Any]]:
     """Each version, oldest first, with what it changed."""
     entries = []
     before: dict[str, Any] = {}
+    kind = kind_of(record)
+    left_to_view = kind.bulky if kind.view else ()
     for version in records.history(record):
-        after = version.fields | {"text": version.text, "status": version.status}
+        after = {name: value for name, value in version.fields.items() if name not in left_to_view}
+        after |= {"text": version.text, "status": version.status}
         changed = {name: after.get(name) for name in after | before if after.get(name) != before.get(name)}
         if not before:
             changed = {name: value for name, value in changed.items() if value or value == 0}

@@ -23,11 +23,15 @@ READ_HANDLERS: Handlers = [
     (events.Prompt, "recalling:on_prompt"),
     (events.Command, "watching:note_duration"),
     (events.Command, "watching:recall_failure"),
+    (events.Command, "lessons:offer_cures"),
+    (events.CommandPlanned, "lessons:warn"),
 ]
 _CAPTURED = (events.Start, events.Prompt, events.Reply, events.Command, events.FileEdit, events.TurnEnd, events.End)
 # What to learn, where the gate allows it. A client may run this side at the same time as the other.
 WRITE_HANDLERS: Handlers = [
     (events.Command, "watching:log_failure"),
+    (events.Command, "learning:learn"),
+    (events.FileEdit, "learning:learn"),
     *((kind, "capturing:capture") for kind in _CAPTURED),
 ]
 

@@ -57,6 +57,8 @@ def read(ctx: ReadContext, path: Path, header: dict[str, Any], batch: Batch, ado
             # The gate of this project says nothing about another's, so only a person may write there.
             if not (ctx.caller.person or (seen_here and entry["author"] == ctx.caller.author)):
                 raise Unusable("it is another project's or author's; adopt it, or run `toolcrib import`")
+            if not ctx.caller.person and _is_vouched_for(entry):  # anyone can write a file
+                raise Unusable("it holds an approval, which only a person may bring in; run `toolcrib import`")
             elsewhere += not seen_here
             entries.append((where, entry))
     if isinstance(promised := header.get("records"), int) and lines < promised:
@@ -120,6 +122,11 @@ def _checked(value: Any, batch: Batch) -> dict[str, Any]:
         if "text" in version and (key_of := KINDS[entry["kind"]].key_of):
             version["key"] = key_of(version["text"])
     return entry
+
+
+def _is_vouched_for(entry: dict[str, Any]) -> bool:
+    versions = (entry, *entry["history"])
+    return any(version.get("fields", {}).get(name) for version in versions for name in KINDS[entry["kind"]].vouched)
 
 
 def _adopt(ctx: ReadContext, entry: dict[str, Any]) -> None:
