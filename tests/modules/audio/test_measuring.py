@@ -184,6 +184,7 @@ def test_the_waveform_follows_the_signal(crib, save):
 
 
 @pytest.mark.parametrize("tool", [ANALYZE, SPECTRUM, WAVEFORM])
+@pytest.mark.slow
 def test_a_long_file_is_never_held_whole(crib, project, tool):
     with soundfile.SoundFile(project / "long.wav", "w", 8000, 1) as sound:
         for _ in range(20):

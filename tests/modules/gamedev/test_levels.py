@@ -41,6 +41,7 @@ def test_the_solution_walks_from_start_to_exit(crib, kind, seed, width, height):
     ),
     **sizes,
 )
+@pytest.mark.slow
 def test_a_platformer_solution_replays_under_the_guides_physics(crib, difficulty, targets, seed, width, height):
     level = crib.call(
         TOOL,

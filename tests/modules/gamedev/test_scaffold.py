@@ -110,6 +110,7 @@ def test_only_a_double_jump_clears_a_high_wall(crib, tmp_path, features):
 
 
 @pytest.mark.parametrize("genre", GENRES)
+@pytest.mark.slow
 def test_godot_scripts_parse_and_refer_to_what_exists(crib, genre):
     files = scaffold(crib, "Godot 4", genre, name=AWKWARD_NAME)
     everything = "\n".join(files.values())

@@ -18,6 +18,7 @@ PROSE = (
 )
 
 
+@pytest.mark.slow
 def test_syllables_agree_with_cmudict():
     counts = {
         word: {sum(sound[-1].isdigit() for sound in way) for way in ways}
