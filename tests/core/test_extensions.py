@@ -46,6 +46,8 @@ def test_the_example_is_installed_enabled_and_called_through_the_gate(home, proj
     assert "has not enabled it" in unasked.stdout
     assert "ignored extensions" in unasked.stderr
 
+    with (site / "toolcrib_changelog/tools.py").open("a", encoding="utf-8") as source:
+        source.write('print("A stray line must not reach the protocol", flush=True)')
     configure(home, samples("extending.md", "toml")[0])
     server = serve("--mode", "auto")
     listed = {tool["name"]: tool for tool in server.tools()}

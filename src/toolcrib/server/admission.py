@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolcrib.context import Extras
 from toolcrib.core.arguments import checked_arguments
@@ -29,8 +29,7 @@ class AwaitingAnswer(Exception):
     """The question is on its way to a person; the client will repeat the call with the answer."""
 
 
-@dataclass(frozen=True)
-class Request:
+class Request(NamedTuple):
     """A tool, with the arguments as they were sent."""
 
     spec: ToolSpec

@@ -9,7 +9,7 @@ import os
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, NotRequired, TypedDict, cast
 
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
@@ -32,6 +32,7 @@ _FILES_COMPARED = 20_000
 class Target(TypedDict):
     uuid: str  # empty when there was no such record
     version: int
+    status: NotRequired[str]
 
 
 class Basis(TypedDict, total=False):
@@ -59,7 +60,9 @@ def records_of(reader: Reader, who: Caller | Proposal) -> Records:
 
 
 def target_of(record: Record | None) -> Target:
-    return {"uuid": record.uuid if record else "", "version": record.version if record else 0}
+    if record is None:
+        return {"uuid": "", "version": 0}
+    return {"uuid": record.uuid, "version": record.version, "status": record.status}
 
 
 def named_records(

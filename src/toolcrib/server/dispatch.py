@@ -4,9 +4,9 @@ import keyword
 import logging
 import time
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolcrib.context import Control, Extras, Guard, ReadContext, WriteContext
 from toolcrib.core.arguments import well_formed
@@ -32,8 +32,7 @@ _REFUSALS = ("permission_denied", "halted")
 _BAD_ARGUMENTS = ("invalid_arguments", "too_large")
 
 
-@dataclass(frozen=True)
-class Approval:
+class Approval(NamedTuple):
     """A person's decision that a proposed call may run."""
 
     proposal_id: str
@@ -56,7 +55,7 @@ def dispatch(
     `whole` is for a person's view, which has no need of pages.
     """
     started = time.perf_counter()
-    exchange = _Exchange(runtime, control or Control(), ask, whole, approval)
+    exchange = _Exchange(runtime, control or Control(), ask, whole, approval, Extras())
     outcome = exchange.outcome(name, arguments, caller)
     _audit(exchange, outcome, time.perf_counter() - started)
     spec = outcome.spec
@@ -65,8 +64,7 @@ def dispatch(
     return outcome.reply
 
 
-@dataclass(frozen=True)
-class _Outcome:
+class _Outcome(NamedTuple):
     reply: Reply
     verdict: str  # the audit log's word
     spec: ToolSpec | None
@@ -78,8 +76,7 @@ class _Outcome:
         return self.reply.body["proposal_id"] if self.verdict == "proposed" else None
 
 
-@dataclass(frozen=True)
-class _Exchange:
+class _Exchange(NamedTuple):
     """What the stages of one call share. Each returns a new value for the next, and only `extras` collects."""
 
     runtime: Runtime
@@ -87,7 +84,7 @@ class _Exchange:
     ask: Ask | None
     whole: bool
     approval: Approval | None
-    extras: Extras = field(default_factory=Extras)
+    extras: Extras
 
     def outcome(self, name: str, arguments: object, caller: Caller) -> _Outcome:
         request = call = admitted = None

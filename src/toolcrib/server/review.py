@@ -110,12 +110,14 @@ def _expected_and_actual(
     records: Records, record: Record, target: Target, proposal: Proposal, spec: ToolSpec
 ) -> tuple[list[str], list[str]]:
     """The proposer counted on what it saw, and then on what its own earlier proposals would make of that."""
+    if not spec.edits and target.get("status") == record.status:
+        return [record.status], [record.status]  # without reading a history that grows with every step
     expected: list[str] = []
     before: list[str] = []
     for version in records.history(record):
         content = _content(record, version, spec)
-        foreseen = target["uuid"] and version.version > target["version"] and _foreseen(records, version, proposal)
-        if version.version <= target["version"] or (foreseen and before == expected):
+        follows = target["uuid"] and before == expected != content
+        if version.version <= target["version"] or (follows and _foreseen(records, version, proposal)):
             expected = content
         before = content
     return expected, before

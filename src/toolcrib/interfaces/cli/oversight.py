@@ -44,7 +44,8 @@ def _approvals(args: argparse.Namespace) -> int:
         if args.action == "list":
             rows = approvals.waiting(runtime, caller, project)
             shown = rows if args.json else [row | {"state": _state(row)} for row in rows]
-            print_rows(args, shown, ("id", "created_at", "project", "state", "summary"), _NONE_WAITING)
+            elsewhere = ("project",) * any(row["project"] != caller.project for row in rows)
+            print_rows(args, shown, ("id", "created_at", *elsewhere, "state", "summary"), _NONE_WAITING)
             return 0
         if bool(args.ids) == args.all:
             raise ToolError("invalid_arguments", f"Name the proposals to {args.action}, or pass --all.")
@@ -54,10 +55,12 @@ def _approvals(args: argparse.Namespace) -> int:
             print_result(args, rows, "\n\n".join(map(_in_full, rows)) or _NONE_WAITING)
             return 0
         outcomes: list[dict[str, Any]] = []
+        decided: set[int | None] = set()  # a rejection may take later ones with it
         # Oldest first, since a later call may build on an earlier one.
         for name in sorted(names, key=lambda name: number_in("proposal", name) or 0):
-            if number_in("proposal", name) not in {number_in("proposal", each["id"]) for each in outcomes} - {None}:
-                outcomes += _decide(terminal, args, name)
+            if (number_in("proposal", name) or 0) not in decided:
+                outcomes += (latest := _decide(terminal, args, name))
+                decided |= {number_in("proposal", each["id"]) for each in latest}
     print_rows(args, outcomes, ("id", "status", "change_id"), _NONE_WAITING)
     return int(any(outcome["status"] == "failed" for outcome in outcomes))
 
