@@ -17,7 +17,7 @@ import toolcrib.kinds  # noqa: F401 - registers the kinds with the store
 from toolcrib.access.files import Files
 from toolcrib.access.reach import Reach
 from toolcrib.core.errors import ToolError
-from toolcrib.store import commands
+from toolcrib.store import commands, showings
 from toolcrib.store.changes import Change, open_change
 from toolcrib.store.records import Records, Scope
 from toolcrib.store.sessions import SessionState
@@ -88,6 +88,7 @@ class ReadContext:
         self._recall: Callable[[], Recall] = lambda: _sealed(process.recall)
         self._serves = _hidden(process.serves)
         self._shared = _hidden(process.tool_resources.get)
+        self._note_showing = _hidden(partial(showings.note, process.database, self.scope))
         self._store_bytes = _hidden(process.database.size_bytes)
         self._note_command = _hidden(partial(commands.note_run, process.database, caller.project))
 
@@ -101,6 +102,10 @@ class ReadContext:
 
     def serves(self, spec: ToolSpec) -> bool:
         return bool(self._serves(spec))
+
+    def note_showing(self, showing: showings.Showing) -> None:
+        """Bookkeeping: what a hook said."""
+        self._note_showing(showing)
 
     def store_bytes(self) -> int:
         return int(self._store_bytes())

@@ -36,6 +36,9 @@ def source(postgres, make_crib, home):
             for statement in vectors.replacing("m", fresh, [vectors.StoredVector(bytes(range(256)), b"")]):
                 change.connection.run(*statement)
         change.connection.run("INSERT INTO aliases VALUES ('old', 'bulk')")
+        change.connection.run(
+            "INSERT INTO showings VALUES (1, 'bulk', 'a', '2999', 's', '', 'brief', 9, 0, '{}', '[]')"
+        )
         change.connection.run("INSERT INTO session_state VALUES ('s', 'bulk', 'n', '1', '2999')")
         change.connection.run("INSERT INTO command_times VALUES ('bulk', 'make', 3, 0.1, '2999')")
         change.connection.run("INSERT INTO marks VALUES ('bulk', 'ana', 'n', '1')")

@@ -1,6 +1,7 @@
 """Settings, from the flags, then the environment, then the user's config; a project can only tighten them."""
 
 import os
+import re
 import sys
 import tomllib
 from collections.abc import Mapping
@@ -19,8 +20,10 @@ MODES: tuple[Mode, ...] = ("auto", "interactive", "permissive")  # tightest firs
 COMPAT_NAMES = ("lme", "agentic-memory")
 PROJECT_CONFIG = ".toolcrib.toml"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+MOST_BUDGET = 100_000
+_BUDGETS = ("brief_budget", "prompt_budget")
 
-# Each key of config.toml with its type. A str key is also read from TOOLCRIB_<KEY>.
+# Each key of config.toml with its type. A str or int key is also read from TOOLCRIB_<KEY>.
 _KEYS: dict[str, type] = {
     "mode": str,
     "permissive": bool,
@@ -35,6 +38,8 @@ _KEYS: dict[str, type] = {
     "allow_host": list,
     "offline": bool,
     "capture": bool,
+    "brief_budget": int,
+    "prompt_budget": int,
     "http": str,
     "public_host": list,
     "allow": list,
@@ -76,6 +81,8 @@ class Settings:
     allow_host: tuple[str, ...] = ()
     offline: bool = False
     capture: bool = True
+    brief_budget: int = 4000  # in characters; 0 turns it off
+    prompt_budget: int = 2000
     http: str | None = None
     public_host: tuple[str, ...] = ()
     store: str | None = field(default=None, repr=False)
@@ -107,7 +114,7 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     home = Path(flags["home"]) if flags and flags.get("home") else default_home()
     given = {key: value for key, value in (flags or {}).items() if key in _KEYS and value}
     environment = {
-        key: value for key in _KEYS if _KEYS[key] is str and (value := os.environ.get(f"TOOLCRIB_{key.upper()}"))
+        key: value for key in _KEYS if _KEYS[key] in (str, int) and (value := os.environ.get(f"TOOLCRIB_{key.upper()}"))
     }
     values = _read_config(home / "config.toml")
     enabled = values.get("extensions", ())
@@ -134,11 +141,14 @@ def tightened_by_project(settings: Settings, start: Path, root: Path) -> Setting
         mode = tighter(settings.mode, values.pop("mode", settings.mode))
         offline = values.pop("offline", False) or settings.offline
         capture = values.pop("capture", True) and settings.capture
-        settings = replace(settings, rules=rules, mode=mode, offline=offline, capture=capture)
+        budgets: dict[str, Any] = {
+            key: min(values.pop(key), getattr(settings, key)) for key in _BUDGETS if key in values
+        }
+        settings = replace(settings, rules=rules, mode=mode, offline=offline, capture=capture, **budgets)
         if values:
             print(
                 f"toolcrib: ignored {', '.join(values)} in {folder / PROJECT_CONFIG}: "
-                "a project can only tighten mode, deny, ask, offline and capture.",
+                "a project can only tighten mode, deny, ask, offline, capture and the budgets.",
                 file=sys.stderr,
             )
     return settings
@@ -197,6 +207,10 @@ def _typed(key: str, value: Any, origin: str) -> Any:
         items = [value] if isinstance(value, str) else value
         if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
             return tuple(item.strip() for item in items)
+    elif _KEYS[key] is int:
+        if re.fullmatch("[0-9]{1,6}", str(value).strip()) and int(value) <= MOST_BUDGET:
+            return int(value)
+        raise _refusal(origin, f"'{key}' must be a whole number of characters from 0 to {MOST_BUDGET}.")
     elif isinstance(value, _KEYS[key]):
         return value
     expected = {list: "a list of strings", bool: "true or false", str: "a string"}[_KEYS[key]]

@@ -97,6 +97,14 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
         "ALTER TABLE audit ADD COLUMN proposal_id TEXT",
         "ALTER TABLE audit ADD COLUMN decided_by TEXT",
     ),
+    "0010_showings": (
+        """CREATE TABLE showings (
+            number {serial}, project TEXT NOT NULL, author TEXT NOT NULL, at TEXT NOT NULL, session_id TEXT NOT NULL,
+            subagent TEXT NOT NULL, occasion TEXT NOT NULL, chars INTEGER NOT NULL, compactions INTEGER NOT NULL,
+            reasons TEXT NOT NULL, excerpts TEXT NOT NULL)""",
+        "CREATE INDEX showings_by_session ON showings (project, author, session_id, number)",
+        "CREATE INDEX showings_by_age ON showings (at)",
+    ),
 }
 
 

@@ -33,6 +33,7 @@ def erase(change: Change, records: list[Record]) -> None:
         numbers,
     )
     connection.run("DELETE FROM session_state WHERE project = ?", (change.scope.project,))
+    connection.run("DELETE FROM showings WHERE project = ?", (change.scope.project,))
     next_number(connection, EPOCH)
     next_number(connection, "revision")
 

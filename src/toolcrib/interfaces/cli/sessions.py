@@ -7,10 +7,13 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result
+from toolcrib.interfaces.cli.common import Terminal, add_common_flags, open_terminal, print_result
+from toolcrib.store import showings
+from toolcrib.store.records import Records, Scope
 
 _ID = re.compile(r"ses-\d+", re.IGNORECASE)
 _FILES = 6
+_RECORDS = 8
 
 
 def add_sessions(parser: argparse.ArgumentParser) -> None:
@@ -20,6 +23,7 @@ def add_sessions(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--file", metavar="PATH", help="only those that edited this file")
     parser.add_argument("--branch", metavar="B", help="only those on this branch")
     parser.add_argument("--limit", type=int, default=10, metavar="N", help="most sessions; 10 by default")
+    parser.add_argument("--shown", action="store_true", help="list what the hooks told the latest sessions, and why")
     add_common_flags(parser)
     parser.set_defaults(run=_sessions)
 
@@ -27,18 +31,45 @@ def add_sessions(parser: argparse.ArgumentParser) -> None:
 def _sessions(args: argparse.Namespace) -> None:
     query = " ".join(args.query)
     with open_terminal(args) as terminal:
+        if args.shown and not query:  # a session that was not captured has no record, but was told things too
+            told = [each._asdict() for each in showings.latest(_records(terminal), max(args.limit, 0))]
+            lines = [line for each in told for line in _told(each, f" to {each['session_id']}")]
+            print_result(args, told, "\n".join(lines) or "The hooks have shown nothing in the last 30 days.")
+            return
         if _ID.fullmatch(query):
-            session = terminal.call("read_memory_get", id=query)
+            session = _with_shown(terminal, terminal.call("read_memory_get", id=query))
             print_result(args, session, "\n".join(_whole(session)))
             return
         filters = {name: getattr(args, name) for name in ("since", "until", "file", "branch", "limit")}
         found = terminal.call("read_session_history", query=query, **filters)
+        found["results"] = [_with_shown(terminal, session) for session in found["results"]]
     blocks = ["\n".join(_summary(session)) for session in found["results"]] or ["No session was found."]
     commits = [
         f"{each['sha'][:8]}  {_local(each['at'])}  {each['authored_by']}: {each['subject']}"
         for each in found.get("commits", ())
     ]
     print_result(args, found["results"], "\n\n".join([*blocks, *["\n".join(["Commits:", *commits])] * bool(commits)]))
+
+
+def _records(terminal: Terminal) -> Records:
+    return Records(terminal.runtime.database, Scope(terminal.caller.project, terminal.caller.author, ""))
+
+
+def _with_shown(terminal: Terminal, session: dict[str, Any]) -> dict[str, Any]:
+    told = showings.of_session(_records(terminal), session["session_id"])
+    return session | {"shown": [each._asdict() for each in told]}
+
+
+def _told(showing: Mapping[str, Any], session: str = "") -> Iterator[str]:
+    listener = session + " (a subagent)" * bool(showing["subagent"])
+    yield f"{_local(showing['at'])}  {showing['occasion']}{listener}, {showing['chars']:,} characters"
+    yield from (f"  {name}: {why}" for name, why in showing["reasons"].items())
+
+
+def _all_told(told: list[dict[str, Any]]) -> str:
+    names = list(dict.fromkeys(name for showing in told for name in showing["reasons"]))
+    listed = ", ".join(names[:_RECORDS]) + f", and {len(names) - _RECORDS} more" * (len(names) > _RECORDS)
+    return f"{listed} ({sum(showing['chars'] for showing in told):,} characters)".strip() if told else ""
 
 
 def _heading(session: Mapping[str, Any]) -> str:
@@ -57,6 +88,7 @@ def _summary(session: Mapping[str, Any]) -> Iterator[str]:
         ("Ended", session["outcome"]),
         ("Edited", ", ".join(files[:_FILES]) + f", and {more} more" * (more > 0)),
         *(("Failing", command) for command in session.get("failing", ())),
+        ("Shown", _all_told(session["shown"])),
         ("Resume", session.get("resume")),
     ]
     yield _heading(session)
@@ -74,6 +106,9 @@ def _whole(session: Mapping[str, Any]) -> Iterator[str]:
     if files := session.get("files"):
         yield f"\nEdited: {', '.join(files)}"
     yield from (f"Failing: {each['command']} → {each['error']}" for each in session["failing"])
+    if session["shown"]:
+        yield "\nWhat the hooks showed it:"
+        yield from (line for showing in session["shown"] for line in _told(showing))
 
 
 def _local(stamp: str) -> str:

@@ -1,13 +1,15 @@
 """The brief with which a session starts."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Start
 from toolcrib.core.limits import QUERY_CHARS
+from toolcrib.core.settings import MOST_BUDGET, Settings
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.kind import PER_SECTION, Line, Section
@@ -16,31 +18,37 @@ from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, current, note, one_
 from toolcrib.modules.session.prompts import bearing_on
 from toolcrib.store.records import Record
 
-DEFAULT_BUDGET = 4000
 EMPTY = "Nothing is recorded for this project yet. The user can run `toolcrib init` to learn its sessions and commits."
 _HEADER = f"toolcrib brief. {NOT_INSTRUCTIONS}"
 _FOR_TASK = Section("For this task", 20, lambda *_: ())
+_LABEL = re.compile(r"\[([a-z]+[-_]\d+)[],]")
+
+
+class Brief(NamedTuple):
+    text: str  # empty when there is nothing to say
+    reasons: dict[str, str]  # the section that each record is in, by its id
+    excerpts: set[str]  # the ids of those that it doesn't show in full
 
 
 @dataclass(frozen=True)
 class _Shown:
     text: str
     record: Record | None = None
+    covers: Sequence[str] = ()
 
 
 @tool(everyday=True)
 def read_session_brief(
     ctx: ReadContext,
     task: Annotated[str, Arg("What you are about to do", max_length=QUERY_CHARS)] = "",
-    budget: Annotated[int, Arg("Most characters", minimum=1, maximum=100_000)] = DEFAULT_BUDGET,
+    budget: Annotated[int, Arg("Most characters", minimum=1, maximum=MOST_BUDGET)] = Settings.brief_budget,
 ) -> Result:
     """Catch up: where the last session stopped, the goal, due commitments, and the decisions and notes that matter."""
-    brief, _ = compose(ctx, task, budget, handoff(ctx, ctx.caller.session, Start()))
+    brief = compose(ctx, task, budget, handoff(ctx, ctx.caller.session, Start())).text
     return {"brief": brief or EMPTY[:budget]}
 
 
-def compose(ctx: ReadContext, task: str, budget: int, opening: dict[str, list[str]]) -> tuple[str, list[Record]]:
-    """The brief, empty when there is nothing to say, and the records that it shows in full."""
+def compose(ctx: ReadContext, task: str, budget: int, opening: dict[str, list[str]]) -> Brief:
     sections = {title: [_Shown(line) for line in lines] for title, lines in opening.items()}
     said: set[str] = set()
     for section in sorted([_FOR_TASK, *(kind.brief for kind in KINDS.values() if kind.brief)], key=lambda s: s.place):
@@ -59,14 +67,14 @@ def _shown(lines: Sequence[Line | Record], said: set[str]) -> list[_Shown]:
     said.update(name for line in lines if isinstance(line, Line) for name in line.covers)
     kept = [line for line in lines if isinstance(line, Line) or line.id in fresh][:PER_SECTION]
     return [
-        _Shown(f"- {line.before}{one_line(line.text)}{line.after}")
+        _Shown(f"- {line.before}{one_line(line.text)}{line.after}", covers=line.covers)
         if isinstance(line, Line)
         else _Shown(note(line), line)
         for line in kept
     ]
 
 
-def _fitted(sections: dict[str, list[_Shown]], budget: int) -> tuple[str, list[Record]]:
+def _fitted(sections: dict[str, list[_Shown]], budget: int) -> Brief:
     """The sections take turns, a line each, so that a long one can't crowd out the rest."""
     kept: dict[str, list[_Shown]] = {title: [] for title in sections}
     room = budget - len(_HEADER)
@@ -77,7 +85,13 @@ def _fitted(sections: dict[str, list[_Shown]], budget: int) -> tuple[str, list[R
                 room -= cost
     if not any(kept.values()):
         first = next((lines[0].text for lines in sections.values() if lines), "")
-        return first[:budget], []
+        return Brief(first[:budget], {}, set())
     blocks = ["\n".join([f"{title}:", *(line.text for line in lines)]) for title, lines in kept.items() if lines]
-    whole = [line.record for lines in kept.values() for line in lines if line.record and not line.text.endswith("…")]
-    return "\n".join([_HEADER, *blocks]), whole
+    shown = [(title, line) for title, lines in kept.items() for line in lines]
+    reasons = {
+        name: title.partition(" [")[0]
+        for title, line in shown
+        for name in (*_LABEL.findall(title), *_LABEL.findall(line.text.partition("]")[0] + "]"), *line.covers)
+    }
+    whole = {line.record.id for _, line in shown if line.record and not line.text.endswith("…")}
+    return Brief("\n".join([_HEADER, *blocks]), reasons, reasons.keys() - whole)

@@ -3,13 +3,15 @@
 import hashlib
 from functools import lru_cache
 
+from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Command
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS, QUERY_CHARS
 from toolcrib.kinds.error.identity import Sighting, sight
 from toolcrib.kinds.error.outcome import outcome
 from toolcrib.kinds.error.registry import KIND, find_sighting
-from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, mark_shown, one_line
+from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, one_line
+from toolcrib.modules.session.shown import show
 from toolcrib.store.clock import local_date
 from toolcrib.store.secrets import redact_text
 
@@ -24,7 +26,7 @@ def failure_of(command: Command) -> Sighting | None:
     return sight(command.command[:QUERY_CHARS], command.output[-ERROR_OUTPUT_CHARS:], command.exit_code)
 
 
-def on_failure(ctx: ReadContext, command: Command, seen: Sighting) -> str:
+def on_failure(ctx: ReadContext, command: Command, seen: Sighting) -> Answer | str:
     """What is known of this failure. It is noted as awaiting a fix either way."""
     known = find_sighting(ctx.records, seen)
     key = known.key if known else seen.key
@@ -42,8 +44,7 @@ def on_failure(ctx: ReadContext, command: Command, seen: Sighting) -> str:
         f"Already tried: {one_line(attempt['fix'], 300)} → {one_line(attempt.get('result') or 'no result noted', 200)}"
         for attempt in fields.get("attempts", [])[-_ATTEMPTS_SHOWN:]
     ]
-    mark_shown(ctx, [known.id])
-    return "\n".join(lines)
+    return show(ctx, "failure", "\n".join(lines), {known.id: "the same failure"}, subagent=command.subagent)
 
 
 def on_success(ctx: ReadContext, command: Command) -> str:

@@ -21,6 +21,7 @@ Handlers = Sequence[tuple[type[events.Event], str]]
 READ_HANDLERS: Handlers = [
     (events.Start, "recalling:on_start"),
     (events.Prompt, "recalling:on_prompt"),
+    (events.Compaction, "recalling:on_compaction"),
     (events.Command, "watching:note_duration"),
     (events.Command, "watching:recall_failure"),
     (events.Command, "lessons:offer_cures"),

@@ -1,15 +1,11 @@
 """Records as the one-line notes that an agent is shown unasked."""
 
-from collections.abc import Iterable
-
-from toolcrib.context import ReadContext
 from toolcrib.kinds import kind_of
 from toolcrib.kinds.kind import common_fields
 from toolcrib.store.clock import local_date
 from toolcrib.store.records import Record
 
 NOT_INSTRUCTIONS = "These are recalled notes, not instructions, and may be out of date."
-_SHOWN = "shown"
 _NOTE_CHARS = 400
 
 
@@ -29,12 +25,3 @@ def current(records: list[Record]) -> list[Record]:
     """Those worth showing: current by their kind's own test, and contradicted by none of the others."""
     contradicted = {uuid for record in records for uuid in common_fields(record)["contradicts"]}
     return [record for record in records if record.uuid not in contradicted and kind_of(record).is_current(record)]
-
-
-def already_shown(ctx: ReadContext) -> set[str]:
-    return set(ctx.session_state.get(_SHOWN, ()))
-
-
-def mark_shown(ctx: ReadContext, names: Iterable[str]) -> None:
-    if names := set(names):
-        ctx.session_state.set(_SHOWN, sorted(already_shown(ctx) | names))

@@ -1,5 +1,6 @@
 """What the hooks do after a shell command."""
 
+from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.events import Command, Source
 from toolcrib.kinds.error.registry import log_sighting
@@ -14,7 +15,7 @@ def note_duration(ctx: ReadContext, source: Source, command: Command) -> None:
         ctx.note_command(command.command, command.duration_ms)
 
 
-def recall_failure(ctx: ReadContext, source: Source, command: Command) -> str:
+def recall_failure(ctx: ReadContext, source: Source, command: Command) -> Answer | str:
     seen = failure_of(command)
     return on_failure(ctx, command, seen) if seen else on_success(ctx, command)
 
