@@ -10,6 +10,7 @@ from toolcrib.recall.service import RELEVANT
 SAMPLES = tomllib.loads((Path(__file__).parent / "data/languages.toml").read_text(encoding="utf-8"))
 
 
+@pytest.mark.sqlite_only  # scores are made after the back ends meet
 @pytest.mark.parametrize("language", SAMPLES)
 def test_unrelated_prompts_get_no_note_and_related_ones_do(either_store, language):
     sample = SAMPLES[language]

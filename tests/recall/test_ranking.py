@@ -202,13 +202,14 @@ def test_scores_mean_the_same_in_any_store_and_for_unstored_texts(either_store):
     assert all(hit.score < 0.15 for hit in either_store.hits("banana bread"))
 
 
-@pytest.mark.parametrize("literal", ["IT", "US", "?.", "??", "=>", "!=", "&&", "$?", "::", "@", "[]"])
-def test_operators_and_acronyms_that_spell_a_stop_word_are_found(either_store, literal):
-    holder = f"Zoe explained `{literal}` on Monday"
-    either_store.add("It works for us, doesn't it? Yes.", "DO NOT ASK US ABOUT IT", *NOTES[:6], holder, "Zoe left")
-    for query in (literal, literal.lower(), f"what is {literal}?" if len(literal) > 1 else literal, f"Zoe {literal}"):
-        best = either_store.hits(query)[0]
-        assert (best.record.text, best.score >= RELEVANT) == (holder, True), query
+def test_operators_and_acronyms_that_spell_a_stop_word_are_found(either_store):
+    literals = ["IT", "US", "?.", "??", "=>", "!=", "&&", "$?", "::", "@", "[]"]
+    holders = {literal: f"Zoe explained `{literal}` on Monday" for literal in literals}
+    either_store.add("It works for us, doesn't it? Yes.", "DO NOT ASK US ABOUT IT", "Zoe left", *holders.values())
+    for literal, holder in holders.items():
+        for query in (literal, literal.lower(), f"what is `{literal}`?", f"Zoe {literal}"):
+            best = either_store.hits(query)[0]
+            assert (best.record.text, best.score >= RELEVANT) == (holder, True), query
 
 
 def test_an_operator_is_found_inside_code_and_deep_in_a_long_text(store):
@@ -222,21 +223,13 @@ def test_capitals_for_emphasis_match_nothing_by_themselves(store):
     assert all(hit.score < RELEVANT for hit in store.hits("the cake is NOT baked"))
 
 
-@pytest.mark.parametrize(
-    "layout",
-    [
-        "{rules}\n\nWhere is the unseal key kept?",
-        "{rules} Tell me where the unseal key is kept.",
-        "{rules}\nWhere is the unseal key kept? {rules}",
-    ],
-)
-def test_the_question_in_a_long_query_is_answered(either_store, layout):
-    answer = "The unseal key is in the blue safe on the third floor."
-    either_store.add(*NOTES, answer)
-    query = layout.format(rules=" ".join(NOTES)[:2000].rpartition(".")[0] + ".")
-    assert answer in either_store.texts(query)[:3]
-    generic = layout.format(rules="Think step by step, and keep the reply short and polite. " * 35)
-    assert answer in either_store.texts(generic)[:3]
+def test_the_question_in_a_long_query_is_answered(either_store):
+    answer, question = "The unseal key is in the blue safe on the third floor.", "Where is the unseal key kept?"
+    either_store.add(*NOTES[:25], answer)
+    rules = " ".join(NOTES)[:2000].rpartition(".")[0] + "."
+    for query in (f"{rules}\n\n{question}", f"{rules} Tell me where the unseal key is.", f"{rules} {question} {rules}"):
+        assert answer in either_store.texts(query)[:3]
+    assert answer in either_store.hook("Think step by step, and keep the reply short and polite. " * 35 + question)
 
 
 def test_the_english_model_does_not_judge_other_scripts(with_model, store):

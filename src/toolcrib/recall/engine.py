@@ -36,6 +36,8 @@ if TYPE_CHECKING:
     from toolcrib.store.postgres.database import PostgresDatabase
 
 _CANDIDATES = 50  # by keywords, and as many again by vector
+_LEAST_WAIT_S = 1.0  # for a second search, after the first has used up the time
+_ANSWERS = 2  # to each question inside a long query
 _SCOPES_KEPT = 16
 _WRITERS_PATIENCE_S = 0.005  # no passage is begun after this
 
@@ -73,13 +75,12 @@ class Engine:
 
     def search(self, records: Records, query: Query, notice: Notice) -> list[Hit]:
         query = self._with_kinds(query)
+        deadline, answers = time.monotonic() + query.wait_s, []
         hits = self._search(records, query, notice)
-        if query.as_document:
-            return hits
-        answers = [
-            self._search(records, replace(query, text=question, limit=1), lambda _: None)
-            for question in questions_in(query.text)
-        ]
+        for question in () if query.as_document else questions_in(query.text):
+            wait_s = max(deadline - time.monotonic(), min(query.wait_s, _LEAST_WAIT_S))
+            asked = replace(query, text=question, limit=_ANSWERS, wait_s=wait_s)
+            answers.append(self._search(records, asked, lambda _: None))
         return with_answers(hits, answers, query.limit) if answers else hits
 
     def _search(self, records: Records, query: Query, notice: Notice) -> list[Hit]:

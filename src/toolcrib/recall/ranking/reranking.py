@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from toolcrib.store.records import Record, Records
 
 _SHOWN_WHOLE_CHARS = 800
 _FIRST_PAGE = 10
+_WORTH_LISTING = 0.25  # the score from which a question inside a long query has an answer
 _LONGEST_SUCCESSION = 20
 _NEAREST_IN_MEANING = 0.3  # what that is worth to a passage, beside its coverage of the query's terms
 
@@ -51,13 +53,13 @@ def _within_reach(live: list[tuple[Ranked, Record]], count: int) -> list[tuple[R
 
 
 def with_answers(hits: list[Hit], answers: Sequence[list[Hit]], limit: int) -> list[Hit]:
-    """Lead with the best hit for a whole long query and the best for each question in it, in the order of score."""
+    """Join the hits for a whole long query with those for each question in it. The best of each come first."""
     merged = {hit.record.seq: hit for hit in hits}
-    found = [own[0] for own in answers if own and own[0].effective_score >= RELEVANT]
-    for hit in found:
+    found = [own for own in answers if any(hit.effective_score >= _WORTH_LISTING for hit in own)]
+    for hit in chain(*found):
         merged[hit.record.seq] = max(hit, merged.get(hit.record.seq, hit), key=lambda each: each.effective_score)
-    leading = sorted((merged[hit.record.seq] for hit in (*hits[:1], *found)), key=lambda hit: -hit.effective_score)
-    order = dict.fromkeys(hit.record.seq for hit in (*leading, *hits))
+    firsts = sorted((own[0] for own in (hits, *found) if own), key=lambda hit: -merged[hit.record.seq].effective_score)
+    order = dict.fromkeys(hit.record.seq for hit in chain(firsts, *found, hits))
     return _newer_first([merged[seq] for seq in order])[:limit]
 
 
