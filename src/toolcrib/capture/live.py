@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,7 @@ def capture(ctx: WriteContext, source: Source, event: Event) -> None:
 def unstored(ctx: ReadContext) -> Iterator[tuple[Record | None, Session]]:
     """The latest sessions whose transcripts are ahead of the store, as catching up will leave them."""
     check = _limit(_PEEKING_S)
-    for key, _, transcript in list(_open_sessions(ctx))[:_MOST_PEEKED] if is_capturing(ctx) else ():
+    for key, _, transcript in islice(_open_sessions(ctx), _MOST_PEEKED if is_capturing(ctx) else 0):
         with suppress(OSError, _OutOfTime):
             position = unread_from(ctx.records, transcript) if transcript else None
             if transcript and position is not None and not (found := standing(ctx.records, key)).bars(False):
@@ -130,7 +131,7 @@ def _catch_up(ctx: WriteContext, only: str | None, closing: bool) -> None:
         except OSError:
             pass  # the hooks' own account stands, and the next start tries again
         else:
-            closed += [key] * bool((closing and transcript) or mark["since"] < long_ago)
+            closed += [key] * ((closing and not mark.get("too_long")) or mark["since"] < long_ago)
     intake.flush()
     if closed:
         with ctx.change() as change:

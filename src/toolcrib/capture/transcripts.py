@@ -21,7 +21,6 @@ from toolcrib.store.clock import stamp
 from toolcrib.store.records import Records
 
 _EVENTS_PER_DIGEST = 2000
-_EVENTS_PER_CHECK = 50
 _DIGESTS_PER_WRITE = 25  # other writers wait for a transaction, so each is short
 _WRITE_EVERY_S = 1.0
 
@@ -34,7 +33,7 @@ class Position(TypedDict, total=False):
     cursor: str
     copying: bool  # the last turn read is a fork's copy
     learners: dict[str, Any]
-    elsewhere: str  # it is no session of the folders with this hash
+    elsewhere: str  # it is no session of the folders with this hash, or at this fingerprint it names no folder
 
 
 def position_name(transcript: Transcript) -> str:
@@ -46,12 +45,15 @@ def unread_from(records: Records, transcript: Transcript, by_import: bool = Fals
     position: Position | None = marks.get(records, position_name(transcript))
     if not position or "session" not in position:
         return {}
+    is_unchanged = position.get("fingerprint") == transcript.fingerprint()
+    if is_unchanged and not by_import:
+        return None
     found = standing(records, position["session"])
     if found.bars(by_import):
         return None
     if found.state == "undone":
         return {}
-    return None if position["fingerprint"] == transcript.fingerprint() else position
+    return None if is_unchanged else position
 
 
 class Pass:
@@ -66,7 +68,7 @@ class Pass:
         self.key = session_key(self.reading.source.client, self.reading.source.session_id)
 
     def digests(self, roots: Roots, check: Callable[[], None]) -> Iterator[Digest]:
-        """`check` is called now and then, and may raise to stop the pass."""
+        """`check` is called after each event, and may raise to stop the pass."""
         source = self.reading.source
         learners = start_learners(source, self.position.get("learners", {}))
         modified = stamp(datetime.fromtimestamp(self._transcript.path.stat().st_mtime, UTC))
@@ -80,8 +82,7 @@ class Pass:
                 forked_from = owner if copying else forked_from
             if not copying:
                 digester.feed(event, source.cwd, watched=(event.at or modified) >= watched_since)
-            if not count % _EVENTS_PER_CHECK:
-                check()
+            check()
             if not count % _EVENTS_PER_DIGEST:
                 yield digester.drain(source, forked_from)
         last = digester.drain(self.reading.source, forked_from)
@@ -129,6 +130,8 @@ class Intake:
         position = unread_from(records, transcript, self._by_import)
         unread = None if position is None else Pass(records, transcript, position, self._marks)
         if unread is None or (found := standing(records, unread.key)).bars(self._by_import):
+            if unread:
+                self.note(position_name(transcript), {**unread.position, "session": unread.key})
             self.tally.unchanged += 1
             return
         self.tally.clients[transcript.client] += 1

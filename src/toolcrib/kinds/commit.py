@@ -47,6 +47,7 @@ COMMIT: Kind[Commit] = Kind(
     identity=("sha",),
     line=_line,
     about="The messages and files of the commits that were learned from git.",
+    view=lambda _, commit: {"text": _line(commit), **commit.fields},
     title="subject",
     details=("sha", "authored_by", "body", "files"),
 )

@@ -1,5 +1,6 @@
 """How the brief opens: where the last session stopped, or after compaction this session's own thread."""
 
+from datetime import UTC, datetime, timedelta
 from itertools import islice
 from typing import NamedTuple
 
@@ -9,7 +10,7 @@ from toolcrib.core.events import Start
 from toolcrib.kinds.session import SESSION, Failure, Session, Turn, flat, has_subject, opening_turn, title
 from toolcrib.modules.session.notes import one_line
 from toolcrib.store import listing
-from toolcrib.store.clock import local_date
+from toolcrib.store.clock import local_date, stamp
 from toolcrib.store.places import checked_out
 from toolcrib.store.records import Record
 
@@ -21,6 +22,7 @@ _FAILURES = 3
 _PROMPT_CHARS = 300
 _CONCLUSION_CHARS = 600
 _CLOSING_CHARS = 200
+_MAY_BE_RUNNING = timedelta(minutes=10)
 
 
 class _Known(NamedTuple):
@@ -91,6 +93,8 @@ def _ending(fields: Session) -> list[str]:
         lines.append("- Stopped before answering that.")
         answered = (turn["conclusion"] for turn in reversed(turns) if "conclusion" in turn)
         lines += [f"- The answer before: {_both_ends(said)}" for said in islice(answered, 1)]
+    if last.get("unfinished") and fields["ended_at"] > stamp(datetime.now(UTC) - _MAY_BE_RUNNING):
+        lines.append("- It was at work minutes ago, and may still be running.")
     return lines + _traces(fields)
 
 

@@ -94,10 +94,12 @@ class History:
                 yield transcript
             elif position.get("elsewhere") != these:
                 with suppress(OSError):  # whose it is can't be told
+                    if position.get("elsewhere") == (fingerprint := transcript.fingerprint()):
+                        continue
                     if folders.holds(cwd := transcript.source().cwd):
                         yield transcript
-                    elif cwd:
-                        self._intake.note(name, {"elsewhere": these})
+                    else:
+                        self._intake.note(name, {"elsewhere": these if cwd else fingerprint})
 
     def _take_commits(self, root: Path) -> None:
         ctx, head = self._ctx, checked_out(root)[1]
