@@ -8,7 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from toolcrib.kinds.error.identity import sight
-from toolcrib.kinds.error.signature import SAMPLE_CHARS, read_failure
+from toolcrib.kinds.error.sample import SAMPLE_CHARS
+from toolcrib.kinds.error.signature import read_failure
 
 RECORDED = [
     json.loads(line) for line in Path(__file__).with_name("recorded.jsonl").read_text(encoding="utf-8").splitlines()
@@ -52,7 +53,7 @@ def test_progress_above_changes_nothing_and_the_sample_gives_the_same_key(row, c
     ("template", "first", "second"),
     [
         ("Error: listen EADDRINUSE: address already in use :::{}", 3000, 8080),
-        ("dial tcp db:{}: connect: connection refused", 5432, 41000),
+        ("dial tcp db:{}: connect: connection refused", 52311, 41000),
         ("Error: Port {} is already in use", 3000, 5173),
         ("OSError: cannot bind ('', {})", 8000, 8001),
         ("error: cannot open {}: No such file or directory", "/home/a/shop/x.db", r"C:\Users\Jo Doe\shop\x.db"),

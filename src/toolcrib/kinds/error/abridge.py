@@ -15,6 +15,9 @@ _TROUBLE = Pattern(
     r"err|fail|fatal|exception|panic|traceback|assert|fault|abort|denied|refused|invalid|missing|un[adekr]"
     r"|not |n't|no |\*\*\*|[✖✕✗×●✘]"
 )
+_SURE_TROUBLE = Pattern(
+    r"\b(?:[Ee]rror(?:\[\w++\]| \w++)?:|\w++(?:(?<=Error)|(?<=Exception)):|FAIL(?:ED)?\b|panic:|undefined reference)"
+)
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
@@ -24,9 +27,11 @@ def abridged(output: str) -> str:
     if len(lines) <= _MOST_LINES and sum(map(len, lines)) <= _MOST_CHARS:
         return "\n".join(lines)
     troubled = _troubled_rows(lines)
+    # Chatter such as `-Werror` in every command of a build must not crowd these out.
+    sure = [row for row in troubled if _SURE_TROUBLE.compiled.search(lines[row])]
     last = next((row for row in range(len(lines) - 1, -1, -1) if lines[row].strip()), 0)
     kept: set[int] = set()
-    for rows in (range(last, -1, -1), _around(troubled[::-1]), _around(troubled)):
+    for rows in (range(last, -1, -1), _around(sure[::-1] + troubled[::-1]), _around(sure + troubled)):
         kept |= _a_third(lines, (row for row in rows if row not in kept and 0 <= row < len(lines)))
     return "\n".join(lines[row] for row in sorted(kept))
 

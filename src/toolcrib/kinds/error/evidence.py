@@ -20,7 +20,7 @@ _PLACED = re.compile(r"\w[:(]\d|^\[warn\]")
 
 def settle(lines: list[Line]) -> list[Line]:
     """Correct the kinds that only a line's neighbours reveal."""
-    lines = list(lines)
+    lines = _without_passed_tests_logs(lines)
     aside_indent: int | None = None
     python_indent: int | None = None
     for row, line in enumerate(lines):
@@ -51,6 +51,19 @@ def settle(lines: list[Line]) -> list[Line]:
         if kind is not line.kind:
             lines[row] = line._replace(kind=kind)
     return lines
+
+
+def _without_passed_tests_logs(lines: list[Line]) -> list[Line]:
+    """`go test -v` prints what a passing test logs in the same form as a failed check."""
+    passed = {line.text.split()[2] for line in lines if line.text.startswith("--- PASS: ")}
+    settled = list(lines)
+    owner = ""
+    for row, line in enumerate(lines if passed else ()):
+        if line.text.startswith(("=== ", "--- ", "FAIL", "ok ", "panic: ")):
+            owner = line.text.split()[-1]
+        elif owner in passed:
+            settled[row] = line._replace(kind=Kind.PROGRESS)
+    return settled
 
 
 def _is_thrown_value(lines: list[Line], row: int) -> bool:

@@ -3,14 +3,17 @@
 import re
 from collections.abc import Callable
 from functools import cache
+from string import digits
 
 from toolcrib.core.shipped import load_data
+from toolcrib.kinds.error.lines import wording
 from toolcrib.kinds.error.patterns import Pattern, fold
 
 # Stands for a folder that looks like a checkout. That is a guess, so such a failure is tied to its command.
 CHECKOUT = "<checkout>"
 _NEARBY = 100
 _LONGEST_PATH = 400
+_FIRST_EPHEMERAL_PORT = 32768
 _HOST_ENDINGS = ("com", "org", "net", "io", "dev", "local", "internal", "invalid", "test", "example")
 _PLACE_BEFORE = Pattern(
     r"(?i)\b(?:in|at|from|under|within|(?:in|source|working|root|project) directory|root(?:dir)?|cwd|repository)"
@@ -93,7 +96,23 @@ def _port(found: re.Match[str]) -> str:
         _FILE_BEFORE.search(before) or _CODE_BEFORE.search(before) or not _NETWORK.search(_around(found))
     ):
         return found[0]
-    return re.sub(r"\d+", "<port>", found[0])
+    return found[0].rstrip(digits) + (_service_port(found) or "<port>")
+
+
+def _service_port(found: re.Match[str]) -> str:
+    """The port that ends the match, if it names a service that could not be reached."""
+    port = found[0][len(found[0].rstrip(digits)) :]
+    line = found.string[max(0, found.start() - _LONGEST_PATH) : found.end() + _LONGEST_PATH]
+    return f"<{port}>" if is_service_port(port) and wording("connecting").match(line) else ""
+
+
+def is_service_port(number: str) -> bool:
+    return 1 < len(number) < 6 and int(number) < _FIRST_EPHEMERAL_PORT
+
+
+def _with_port(host: str, found: re.Match[str]) -> str:
+    port = _service_port(found) if found[0].rstrip(digits).endswith(":") else ""
+    return f"{host}:{port}" if port else host
 
 
 def _position(found: re.Match[str]) -> str:
@@ -118,6 +137,9 @@ def _masks() -> list[tuple[Pattern, Replacement]]:
     functions: dict[str, Replacement] = {
         "@path": _path,
         "@port": _port,
+        "@address": lambda found: _with_port("<address>", found),
+        "@url_port": lambda found: _with_port(found[1], found),
+        "@named_port": lambda found: found[1] + (_service_port(found) or "<port>"),
         "@position": _position,
         "@measure": _measure,
         "@numbers": lambda found: mask_numbers(found[0]),

@@ -39,14 +39,25 @@ def outcome(command: Command) -> Outcome:
     if code in _INTERRUPT_CODES or (code != 0 and _INTERRUPTED.search(output[-_CLOSING_CHARS:])):
         return "unknown"
     if code:
+        if not output.strip() and "2>/dev/null" in line and not any(map(_works, parse(line))):
+            return "unknown"  # `ls x 2>/dev/null` asks whether there is one
         # xargs turns 1 into 123.
         return "unknown" if code in (1, 123) and _only_answered_no(parse(line), output) else "failed"
     return _by_output(command)
 
 
-def shows_a_part(command: str) -> bool:
+def shows_a_part(command: str, output: str) -> bool:
     """Whether a pipe may have dropped some of the output."""
-    return "|" in command and any(each.argv[0] in {"tail", *_programs("filters")} for each in _piped_to(command))
+    return "|" in command and any(_may_drop(stage, output) for stage in _piped_to(command))
+
+
+def _may_drop(stage: Stage, output: str) -> bool:
+    if stage.argv[0] not in ("head", "tail"):
+        return stage.argv[0] in _programs("filters") and "-v" not in stage.argv
+    count = stage.argv[-1].lstrip("-n")
+    # A client may strip the blank lines at either end.
+    shown = output.count("\n") + 3
+    return "-c" in stage.argv or shown >= (int(count) if count.isdecimal() and len(count) < 9 else 10)
 
 
 def _piped_to(command: str) -> list[Stage]:
@@ -167,14 +178,7 @@ def _may_have_lost_it(command: Command, hidden: tuple[Stage, ...]) -> bool:
     """Whether a failure could have left no mark on the output."""
     if command.truncated or "2>/dev/null" in command.command or any(each.output_to for each in filter(_works, hidden)):
         return True
-    for stage in _piped_to(command.command):
-        if stage.argv[0] == "head":
-            count = stage.argv[-1].lstrip("-n")
-            if command.output.count("\n") + 1 >= (int(count) if count.isdecimal() and len(count) < 9 else 10):
-                return True
-        elif stage.argv[0] in _programs("filters") and "-v" not in stage.argv:
-            return True
-    return False
+    return any(stage.argv[0] != "tail" and _may_drop(stage, command.output) for stage in _piped_to(command.command))
 
 
 def _only_answered_no(found: tuple[Stage, ...], output: str) -> bool:

@@ -10,20 +10,22 @@ from toolcrib.kinds.error.abridge import abridged
 from toolcrib.kinds.error.evidence import PROSE, TROUBLE, carrying_rows, goes_on, settle
 from toolcrib.kinds.error.lines import Kind, Line, classify, own_words, tells, wording
 from toolcrib.kinds.error.masks import CHECKOUT, mask
+from toolcrib.kinds.error.sample import SAMPLE_CHARS, located_rows, sample_of
 from toolcrib.kinds.error.sites import site_facts
-from toolcrib.kinds.error.terminal import plain_lines
+from toolcrib.kinds.error.terminal import plain_lines, unwrapped
 
 # Raise this whenever an output could get another key. Older records are then matched by their samples.
-RULES_VERSION = 2
-SAMPLE_CHARS = 4000
+RULES_VERSION = 3
 _ROWS_AT_EACH_END = 500
 _CHARS_AT_EACH_END = 50_000
 _MOST_TAILS = 12
+_MOST_LOCATIONS = 8
 _SHOWN_LINES = 40
 _LINE_CHARS = 500
 _SIGNATURE_CHARS = 300
 _HEADLINE_ORDER = [Kind.EXCEPTION, Kind.DIAGNOSTIC, Kind.STATED, Kind.LOGGED, Kind.CRASH, Kind.COMPLAINT]
 _DIFF_LINE = re.compile(r"[-+<>](?![-+<>=])")
+_RAISED_AT = re.compile(r"[^\s:]++:\d++: (\w+Error)$")
 # Details that count for the key, but would only crowd the signature.
 _CLUTTER = re.compile(
     r"(?:code|errno|syscall|name|path|address|port|type|failureType|operator):? \S+$|Emitted '|\+ where|.{0,3}$"
@@ -40,13 +42,17 @@ class Failure:
     message: frozenset[str]  # the masked lines, without what the trace adds
     crux: str  # the one of them that matters most
     is_whole: bool  # no text above it was left out as noise
+    clues: frozenset[str]  # what the key is made of, with a test's name apart from its reason
+    reasons: frozenset[str]  # why tests failed, in the runner's summary, without the dots of a cut
+    kinds: frozenset[Kind]  # of the lines that say why it failed, which a test's name does not
+    locations: tuple[str, ...]  # `file:line` in the user's own code, nearest to the failure first
     # Plain text above a message may be noise or a part of it. These are what is left as each such line goes.
     tails: tuple["Failure", ...] = ()
 
 
 def read_failure(output: str) -> Failure:
     """Find the failure in an output. Time is linear in its length."""
-    plain = plain_lines(abridged(output))
+    plain = unwrapped(plain_lines(abridged(output)))
     lines = settle(classify(plain))
     rows = carrying_rows(lines)
     return replace(_failure(plain, lines, rows), tails=tuple(_tails(plain, lines, rows)))
@@ -62,16 +68,32 @@ def _failure(plain: list[str], lines: list[Line], rows: list[int]) -> Failure:
     facts = {*masked.values(), *(fact for _, fact in sites)} - {""}
     recognised = any(line.kind in TROUBLE for line in carrying)
     guessed = any(CHECKOUT in fact for fact in facts)
+    located = located_rows(plain, lines, rows)
+    reasons = _reasons(lines, carrying)
+    named = {_identity(line, True) if line.kind is Kind.TEST else text for line, text in masked.items()}
     return Failure(
         lines=tuple(line.text[:_LINE_CHARS] for line in carrying[:_SHOWN_LINES]),
         signature=_signature(masked),
         key=digest("\n".join(sorted(facts))),
         generic=guessed or not (recognised and any(own_words(fact) for fact in facts)),
-        sample=_sample(plain, [*rows, *(row for row, _ in sites)]),
+        sample=sample_of(plain, [*rows, *(row for row, _ in sites)], list(located)),
         message=frozenset(masked.values()) - {""},
         crux=_crux(masked),
         is_whole=not any(line.kind in PROSE for line in lines[: rows[0] if rows else 0]),
+        clues=frozenset({*named, *(fact for _, fact in sites)} - {""}),
+        reasons=reasons,
+        kinds=frozenset(line.kind for line in carrying if line.kind is not Kind.TEST and tells(line)),
+        locations=tuple(dict.fromkeys(located.values()))[:_MOST_LOCATIONS],
     )
+
+
+def _reasons(lines: list[Line], carrying: list[Line]) -> frozenset[str]:
+    """pytest cuts a reason to fit the terminal, or drops it. Then the class after a location is all there is."""
+    tests = [line for line in carrying if line.kind is Kind.TEST]
+    given = {mask(line.reason.removesuffix("...")) for line in tests if line.reason}
+    if tests and not given:
+        given = {found[1] for line in lines if line.kind is Kind.SUMMARY and (found := _RAISED_AT.match(line.text))}
+    return frozenset(reason for reason in given if not "AssertionError: assert".startswith(reason))
 
 
 def _both_ends(rows: list[int], lines: list[Line]) -> list[int]:
@@ -143,16 +165,3 @@ def _signature(masked: dict[Line, str]) -> str:
     text = " | ".join(re.sub(r"^- (?=error)| (?:at|in)$", "", each) for each in shown)
     text = text or " ".join(masked.values()).strip() or "(no output)"
     return text if len(text) <= _SIGNATURE_CHARS else text[: _SIGNATURE_CHARS - 1] + "…"
-
-
-def _sample(plain: list[str], rows: list[int]) -> str:
-    """All of a short output. Of a long one, the carrying lines with as much around them as fits."""
-    if sum(len(line) + 1 for line in plain) <= SAMPLE_CHARS:
-        return "\n".join(plain).strip("\n")
-    text = ""
-    for reach in (30, 8, 2, 0):
-        near = {each for row in rows[:400] for each in range(max(0, row - reach), row + reach + 1)}
-        text = "\n".join(plain[row] for row in sorted(near) if row < len(plain))
-        if len(text) <= SAMPLE_CHARS:
-            break
-    return text[:SAMPLE_CHARS]

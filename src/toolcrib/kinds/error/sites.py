@@ -11,12 +11,16 @@ from itertools import takewhile
 
 from toolcrib.kinds.error.frames import frame_at
 from toolcrib.kinds.error.lines import Kind, Line, is_about_surroundings, own_words, wording
-from toolcrib.kinds.error.masks import mask, mask_numbers
+from toolcrib.kinds.error.masks import is_service_port, mask, mask_numbers
 
 _TRACE_ROWS = 120
 _EXCERPT_ROWS = 12
 _GUTTER = re.compile(r">? *\d* *\|")
 _CARET_LABEL = re.compile(r"\^ ([A-Za-z`].*)")
+_PYTEST_FILE = re.compile(r"(?:FAILED |ERROR )?([^\s:]+\.py)::")
+_UNITTEST_CASE = re.compile(r"(?:FAIL|ERROR): (\w++) \(([\w.]++)\)")
+_F_STRING_END = re.compile(r"""\b[rR]?f[rR]?(?:"[^"]*+"|'[^']*+')$""")
+_PLAIN_FOLDERS = {"", ".", "..", "test", "tests"}
 
 
 def site_facts(plain: list[str], lines: list[Line], rows: list[int]) -> Iterator[tuple[int, str]]:
@@ -28,6 +32,28 @@ def site_facts(plain: list[str], lines: list[Line], rows: list[int]) -> Iterator
     for row in rows:
         if lines[row].kind in (Kind.DIAGNOSTIC, Kind.STATED):
             yield from _marked_source(lines, row)
+    if any(lines[row].kind is Kind.TEST for row in rows):
+        yield from _test_files(lines, rows)
+
+
+def _test_files(lines: list[Line], rows: list[int]) -> Iterator[tuple[int, str]]:
+    """Two files can each have a test of one name."""
+    carrying = set(rows)
+    named: dict[str, int] = {}
+    for row, line in enumerate(lines):
+        text = line.text[:400]
+        if row in carrying and (path := _PYTEST_FILE.match(text)):
+            *folders, file = re.split(r"[/\\]", path[1])
+            found = [file, *[f"{folder}/" for folder in folders if folder not in _PLAIN_FOLDERS][-1:]]
+        elif row in carrying and (case := _UNITTEST_CASE.match(text)):
+            found = case[2].removesuffix(f".{case[1]}").split(".")[-1:]
+        elif row in carrying or line.kind in (Kind.SUMMARY, Kind.TRACE):
+            found = wording("test_file").compiled.findall(text)
+        else:
+            continue
+        for name in found:
+            named.setdefault(name, row)
+    return ((row, f"test in {name}") for name, row in named.items())
 
 
 def _raised_in(plain: list[str], lines: list[Line], row: int) -> Iterator[tuple[int, str]]:
@@ -46,8 +72,25 @@ def _raised_in(plain: list[str], lines: list[Line], row: int) -> Iterator[tuple[
             if function and not function.startswith(("<", "{")):
                 yield each, f"in {function}"
             if frame.source and not wording("quotation").search(lines[row].text[:400]):
-                yield each, mask_numbers(mask(frame.source))
+                yield each, ""
+                yield each + 1, _source_fact(plain, each + 1, lines[row].text)
             return
+
+
+def _source_fact(plain: list[str], row: int, message: str) -> str:
+    caret = plain[row + 1] if row + 1 < len(plain) else ""
+    # Only a Python too old to know f-strings stops at the end of one, whatever it holds.
+    if (
+        message == "SyntaxError: invalid syntax"
+        and caret.strip() == "^"
+        and _F_STRING_END.search(plain[row][: len(caret)][-400:])
+    ):
+        return "f-string"
+    source = plain[row].strip()
+    ports = (
+        filter(is_service_port, re.findall(r"\b\d++\b", source)) if wording("connecting").match(message[:400]) else ()
+    )
+    return " ".join([mask_numbers(mask(source)), *ports])
 
 
 def _quoted_by_node(plain: list[str], lines: list[Line], row: int) -> Iterator[tuple[int, str]]:

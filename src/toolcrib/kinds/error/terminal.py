@@ -21,17 +21,27 @@ _PREFIX = Pattern(
       | ==\d{{1,8}}==(?:\ |$)  # valgrind
       | [a-z][\w.-]{{0,60}}[-_]\d{{1,2}}\ {{1,40}}\|(?:\ |$)  # docker compose
       | \[\d\]\ | [\w@/-]{{1,60}}:(?:build|test|lint|dev|typecheck):(?:\ |$)  # concurrently, turbo
+      | \[(?!(?:error|fatal|emerg|crit|alert|warn|warning|notice|info|debug|verbose|cause)\])
+        [a-z][\w:.-]{1, 40}+\](?:\ |$)  # a task's name
       | \#\#\[error\]
     ){{1,3}}""",
-    *("0:00:", "0]", "0s]", "#0", "0==", " |", ":build:", ":test:", ":lint:", ":dev:", ":typecheck:", "##["),
+    *("0:00:", "]", "#0", "0==", " |", ":build:", ":test:", ":lint:", ":dev:", ":typecheck:"),
 )
 _BAR = re.compile(r"[ >]*+(\d*+) *+[|│](?: |$)")
 # Python prints this for a broken .pth file each time it starts, and carries on. A `grep -v` may leave only a part.
 _START_UP_ERROR = Pattern(
-    r"""(?mx)(?:^Error\ processing\ line\ \d++\ of\ .*+\s*?\n)?(?:^\ \ Traceback\ .*+\n)?
-    ^\ {4}File\ ".*site(?:\.py|>)",\ line\ \d++,\ in\ addpackage.*+(?:\n\ \ .*+)*+
+    r"""(?mx)(?:^\ *+Error\ processing\ line\ \d++\ of\ .*+\s*?\n)?(?:^\ ++Traceback\ .*+\n)?
+    ^(\ *)\ {4}File\ ".*site(?:\.py|>)",\ line\ \d++,\ in\ addpackage.*+(?:\n\1\ \ .*+)*+
     (?:\s*+Remainder\ of\ file\ ignored)?"""
 )
+GAP = "[…]"  # stands in a sample for the lines that were left out
+# What a client or a runner puts where it dropped a part of the output.
+CUT = re.compile(
+    r"(?:\.\.\.|…) ?\[?\d++ (?:characters|chars|bytes|lines|tokens) (?:truncated|omitted)\]? ?(?:\.\.\.|…)"
+)
+_DIAGNOSTIC = re.compile(r"\S+:\d++: (?:error|warning|note):")
+_ERROR_CODE = re.compile(r"(?:^|  )\[[a-z-]++\]$")
+_MOST_WRAPPED = 8
 
 
 def without_start_up_errors(text: str) -> str:
@@ -44,9 +54,40 @@ def without_escapes(text: str) -> str:
 
 def plain_lines(output: str) -> list[str]:
     """The output's lines, without colour, control characters, boxes or a runner's prefixes."""
-    lines = without_start_up_errors(without_escapes(output)).replace("\r\r\n", "\n").splitlines()
-    lines = _without_prefixes(lines)
+    text = without_start_up_errors(without_escapes(output)).replace("\r\r\n", "\n")
+    lines = _without_prefixes([line for line in text.splitlines() if line != GAP])
     return [line for barred, block in groupby(lines, _has_bar) for line in _unboxed(list(block), barred)]
+
+
+def without_torn_lines(output: str) -> str:
+    """Drop the parts of lines on either side of a cut."""
+    *above, last = CUT.split(output)
+    if not above:
+        return output
+    pieces = [piece.rstrip("\r\n").rpartition("\n")[0] for piece in above] + [last]
+    return f"\n{GAP}\n".join([pieces[0], *(piece.lstrip("\r\n").partition("\n")[2] for piece in pieces[1:])])
+
+
+def unwrapped(lines: list[str]) -> list[str]:
+    """Join a message that was wrapped to the terminal's width, as by `mypy --pretty`."""
+    joined = []
+    row = 0
+    while row < len(lines):
+        end = _end_of_message(lines, row) if _DIAGNOSTIC.match(lines[row]) else row + 1
+        joined.append(" ".join(lines[row:end]))
+        row = end
+    return joined
+
+
+def _end_of_message(lines: list[str], start: int) -> int:
+    """A wrapped message ends in its error code, or above the quoted source and its caret."""
+    for row in range(start, min(start + _MOST_WRAPPED, len(lines))):
+        if row > start and (not lines[row][:1].strip() or _DIAGNOSTIC.match(lines[row])):
+            break
+        source, caret, *_ = *lines[row + 1 : row + 3], "", ""
+        if _ERROR_CODE.search(lines[row]) or (source.startswith(" ") and caret.lstrip().startswith("^")):
+            return row + 1
+    return start + 1
 
 
 def _without_prefixes(lines: list[str]) -> list[str]:
