@@ -6,7 +6,7 @@ It keeps neither the process nor the store in an attribute. Closures hold them, 
 from __future__ import annotations
 
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from functools import cached_property, partial
@@ -110,9 +110,9 @@ class ReadContext:
     def store_bytes(self) -> int:
         return int(self._store_bytes())
 
-    def note_command(self, command: str, duration_ms: float) -> None:
+    def note_command(self, argv: Sequence[str], duration_ms: float) -> None:
         """Bookkeeping: how long one of the agent's shell commands took."""
-        self._note_command(command, duration_ms)
+        self._note_command(argv, duration_ms)
 
     @cached_property
     def reach(self) -> Reach:

@@ -16,10 +16,11 @@ def test_a_fix_found_in_claude_code_reaches_opencode_and_auto_mode_cannot_write(
     crib = make_crib(shop)
     desk.toolcrib("install", "claude-code", "--allow-writes")
     resolve = {"id": "err-001", "root_cause": "The settings module is not in git", "resolution": FIX}
-    script = [("Bash", RUN_APP), ("Bash", MEND), ("Bash", RUN_APP), ("mcp__toolcrib__write_xtrace_resolve", resolve)]
+    script = [("Bash", RUN_APP)] * 3
+    script += [("Bash", MEND), ("Bash", RUN_APP), ("mcp__toolcrib__write_xtrace_resolve", resolve)]
     first = desk.claude(shop, "Get the app running", [*script, ("Bash", RUN_APP)])
-    assert "passes now" not in first.shown(2)
-    assert "passes now: err-001" in first.shown(3)
+    assert "passes now" not in first.shown(4)
+    assert "passes now: err-001" in first.shown(5)
     assert first.shown().count("passes now") == 1
     assert crib.call("read_xtrace_search", keyword="shop_settings")["results"][0]["resolution"] == FIX
 

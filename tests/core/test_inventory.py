@@ -74,7 +74,7 @@ def test_no_read_changes_a_record_or_a_project_file(crib, make_crib, project, mo
 
 def test_listing_imports_no_module_and_the_command_line_no_sdk():
     program = (
-        "import sys, toolcrib.interfaces.cli.hook, toolcrib.modules.session.hooks, toolcrib.modules.session.commands\n"
+        "import sys, toolcrib.interfaces.cli.hook, toolcrib.modules.session.hooks, toolcrib.modules.session.watching\n"
         "assert not {'mcp', 'numpy', 'pydantic'} & set(sys.modules)"
     )
     assert run(sys.executable, "-c", program).stderr == ""

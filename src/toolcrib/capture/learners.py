@@ -26,6 +26,7 @@ class Learner(Protocol):
 # A transcript may be read twice, so storing must be idempotent.
 LEARNERS: dict[str, tuple[str, str]] = {
     "lessons": ("toolcrib.kinds.lesson.learning:Learner", "toolcrib.kinds.lesson.learning:store"),
+    "errors": ("toolcrib.kinds.error.learning:Learner", "toolcrib.kinds.error.learning:store"),
 }
 
 

@@ -12,6 +12,7 @@ from toolcrib.core.arguments import well_formed
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)", re.MULTILINE)
+_SAVED_BYTES_AT_EACH_END = 4 * ERROR_OUTPUT_CHARS
 
 
 def text(value: Any) -> str:
@@ -79,19 +80,25 @@ def absolute(path: str, cwd: str) -> str:
 
 
 def bounded(output: str, truncated: bool = False) -> tuple[str, bool]:
-    """A command's output within the limit, and whether it is only an excerpt. The end has the failure."""
-    return output[-ERROR_OUTPUT_CHARS:], truncated or len(output) >= ERROR_OUTPUT_CHARS
+    """A command's output within the limit, and whether it is only an excerpt."""
+    if len(output) <= ERROR_OUTPUT_CHARS:
+        return output, truncated
+    # Imported late, since a hook's time is mostly start-up.
+    from toolcrib.kinds.error.abridge import abridged
+
+    return abridged(output), True
 
 
 def saved_output(path: str, pattern: str) -> str | None:
-    """The end of an output that a client put in a file. A file that is not named as it names those is left unread."""
+    """An output that a client put in a file. A file that is not named as it names those is left unread."""
     try:
         file = Path(path).resolve()
         if not file.match(pattern) or not file.is_file():
             return None
         with file.open("rb") as stream:
-            stream.seek(max(0, stream.seek(0, os.SEEK_END) - 4 * ERROR_OUTPUT_CHARS))
-            return text(stream.read().decode(errors="replace"))
+            head = stream.read(_SAVED_BYTES_AT_EACH_END)
+            stream.seek(max(len(head), stream.seek(0, os.SEEK_END) - _SAVED_BYTES_AT_EACH_END))
+            return text((head + stream.read()).decode(errors="replace"))
     except (OSError, ValueError, RuntimeError):  # RuntimeError: a loop of links
         return None
 

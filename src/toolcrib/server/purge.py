@@ -6,9 +6,8 @@ from toolcrib.capture.storing import bar_from_return
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.kinds import follow
-from toolcrib.kinds.error import ERROR
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import audit, commands
+from toolcrib.store import audit
 from toolcrib.store.changes import open_change
 from toolcrib.store.purge import clear_derived_files, erase
 from toolcrib.store.records import Scope
@@ -24,9 +23,6 @@ def purge(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool) -> 
         records += follow(change, records, erasing=True)
         erase(change, records)
         bar_from_return(change, records)
-        for error in (record for record in records if record.kind == ERROR.name):
-            if command := ERROR.fields(error)["command"]:
-                commands.erase(change.connection, error.project, command)
     clear_derived_files(runtime.settings.home)
     runtime.database.scrub()
     audit.append(runtime.database, caller, "purge", "allowed", time.perf_counter() - started)

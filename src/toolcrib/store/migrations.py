@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from toolcrib.core.errors import ToolError
-from toolcrib.store import links
+from toolcrib.store import commands, links
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Reader
 
@@ -105,7 +105,10 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
         "CREATE INDEX showings_by_session ON showings (project, author, session_id, number)",
         "CREATE INDEX showings_by_age ON showings (at)",
     ),
+    "0011_command_labels": (),
 }
+# What a step does after its statements, where SQL can't say it.
+_REWRITES = {"0011_command_labels": commands.drop_arguments}
 
 
 def pending_migrations(
@@ -127,5 +130,7 @@ def migrate(connection: Connection, label: str, column_types: Mapping[str, str])
     for name in pending_migrations(connection, label):
         for statement in MIGRATIONS[name]:
             connection.run(statement.format_map(column_types))
+        if rewrite := _REWRITES.get(name):
+            rewrite(connection)
         connection.run("INSERT INTO migrations (name, applied_at) VALUES (?, ?)", (name, now()))
     links.fill(connection)

@@ -1,6 +1,7 @@
 """Reverting a change. The reversal is itself a change, so it can be undone too."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from toolcrib.core.errors import ToolError
 from toolcrib.store import links, proposals
@@ -65,6 +66,11 @@ def _before(change: Change, record: Record, name: str) -> Record:
     # Running fields stay as they are now, unless they are all that this change wrote.
     kept = running - differing if differing <= running else running
 
+    if kept == running:
+        # A later count may have moved the status too, as when a resolved error recurs.
+        later_ones = [now for was, now in pairwise(history[own[-1] :]) if not _only_counts(was, now, running)]
+        history = history[: own[-1] + 1] + later_ones
+
     def edited(version: Version) -> tuple[object, ...]:
         fields = {field: value for field, value in version.fields.items() if field not in kept}
         return fields, version.status, None if derive else version.text
@@ -79,6 +85,11 @@ def _before(change: Change, record: Record, name: str) -> Record:
     fields = earlier.fields | {each: record.fields[each] for each in (kept | amended) & record.fields.keys()}
     text = derive(fields) if derive and fields != earlier.fields else earlier.text
     return replace(record, text=text, fields=fields, status=earlier.status, key=earlier.key)
+
+
+def _only_counts(was: Version, now: Version, running: set[str]) -> bool:
+    differing = {each for each in now.fields if was.fields.get(each) != now.fields[each]}
+    return bool(differing) and differing <= running and FORGOTTEN not in (was.status, now.status)
 
 
 def _refuse_dangling_links(change: Change, name: str, gone: list[Record], number: int) -> None:

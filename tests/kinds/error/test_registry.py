@@ -7,7 +7,8 @@ import pytest
 
 from toolcrib.kinds.error import RESOLVED
 from toolcrib.kinds.error.identity import sight
-from toolcrib.kinds.error.registry import KIND, find_same, log_sighting
+from toolcrib.kinds.error.matching import find_same
+from toolcrib.kinds.error.registry import KIND, log_sighting
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Scope
 from toolcrib.store.sqlite.database import SqliteDatabase

@@ -65,6 +65,15 @@ def test_progress_above_changes_nothing_and_the_sample_gives_the_same_key(row, c
         ("{}Error: secret is not set", "", "@shop/web:build: "),
         ("{}Error: secret is not set", "", "2026-01-02 10:00:07 - "),
         ("error: could not apply {}... Add carts", "4028351", "9fc2a1b"),
+        ("{}a.go:3:1: x is unused (unused)", "", "[lint:go] "),
+        ("a.go:3:1: undefined: x\n{}", "?   \tshop/cmd\t[no test files]", "[test] ERROR task failed"),
+        ("=== RUN   TestA\n    a_test.go:3: {}\n--- PASS: TestA (0s)\n--- FAIL: TestB (0s)", "got 4", "failed once"),
+        ("{}_____ test_x _____\nE   KeyError: 'id'\nFAILED a.py::test_x", "", "a.py::test_x FAILED\n"),
+        ('a.py:3: error: Missing type{}"List"  [type-arg]', " ", "\n"),
+        ("ls: {}: No such file or directory", "build", "./build/"),
+        ("! [rejected] {0} -> {0} (fetch first)", "main", "cart"),
+        ('  File "a.py", line 3\n    print(f"{}")\n              ^\nSyntaxError: invalid syntax', "ab", "cd"),
+        ("read tcp 10.0.0.1:{}->10.0.0.2:5432: read: connection reset by peer", 50312, 41000),
         ("error: job {} died", "c13b07b8ab444c8f", "13cb07b8ab444c8f"),
         ("error: no reply, elapsed={}", 0.48, 12),
         ("error: cannot lock /tmp/{}", "build-a8Kd02", "build-99xQzp"),
@@ -96,6 +105,22 @@ def test_runs_of_one_failure(template, first, second):
     [
         ("curl: (22) The requested URL returned error: {}", 403, 404),
         ("ERROR {} (HY000): connection failed", 2002, 2003),
+        ("Error: connect ECONNREFUSED 127.0.0.1:{}", 5432, 6379),
+        ("dial tcp db.example.com:{}: connect: connection refused", 5432, 6379),
+        ("dial tcp [::1]:{}: connect: connection refused", 5432, 6379),
+        ("curl: (7) Failed to connect to localhost port {} after 0 ms", 80, 443),
+        ("error: cannot connect to redis://cache:{}/0", 6379, 6380),
+        (traceback("f", "connect(('db', {}))", "ConnectionRefusedError: [Errno 111] Connection refused"), 5432, 6379),
+        ('a.py:3: error: Missing type parameters for generic type\n"{}"  [type-arg]', "ParamType", "OrderedDict"),
+        ('a.py:3: error: Missing type parameters for\n"{}"\n    x: T\n       ^', "ParamType", "OrderedDict"),
+        ("E   Failed: DID NOT RAISE\nFAILED tests/{}.py::test_bad - Failed: DID NOT RAISE", "test_a", "test_b"),
+        ("E   Failed: DID NOT RAISE\nFAILED tests/{}/test_a.py::test_bad", "api", "web"),
+        ("_____ test_bad _____\nE   Failed: DID NOT RAISE\n\ntest_{}.py:4: Failed", "a", "b"),
+        ("FAIL: test_bad (test_{}.Case.test_bad)\nAssertionError: KeyError not raised", "a", "b"),
+        ("FAIL src/{}.test.js\n  ● throws\n    Received function did not throw", "a", "b"),
+        ("--- FAIL: TestBad (0s)\n    {}_test.go:9: want an error", "a", "b"),
+        ("=== RUN   TestA\n        Error:      \t{}\n--- FAIL: TestA (0s)", "Should be true", "Not equal"),
+        ("[lint:go] a.go:3:1: {} (gosec)\n[lint:go] ERROR task failed", "G104: unhandled", "G304: inclusion"),
         ("error: server said code:{}", 1045, 1064),
         ("error: HRESULT {}", "0x80070005", "0x80070002"),
         ("error: exception {}", "0xc0000005", "0xc0000135"),
@@ -172,6 +197,24 @@ def test_lines_and_signature_leave_the_noise_out():
     failure = read_failure("Loading\n\x1b[1msrc/a.c:3:9: error: 'n' undeclared\x1b[0m\n 3 | n++;\n   | ^\nDone\n")
     assert failure.lines == ("src/a.c:3:9: error: 'n' undeclared",)
     assert failure.signature == "error: 'n' undeclared"
+
+
+def test_a_refusal_that_names_no_port_takes_its_commands():
+    output = "ConnectionRefusedError: [Errno 111] Connection refused"
+    assert key(output, "./ping db 5432") != key(output, "./ping db 6379")
+    assert key(output, "./ping db 51234") == key(output, "./ping db 40100")
+
+
+@pytest.mark.parametrize("details", [3, 300])
+def test_a_long_sample_keeps_its_locations_and_marks_its_gaps(details):
+    source = "    total += price(row)\n" * 190
+    errors = "".join(f"E   line {number} of the report differs\n" for number in range(details))
+    output = f"_____ test_x _____\n{source}test_a.py:12:\n{source}{errors}\nshop/cart.py:88: ValueError\n1 failed"
+    failure = read_failure(output)
+    assert len(failure.sample) <= SAMPLE_CHARS
+    assert failure.locations == ("shop/cart.py:88", "test_a.py:12")
+    assert all(location in failure.sample for location in failure.locations)
+    assert re.fullmatch(re.escape(failure.sample).replace(re.escape("[…]"), "(?s:.*)"), output)
 
 
 PIECES = [

@@ -125,6 +125,7 @@ def test_the_command_handles_all_four_events(cli, crib, project, tmp_path):
     assert (
         hook("PostToolUseFailure", error=FAILURE.replace("\n", ("\n" + "noise " * 200) * 1000 + "\n", 1), **bash) == ""
     )
+    crib.call("write_xtrace_log_attempt", id="err-001", fix="Reinstalled")
     assert "KeyError" in hook("PostToolUse", tool_response={"stdout": ""}, **bash)
 
 

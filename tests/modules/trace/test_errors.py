@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from toolcrib.kinds.error import identity, registry
+from toolcrib.kinds.error import identity, matching, registry
 
 
 def missing(module, folder="/home/dev/shop", line=1):
@@ -53,7 +53,7 @@ def test_a_look_alike_is_only_similar(crib):
     assert search(crib, "The weather in Lisbon") == []
 
 
-@pytest.mark.parametrize("keyword", ["yamlx", "YAMLX", "amlx", "err-001", "typo", "ModuleNotFoundError"])
+@pytest.mark.parametrize("keyword", ["yamlx", "YAMLX", "amlx", "typo", "ModuleNotFoundError"])
 def test_search_by_a_word(crib, keyword):
     log(crib, missing("yamlx"))
     log(crib, "error: disk is full")
@@ -73,7 +73,7 @@ def test_a_bare_crash_is_told_apart_by_command_and_exit_code(crib):
 def test_an_error_is_found_after_the_rules_change(crib, monkeypatch):
     for output in (missing("yamlx"), missing("other"), ""):
         log(crib, "Compiling a part\n" * 2000 * bool(output) + output)
-    for module in (identity, registry):
+    for module in (identity, matching, registry):
         monkeypatch.setattr(module, "KEY_PREFIX", "r999:")
     assert search(crib, missing("other", line=5))[0] == ("err-002", "same")
     assert [log(crib, output)["id"] for output in (missing("yamlx"), "", missing("new"))] == [
@@ -116,3 +116,39 @@ def test_the_limit_of_an_output(crib):
     assert log(crib, output)["signature"] == "ModuleNotFoundError: No module named 'yamlx'"
     assert search(crib, output) == [("err-001", "same")]
     assert crib.refusal("write_xtrace_log_error", command="x", error_output=output * 2)["error"] == "too_large"
+
+
+@pytest.mark.parametrize("repeats", [1, 15])
+def test_a_wrong_fix_is_undone_after_the_error_recurred(crib, repeats):
+    log(crib, missing("yamlx"))
+    tried = crib.call("write_xtrace_log_attempt", id="err-001", fix="Rebooted")
+    fixed = crib.call("write_xtrace_resolve", id="err-001", root_cause="Luck", resolution="Wait")
+    for _ in range(repeats):
+        log(crib, missing("yamlx"))
+    for change in (fixed, tried):
+        crib.call("mutate_memory_undo", change_id=change["change_id"])
+    [error] = crib.call("read_xtrace_search", keyword="ERR-1")["results"]
+    assert (error["status"], error["resolution"], error["attempts"]) == ("unresolved", None, [])
+    assert error["occurrence_count"] == 1 + repeats
+
+
+def test_a_wrong_attempt_is_removed(crib):
+    log(crib, missing("yamlx"))
+    for fix in ("Rebooted", "Reinstalled"):
+        crib.call("write_xtrace_log_attempt", id="err-001", fix=fix)
+    left = crib.call("write_xtrace_log_attempt", id="err-001", fix="rebooted", remove=True)["attempts"]
+    assert [attempt["fix"] for attempt in left] == ["Reinstalled"]
+    assert "no such attempt" in str(crib.refusal("write_xtrace_log_attempt", id="err-001", fix="x", remove=True))
+
+
+def test_many_occurrences_are_a_count_and_the_last_few(crib):
+    for _ in range(40):
+        logged = log(crib, missing("yamlx"))
+    assert logged["occurrence_count"] == 40
+    assert crib.runtime.database.rows("SELECT COUNT(*) FROM versions")[0][0] == 10
+
+
+def test_an_id_finds_that_record_alone(crib):
+    log(crib, "error: see err-002 for the disk")
+    log(crib, missing("yamlx"))
+    assert search(crib, " err-002 ") == [("err-002", "same")]

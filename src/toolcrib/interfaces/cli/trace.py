@@ -107,6 +107,7 @@ def _show_errors(args: argparse.Namespace, result: Result) -> None:
 
 def _show_error_status(args: argparse.Namespace, result: Result) -> None:
     counts = "Errors: {total}. Resolved: {resolved} ({recurring} recurring). Unresolved: {unresolved}."
+    counts += " Archived: {archived}." if result["archived"] else ""
     print_result(args, result, counts.format_map(result))
     if result["top_frequent"] and not args.json:
         print_rows(args, result["top_frequent"], ("id", "occurrence_count", "status", "signature"), "")

@@ -11,7 +11,7 @@ from typing import Any
 from toolcrib.interfaces.dashboard.visit import Visit
 from toolcrib.kinds import KINDS, descriptions, kind_of
 from toolcrib.kinds.commitment import COMMITMENT, is_due
-from toolcrib.kinds.error import ERROR, RECURRING, UNRESOLVED, times_seen
+from toolcrib.kinds.error import ERROR, RECURRING, UNRESOLVED, is_in_progress, times_seen
 from toolcrib.kinds.goal import GOAL, current_goal
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY
@@ -67,7 +67,9 @@ def overview(visit: Visit) -> Json:
     commitments = listing.latest(records, COMMITMENT.name, [ACTIVE], 10 * _PAGE)
     due = [each for each in reversed(commitments) if is_due(each, caller.session)]
     errors = listing.latest(records, ERROR.name, [UNRESOLVED, RECURRING], _OPEN_ERRORS_RANKED)
-    repeated = sorted((each for each in errors if times_seen(each) > 1), key=times_seen, reverse=True)
+    repeated = sorted(
+        (each for each in errors if times_seen(each) > 1 and not is_in_progress(each)), key=times_seen, reverse=True
+    )
     first_day = datetime.fromisoformat(min(parse_moment(visit.text("since"), "since"), now()))
     changes = activity.latest_changes(records, _ON_OVERVIEW)
     return {

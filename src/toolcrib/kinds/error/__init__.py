@@ -1,4 +1,4 @@
-"""Errors: failed commands, each with its cause and fix once they are known. registry.py recognises and counts them.
+"""Errors: failed commands, each with its cause and fix once they are known. matching.py recognises them.
 
 The key is the rules' version and the failure's hash. A record with any other key, such as an empty one, is matched by
 reading its `sample`, or failing that its `signature`, with today's rules.
@@ -13,6 +13,7 @@ from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record, Records
 
 UNRESOLVED, RESOLVED, RECURRING = "unresolved", "resolved", "recurring"  # a recurring one keeps its fix
+ARCHIVED = "archived"
 BRIEF_COMMAND_CHARS = 200
 SHOWN_ATTEMPTS = 20
 _SIGNATURE_CHARS = 160
@@ -38,6 +39,9 @@ class Error(TypedDict, total=False):
     signature: str  # one readable line
     lines: list[str]  # the first few that carry the failure, as printed
     sample: str  # a bounded part of the first output
+    locations: list[str]  # `file:line`, nearest to the failure first
+    is_excerpt: bool  # a pipe or a client had cut that output
+    ends: list[str]  # see `end_marks`
     is_whole: bool  # see `Failure`
     tails: list[str]  # see `Failure`; each by its key
     root_cause: str | None
@@ -48,6 +52,10 @@ class Error(TypedDict, total=False):
     first_seen: Stamp
     last_seen: Stamp
     recent_occurrences: list[Occurrence]  # the last ten, oldest first
+    sessions: dict[str, str]  # when each of the latest sessions last met it, by a digest of the session's id
+    session_count: int
+    is_watched: bool  # only hooks and transcripts have reported it
+    in_edited_code: bool  # a session met it in code that it was editing
 
 
 def error_text(stored: Error) -> str:
@@ -64,6 +72,12 @@ def error_text(stored: Error) -> str:
 
 def times_seen(error: Record) -> int:
     return ERROR.fields(error)["occurrence_count"]
+
+
+def is_in_progress(error: Record) -> bool:
+    """Whether it is one session's unfinished work, such as a red test, and so of no use to another."""
+    fields = ERROR.fields(error)
+    return fields["in_edited_code"] and fields["session_count"] <= 1
 
 
 def _line(error: Record) -> str:
@@ -88,12 +102,15 @@ ERROR: Kind[Error] = Kind(
     order=20,
     schema=Error,
     defaults={"occurrence_count": 1},
-    statuses=(UNRESOLVED, RESOLVED, RECURRING),
+    statuses=(UNRESOLVED, RESOLVED, RECURRING, ARCHIVED),
     current=(RESOLVED, RECURRING),
-    is_ready=lambda error: bool(ERROR.fields(error)["resolution"]),
+    is_ready=lambda error: bool(ERROR.fields(error)["resolution"]) and not is_in_progress(error),
     text=error_text,
-    links=(Link("tails", "name"),),
-    running=("occurrence_count", "last_seen", "recent_occurrences", "is_whole", "tails"),
+    links=(Link("tails", "name"), Link("ends", "name")),
+    running=(
+        *("occurrence_count", "first_seen", "last_seen", "recent_occurrences", "sessions", "session_count"),
+        *("is_watched", "in_edited_code", "is_whole", "tails", "ends"),
+    ),
     identity=("signature", "command"),
     on_prompt=True,
     brief=Section("Known fixes", 60, _fixes),
@@ -101,6 +118,6 @@ ERROR: Kind[Error] = Kind(
     dated=lambda error: ERROR.fields(error)["resolved_at"] or error.created_at,
     title="signature",
     details=("command", "root_cause", "resolution"),
-    bulky=("recent_occurrences", "attempts", "lines", "sample"),
+    bulky=("recent_occurrences", "attempts", "lines", "sample", "sessions"),
     outline=_outline,
 )

@@ -61,6 +61,10 @@ class Frame:
         return bool(_LIBRARY_FILE.search(self.file.replace("\\", "/")) or _LIBRARY_FUNCTION.match(self.function or ""))
 
 
+def is_source_file(name: str) -> bool:
+    return "." in name and name.rpartition(".")[2] in _LANGUAGE_OF
+
+
 def parse_frames(output: str) -> list[Frame]:
     """Every location, in the order printed: Python's innermost frame comes last, other languages' first."""
     lines = plain_lines(output)

@@ -103,11 +103,17 @@ def _service_port(found: re.Match[str]) -> str:
     """The port that ends the match, if it names a service that could not be reached."""
     port = found[0][len(found[0].rstrip(digits)) :]
     line = found.string[max(0, found.start() - _LONGEST_PATH) : found.end() + _LONGEST_PATH]
-    return f"<{port}>" if is_service_port(port) and wording("connecting").match(line) else ""
+    is_service = 1 < len(port) < 6 and int(port) < _FIRST_EPHEMERAL_PORT
+    return f"<{port}>" if is_service and is_about_connecting(line) else ""
 
 
-def is_service_port(number: str) -> bool:
-    return 1 < len(number) < 6 and int(number) < _FIRST_EPHEMERAL_PORT
+def is_about_connecting(text: str) -> bool:
+    return bool(wording("connecting").match(text[: 3 * _LONGEST_PATH]))
+
+
+def service_ports(text: str) -> list[str]:
+    """The numbers in a command or a line of code that may be a service's port."""
+    return [each for each in re.findall(r"(?<![\w.])[0-9]{4,5}(?![\w.])", text) if int(each) < _FIRST_EPHEMERAL_PORT]
 
 
 def _with_port(host: str, found: re.Match[str]) -> str:

@@ -51,6 +51,11 @@ def shows_a_part(command: str, output: str) -> bool:
     return "|" in command and any(_may_drop(stage, output) for stage in _piped_to(command))
 
 
+def work_of(command: str) -> list[tuple[str, ...]]:
+    """The programs that do a command's work, each with its arguments: no `cd`, `ls` or `| tail`."""
+    return [stage.argv for stage in parse(command) if _works(stage)]
+
+
 def _may_drop(stage: Stage, output: str) -> bool:
     if stage.argv[0] not in ("head", "tail"):
         return stage.argv[0] in _programs("filters") and "-v" not in stage.argv

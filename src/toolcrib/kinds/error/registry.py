@@ -1,75 +1,72 @@
-"""Finds the stored error that a failure is another run of, and counts occurrences."""
+"""Counts the occurrences of errors."""
 
-import re
-from typing import Any
+from collections.abc import Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import Any, NamedTuple
 
-from toolcrib.kinds.error import BRIEF_COMMAND_CHARS, ERROR, RECURRING, RESOLVED, SHOWN_ATTEMPTS, Error, Occurrence
-from toolcrib.kinds.error.identity import KEY_PREFIX, Sighting, identity_key, is_same_command, sight, tail_keys
-from toolcrib.kinds.error.lines import is_about_surroundings, wording
-from toolcrib.kinds.error.signature import read_failure
+from toolcrib.kinds.error import (
+    ARCHIVED,
+    BRIEF_COMMAND_CHARS,
+    ERROR,
+    RECURRING,
+    RESOLVED,
+    SHOWN_ATTEMPTS,
+    UNRESOLVED,
+    Error,
+    Occurrence,
+    is_in_progress,
+)
+from toolcrib.kinds.error.archive import is_stale
+from toolcrib.kinds.error.excerpts import end_marks
+from toolcrib.kinds.error.identity import KEY_PREFIX, Sighting, tail_keys
+from toolcrib.kinds.error.matching import find_sighting
+from toolcrib.kinds.error.signature import digest
 from toolcrib.store.changes import Change
-from toolcrib.store.records import Record, Records
+from toolcrib.store.clock import stamp
+from toolcrib.store.records import Record
 
 KIND = ERROR.name
+_LOGGED_WITHIN = timedelta(minutes=10)
 _RECENT_OCCURRENCES = 10
+_RECENT_SESSIONS = 50
 _KEPT_LINES = 8
-_WORDS_CHECKED = 4
+_SHOWN_LOCATIONS = 3
 
 
-def find_same(records: Records, command: str, output: str, exit_code: int | None = None) -> Record | None:
-    """The stored error that this output is another run of. Pass an empty command when it is unknown."""
-    return find_sighting(records, sight(command, output, exit_code))
+class Watch(NamedTuple):
+    """How a failure came to be seen by a hook or in a transcript, rather than logged by the agent."""
+
+    session: str  # the client's own id
+    in_progress: bool
+    times: Sequence[str] = ()  # of each run in a transcript, empty where it gives none; no times means one run, now
 
 
-def find_sighting(records: Records, seen: Sighting) -> Record | None:
-    if seen.failure.generic and not seen.command:
-        return None
-    candidates = (
-        records.by_key(KIND, seen.key) or _same_under_older_rules(records, seen) or _same_but_for_noise(records, seen)
-    )
-    if seen.failure.generic and seen.exit_code is not None:
-        candidates = [each for each in candidates if ERROR.fields(each)["exit_code"] in (None, seen.exit_code)]
-    # An import can bring a second record of one failure; the one with a fix is the one worth finding.
-    return next((each for each in candidates if ERROR.fields(each)["resolution"]), next(iter(candidates), None))
-
-
-def log_sighting(change: Change, seen: Sighting, undoable: bool = False) -> Record:
-    """A repeat is an amendment, which leaves no version, unless it must be `undoable` as a tool's call is."""
+def log_sighting(change: Change, seen: Sighting, watch: Watch | None = None) -> Record:
+    """Count a failure. Only the first few repeats that an agent logs leave a version, and so can be undone."""
     change.redacted |= seen.redacted
-    occurrence: Occurrence = {
-        "at": change.at,
-        "command": seen.command[:BRIEF_COMMAND_CHARS],
-        "exit_code": seen.exit_code,
-        "session": change.scope.session,
-    }
-    if known := find_sighting(change, seen):
-        before = ERROR.fields(known)
-        counted: Error = {
-            "occurrence_count": before["occurrence_count"] + 1,
-            "last_seen": change.at,
-            "recent_occurrences": [*before["recent_occurrences"], occurrence][-_RECENT_OCCURRENCES:],
-        }
-        status = RECURRING if known.status == RESOLVED else known.status
-        write = ERROR.revise if undoable else ERROR.amend
-        if not known.key.startswith(KEY_PREFIX):
-            return write(change, known, counted | _bounds(seen), status=status, key=seen.key)
-        return write(change, known, counted, status=status)
-    fields: Error = {
-        "command": seen.command,
-        "exit_code": seen.exit_code,
-        "signature": seen.failure.signature,
-        "lines": list(seen.failure.lines[:_KEPT_LINES]),
-        "sample": seen.failure.sample,
-        "root_cause": None,
-        "resolution": None,
-        "resolved_at": None,
-        "attempts": [],
-        "occurrence_count": 1,
-        "first_seen": change.at,
-        "last_seen": change.at,
-        "recent_occurrences": [occurrence],
-    }
-    return ERROR.create(change, fields | _bounds(seen), key=seen.key)
+    session = watch.session if watch else change.scope.session
+    if not seen.is_blind:
+        known = find_sighting(change, seen)
+    else:  # at most it is the same session's last run over again
+        seen = replace(seen, key=f"{seen.key}:{digest(session)[:8]}")
+        known = next(iter(change.by_key(KIND, seen.key)), None) if watch else None
+    if known is None:
+        return _create(change, seen, session, watch)
+    before = ERROR.fields(known)
+    if not watch and before["is_watched"] and before["last_seen"] > stamp(datetime.now(UTC) - _LOGGED_WITHIN):
+        # The agent logs what a hook has just seen. The two know its session by different ids.
+        session = next((run.get("session", "") for run in reversed(before["recent_occurrences"])), session)
+    counted = _counted(change, before, seen, session, watch)
+    if not counted:
+        return known
+    status = _status_after(known, counted["last_seen"])
+    if before["is_excerpt"] and not seen.is_excerpt:
+        return ERROR.revise(change, known, counted | _read_from(seen), status=status, key=seen.key)
+    write = ERROR.amend if watch or before["occurrence_count"] >= _RECENT_OCCURRENCES else ERROR.revise
+    if not known.key.startswith(KEY_PREFIX) and not seen.is_excerpt:
+        return write(change, known, counted | _bounds(seen), status=status, key=seen.key)
+    return write(change, known, counted, status=status)
 
 
 def describe_error(record: Record) -> dict[str, Any]:
@@ -89,47 +86,79 @@ def describe_error(record: Record) -> dict[str, Any]:
     }
     if len(attempts) > SHOWN_ATTEMPTS:
         described["earlier_attempts"] = len(attempts) - SHOWN_ATTEMPTS
+    if fields["locations"]:
+        described["locations"] = fields["locations"][:_SHOWN_LOCATIONS]
+    if is_in_progress(record):
+        described["in_progress"] = True
     return described
 
 
+def _create(change: Change, seen: Sighting, session: str, watch: Watch | None) -> Record:
+    counted = _counted(change, ERROR.filled({"occurrence_count": 0}), seen, session, watch)
+    fields: Error = {
+        "command": seen.command,
+        "exit_code": seen.exit_code,
+        "root_cause": None,
+        "resolution": None,
+        "resolved_at": None,
+        "attempts": [],
+    }
+    fields = fields | _read_from(seen) | counted
+    status = ARCHIVED if is_stale(ERROR.filled(fields)) else UNRESOLVED
+    return ERROR.create(change, fields, status=status, key=seen.key, created_at=fields["first_seen"])
+
+
+def _counted(change: Change, before: Error, seen: Sighting, session: str, watch: Watch | None) -> Error:
+    """The running fields after these runs, or none if a transcript's runs have all been counted."""
+    mark = digest(session)[:8]
+    sessions = before["sessions"]
+    # Once the list is full, a session that is not on it may have dropped off.
+    counted_to = sessions.get(mark) or (min(sessions.values()) if len(sessions) >= _RECENT_SESSIONS else "")
+    times = [change.at]
+    if watch and watch.times:
+        times = sorted(at or change.at for at in watch.times if at > counted_to or (not at and mark not in sessions))
+    if not times:
+        return {}
+    command = seen.command[:BRIEF_COMMAND_CHARS]
+    runs: list[Occurrence] = [
+        {"at": at, "command": command, "exit_code": seen.exit_code, "session": session} for at in times
+    ]
+    recent = sorted([*before["recent_occurrences"], *runs], key=lambda run: run.get("at", ""))
+    met_in = sorted((sessions | {mark: times[-1]}).items(), key=lambda item: item[1])
+    is_new = not before["occurrence_count"]
+    # A record from before sessions were counted names them in its occurrences.
+    earlier = before["session_count"] or len({run.get("session") for run in before["recent_occurrences"]} - {session})
+    is_watched = bool(watch) and (is_new or before["is_watched"])
+    return {
+        "occurrence_count": before["occurrence_count"] + len(times),
+        "first_seen": min(before["first_seen"] or times[0], times[0]),
+        "last_seen": max(before["last_seen"] or "", times[-1]),
+        "recent_occurrences": recent[-_RECENT_OCCURRENCES:],
+        "sessions": dict(met_in[-_RECENT_SESSIONS:]),
+        "session_count": earlier + (mark not in sessions),
+        "is_watched": is_watched,
+        "in_edited_code": before["in_edited_code"] or bool(is_watched and watch and watch.in_progress),
+    }
+
+
+def _status_after(known: Record, last_seen: str) -> str:
+    if known.status == RESOLVED and last_seen >= (ERROR.fields(known)["resolved_at"] or ""):
+        return RECURRING
+    return UNRESOLVED if known.status == ARCHIVED else known.status
+
+
+def _read_from(seen: Sighting) -> Error:
+    fields: Error = {
+        "signature": seen.failure.signature,
+        "lines": list(seen.failure.lines[:_KEPT_LINES]),
+        "sample": seen.failure.sample,
+        "locations": list(seen.failure.locations),
+        "is_excerpt": seen.is_excerpt,
+    }
+    return fields | _bounds(seen)
+
+
 def _bounds(seen: Sighting) -> Error:
-    return {"is_whole": seen.failure.is_whole, "tails": tail_keys(seen)}
-
-
-def _ran_the_same(record: Record, seen: Sighting) -> bool:
-    return is_same_command(ERROR.fields(record)["command"] or "", seen.command)
-
-
-def _same_but_for_noise(records: Records, seen: Sighting) -> list[Record]:
-    """Once a command has printed a message on its own, plain text above that message is known to be noise."""
-    found = [each for key in tail_keys(seen) for each in records.by_key(KIND, key) if ERROR.fields(each)["is_whole"]]
-    if not found and seen.failure.is_whole:
-        found = ERROR.linking(records, "tails", [seen.key])
-    found = [each for each in found if _ran_the_same(each, seen)]
-    return found if len(found) == 1 else []
-
-
-def _same_under_older_rules(records: Records, seen: Sighting) -> list[Record]:
-    older = records.by_key_prefix(KIND, KEY_PREFIX, matching=False)
-    # Reading a sample costs a millisecond, so those that lack the failure's words are passed over.
-    words = re.findall(r"(?<![<\w])[A-Za-z]{4,}", seen.failure.crux)[:_WORDS_CHECKED]
-    likely = [record for record in older if all(word in _sample_of(record) for word in words)]
-    return [record for record in likely if _reads_the_same(record, seen)]
-
-
-def _sample_of(record: Record) -> str:
-    return ERROR.fields(record)["sample" if "sample" in record.fields else "signature"]
-
-
-def _reads_the_same(record: Record, seen: Sighting) -> bool:
-    sample = _sample_of(record)
-    if identity_key(read_failure(sample), ERROR.fields(record)["command"] or "") == seen.key:
-        return True
-    if sample.split() != ERROR.fields(record)["signature"].split():
-        return False
-    # A bare signature has lost its trace and details, so it need only be the crux of this failure.
-    stored = read_failure(sample.replace(" | ", "\n"))
-    if not (seen.failure.crux in stored.message and stored.message <= seen.failure.message):
-        return False
-    is_specific = is_about_surroundings(sample) or wording("quotation").search(sample)
-    return bool(is_specific and not stored.generic) or _ran_the_same(record, seen)
+    if seen.is_blind:
+        return {"is_whole": False, "tails": [], "ends": []}
+    return {"is_whole": seen.failure.is_whole, "tails": tail_keys(seen), "ends": end_marks(seen.failure)}

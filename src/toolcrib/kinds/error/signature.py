@@ -42,7 +42,8 @@ class Failure:
     message: frozenset[str]  # the masked lines, without what the trace adds
     crux: str  # the one of them that matters most
     is_whole: bool  # no text above it was left out as noise
-    clues: frozenset[str]  # what the key is made of, with a test's name apart from its reason
+    clues: tuple[str, ...]  # what the key is made of, in order, but for the tests' reasons
+    tests: frozenset[str]  # those of them that name a failed test
     reasons: frozenset[str]  # why tests failed, in the runner's summary, without the dots of a cut
     kinds: frozenset[Kind]  # of the lines that say why it failed, which a test's name does not
     locations: tuple[str, ...]  # `file:line` in the user's own code, nearest to the failure first
@@ -70,7 +71,7 @@ def _failure(plain: list[str], lines: list[Line], rows: list[int]) -> Failure:
     guessed = any(CHECKOUT in fact for fact in facts)
     located = located_rows(plain, lines, rows)
     reasons = _reasons(lines, carrying)
-    named = {_identity(line, True) if line.kind is Kind.TEST else text for line, text in masked.items()}
+    named = {line: _identity(line, True) for line in carrying if line.kind is Kind.TEST}
     return Failure(
         lines=tuple(line.text[:_LINE_CHARS] for line in carrying[:_SHOWN_LINES]),
         signature=_signature(masked),
@@ -80,7 +81,8 @@ def _failure(plain: list[str], lines: list[Line], rows: list[int]) -> Failure:
         message=frozenset(masked.values()) - {""},
         crux=_crux(masked),
         is_whole=not any(line.kind in PROSE for line in lines[: rows[0] if rows else 0]),
-        clues=frozenset({*named, *(fact for _, fact in sites)} - {""}),
+        clues=tuple(filter(None, dict.fromkeys([*(masked | named).values(), *(fact for _, fact in sites)]))),
+        tests=frozenset(named.values()) - {""},
         reasons=reasons,
         kinds=frozenset(line.kind for line in carrying if line.kind is not Kind.TEST and tells(line)),
         locations=tuple(dict.fromkeys(located.values()))[:_MOST_LOCATIONS],

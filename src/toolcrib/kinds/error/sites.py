@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from toolcrib.kinds.error.frames import frame_at
 from toolcrib.kinds.error.lines import Kind, Line, is_about_surroundings, own_words, wording
-from toolcrib.kinds.error.masks import is_service_port, mask, mask_numbers
+from toolcrib.kinds.error.masks import is_about_connecting, mask, mask_numbers, service_ports
 
 _TRACE_ROWS = 120
 _EXCERPT_ROWS = 12
@@ -46,7 +46,8 @@ def _test_files(lines: list[Line], rows: list[int]) -> Iterator[tuple[int, str]]
             *folders, file = re.split(r"[/\\]", path[1])
             found = [file, *[f"{folder}/" for folder in folders if folder not in _PLAIN_FOLDERS][-1:]]
         elif row in carrying and (case := _UNITTEST_CASE.match(text)):
-            found = case[2].removesuffix(f".{case[1]}").split(".")[-1:]
+            found = case[2].removesuffix(f".{case[1]}").split(".")[-2:]
+            found = [name for name in found if name != "__main__"]
         elif row in carrying or line.kind in (Kind.SUMMARY, Kind.TRACE):
             found = wording("test_file").compiled.findall(text)
         else:
@@ -87,10 +88,7 @@ def _source_fact(plain: list[str], row: int, message: str) -> str:
     ):
         return "f-string"
     source = plain[row].strip()
-    ports = (
-        filter(is_service_port, re.findall(r"\b\d++\b", source)) if wording("connecting").match(message[:400]) else ()
-    )
-    return " ".join([mask_numbers(mask(source)), *ports])
+    return " ".join([mask_numbers(mask(source)), *(service_ports(source) if is_about_connecting(message) else ())])
 
 
 def _quoted_by_node(plain: list[str], lines: list[Line], row: int) -> Iterator[tuple[int, str]]:

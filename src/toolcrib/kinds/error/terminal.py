@@ -22,7 +22,7 @@ _PREFIX = Pattern(
       | [a-z][\w.-]{{0,60}}[-_]\d{{1,2}}\ {{1,40}}\|(?:\ |$)  # docker compose
       | \[\d\]\ | [\w@/-]{{1,60}}:(?:build|test|lint|dev|typecheck):(?:\ |$)  # concurrently, turbo
       | \[(?!(?:error|fatal|emerg|crit|alert|warn|warning|notice|info|debug|verbose|cause)\])
-        [a-z][\w:.-]{1, 40}+\](?:\ |$)  # a task's name
+        [a-z][\w:.-]{{1,40}}+\](?:\ |$)  # a task's name
       | \#\#\[error\]
     ){{1,3}}""",
     *("0:00:", "]", "#0", "0==", " |", ":build:", ":test:", ":lint:", ":dev:", ":typecheck:"),

@@ -8,7 +8,8 @@ from toolcrib.context import ReadContext
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.error.frames import Frame, parse_frames
-from toolcrib.kinds.error.registry import describe_error, find_same
+from toolcrib.kinds.error.matching import find_same
+from toolcrib.kinds.error.registry import describe_error
 from toolcrib.kinds.error.signature import read_failure
 from toolcrib.modules.coder.diagnosis import Diagnosis, diagnose
 from toolcrib.modules.coder.source import language_named

@@ -26,6 +26,8 @@ READ_HANDLERS: Handlers = [
     (events.Command, "watching:recall_failure"),
     (events.Command, "lessons:offer_cures"),
     (events.CommandPlanned, "lessons:warn"),
+    (events.Command, "upkeep:note_edit"),
+    (events.FileEdit, "upkeep:note_edit"),
 ]
 _CAPTURED = (events.Start, events.Prompt, events.Reply, events.Command, events.FileEdit, events.TurnEnd, events.End)
 # What to learn, where the gate allows it. A client may run this side at the same time as the other.
@@ -34,6 +36,7 @@ WRITE_HANDLERS: Handlers = [
     (events.Command, "learning:learn"),
     (events.FileEdit, "learning:learn"),
     *((kind, "capturing:capture") for kind in _CAPTURED),
+    (events.Start, "upkeep:archive_errors"),
 ]
 
 # A client fills these from templates, so every value arrives as text, and may be empty.

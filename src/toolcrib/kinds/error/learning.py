@@ -1,0 +1,62 @@
+"""Logs the failures in a session's transcript, as the hooks would have."""
+
+from dataclasses import replace
+from typing import Any
+
+from toolcrib.core.events import Command, Event, Source
+from toolcrib.kinds.error import ERROR
+from toolcrib.kinds.error.edits import edited_by, with_edits
+from toolcrib.kinds.error.identity import sight, sight_command
+from toolcrib.kinds.error.progress import is_in_edited_code
+from toolcrib.kinds.error.registry import Watch, log_sighting
+from toolcrib.store.changes import Change
+from toolcrib.store.clock import parse_moment
+
+
+class Learner:
+    """Takes a session's events in order. Its findings are plain JSON, one for each distinct failure."""
+
+    def __init__(self, source: Source, state: list[str] | None = None) -> None:
+        self.state = state or []  # marks of the files edited so far
+        self._found: dict[str, dict[str, Any]] = {}
+
+    def feed(self, event: Event, outcome: str, watched: bool = False) -> None:
+        if marks := edited_by(event):
+            self.state = with_edits(self.state, marks)
+        if watched or outcome != "failed" or not isinstance(event, Command) or not (seen := sight_command(event)):
+            return
+        finding = self._found.setdefault(
+            seen.key,
+            {
+                "identity": seen.key,
+                "command": seen.command,
+                "sample": seen.failure.sample,
+                "exit_code": seen.exit_code,
+                "is_excerpt": seen.is_excerpt,
+                "is_blind": seen.is_blind,
+                "in_progress": False,
+                "times": [],
+            },
+        )
+        finding["in_progress"] |= is_in_edited_code(seen, self.state)
+        finding["times"].append(event.at)
+
+    def findings(self) -> list[dict[str, Any]]:
+        found, self._found = self._found, {}
+        return list(found.values())
+
+
+def store(change: Change, source: Source, findings: list[dict[str, Any]]) -> None:
+    """Storing the same findings again changes nothing, and brings back no error that was forgotten."""
+    for finding in findings:
+        # The sample may be cut, so what was worked out from the whole output stands.
+        seen = replace(
+            sight(finding["command"], finding["sample"], finding["exit_code"]),
+            key=finding["identity"],
+            is_excerpt=finding["is_excerpt"],
+            is_blind=finding["is_blind"],
+        )
+        if change.by_key(ERROR.name, seen.key, forgotten=True) and not change.by_key(ERROR.name, seen.key):
+            continue
+        times = [parse_moment(at, "at") if at else "" for at in finding["times"]]
+        log_sighting(change, seen, Watch(source.session_id, finding["in_progress"], times))
