@@ -86,4 +86,5 @@ def test_an_approval_gives_a_token_holder_no_files(crib, project):
 def test_a_person_can_read_the_whole_of_a_proposal(make_crib, cli):
     text = "A long note. " * 50 + "Its end."
     name = make_crib(mode="auto").refusal("write_memory_add", text=text)["proposal_id"]
-    assert text in cli("approvals", "show", name).stdout
+    [shown] = json.loads(cli("approvals", "show", name).stdout)
+    assert shown["arguments"] == {"text": text}

@@ -52,7 +52,10 @@ def _approvals(args: argparse.Namespace) -> int:
         names = args.ids or [each.id for each in proposals.waiting(runtime.database, project)]
         if args.action == "show":
             rows = [approvals.describe(runtime, name, caller) for name in names]
-            print_result(args, rows, "\n\n".join(map(_in_full, rows)) or _NONE_WAITING)
+            # Scripts read this command's JSON without asking for it.
+            as_json = json.dumps(rows, indent=2, ensure_ascii=False)
+            in_words = "\n\n".join(map(_in_full, rows)) or _NONE_WAITING
+            print_result(args, rows, in_words if sys.stdout.isatty() else as_json)
             return 0
         outcomes: list[dict[str, Any]] = []
         decided: set[int | None] = set()  # a rejection may take later ones with it
