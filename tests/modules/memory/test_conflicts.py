@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from toolcrib.modules.memory.contradiction import claiming_sentences, contradict
-from toolcrib.modules.memory.lexicon import lexicon
+from toolcrib.language.contradiction import claiming_sentences, contradict
+from toolcrib.language.lexicon import lexicon
 
 
 @pytest.mark.parametrize(("name", "precision", "recall"), [("tuning", 1.0, 0.95), ("held-out", 0.96, 0.8)])

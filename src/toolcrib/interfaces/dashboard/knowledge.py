@@ -16,7 +16,7 @@ from toolcrib.kinds.goal import GOAL, current_goal
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY
 from toolcrib.kinds.profile import PROFILE, standing_statements
-from toolcrib.modules.memory.conflicts import still_contradicts
+from toolcrib.knowledge.conflicts import still_contradicts
 from toolcrib.modules.memory.views import preview
 from toolcrib.server import approvals
 from toolcrib.store import activity, links, listing, signals, uses

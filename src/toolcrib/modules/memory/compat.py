@@ -8,7 +8,7 @@ from toolcrib.core.tool import Arg, tool
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MOST_TAGS
 from toolcrib.kinds.profile import current_statements
-from toolcrib.modules.memory.conflicts import contradictors
+from toolcrib.knowledge.conflicts import contradictors
 from toolcrib.modules.memory.reading import note_served
 from toolcrib.modules.memory.views import preview
 from toolcrib.modules.memory.writing import write_memory_add

@@ -12,10 +12,10 @@ from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.memory import MEMORY
 from toolcrib.kinds.profile import StoredStatement
-from toolcrib.modules.memory.conflicts import contradictors
-from toolcrib.modules.memory.contradiction import contradict
-from toolcrib.modules.memory.lexicon import lexicon
-from toolcrib.modules.memory.wording import COMMA, sentences, stem, words
+from toolcrib.knowledge.conflicts import contradictors
+from toolcrib.language.contradiction import contradict
+from toolcrib.language.lexicon import lexicon
+from toolcrib.language.wording import COMMA, sentences, stem, words
 from toolcrib.store.records import Record
 
 _STATEMENTS = 12

@@ -17,7 +17,7 @@ import numpy as np
 
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.memory import MEMORY
-from toolcrib.modules.memory.wording import COMMA, sentences, stem, words
+from toolcrib.language.wording import COMMA, sentences, stem, words
 from toolcrib.store.records import Record
 
 _MOST_COMPARED = 100  # for one memory, nearest in length first

@@ -8,7 +8,7 @@ from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.kind import ACTIVE, common_fields
 from toolcrib.kinds.memory import MEMORY, MOST_TAGS, clean_tags
-from toolcrib.modules.memory.conflicts import contradictors
+from toolcrib.knowledge.conflicts import contradictors
 from toolcrib.modules.memory.views import full_view, history_view, preview, short_ids
 from toolcrib.recall.service import RELEVANT, Hit, Query
 from toolcrib.store.clock import parse_period

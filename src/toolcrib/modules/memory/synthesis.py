@@ -6,9 +6,9 @@ from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.kind import ACTIVE
-from toolcrib.modules.memory.conflicts import contradictors
+from toolcrib.knowledge.conflicts import contradictors
+from toolcrib.language.wording import sentences
 from toolcrib.modules.memory.reading import note_served
-from toolcrib.modules.memory.wording import sentences
 from toolcrib.recall.service import RELEVANT, Query
 
 _SENTENCES_A_SOURCE = 2

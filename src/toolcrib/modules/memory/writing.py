@@ -19,7 +19,7 @@ from toolcrib.kinds.memory import (
     memory_key,
     plain_number,
 )
-from toolcrib.modules.memory.conflicts import contradicted_by_text, contradictors
+from toolcrib.knowledge.conflicts import contradicted_by_text, contradictors
 from toolcrib.modules.memory.views import mention
 from toolcrib.store.changes import Change
 from toolcrib.store.records import GLOBAL, Record

@@ -8,8 +8,8 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.decision import DECISION, SEARCHED, Decision, Status
 from toolcrib.kinds.kind import ACTIVE
+from toolcrib.knowledge.paths import concerns, project_path
 from toolcrib.modules.trace.lookup import NOTE_CHARS, look_up
-from toolcrib.modules.trace.paths import concerns, project_path
 from toolcrib.store.records import Record, Records
 
 _PATH_CHARS = 1000

@@ -7,8 +7,8 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
-from toolcrib.modules.memory.lexicon import lexicon
-from toolcrib.modules.memory.wording import COMMA, is_plain, stem, words
+from toolcrib.language.lexicon import lexicon
+from toolcrib.language.wording import COMMA, is_plain, stem, words
 
 _CLAUSE_WORDS = 40
 _MOST_CLAUSES = 4

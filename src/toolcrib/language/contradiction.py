@@ -4,9 +4,9 @@ import re
 from functools import lru_cache
 from itertools import combinations, product
 
-from toolcrib.modules.memory.claims import Claim, Term, claims_in
-from toolcrib.modules.memory.lexicon import lexicon
-from toolcrib.modules.memory.wording import sentences
+from toolcrib.language.claims import Claim, Term, claims_in
+from toolcrib.language.lexicon import lexicon
+from toolcrib.language.wording import sentences
 
 _READ_CHARS = 4000
 _READ_SENTENCES = 30

@@ -4,7 +4,7 @@ from collections import defaultdict
 from functools import cache
 
 from toolcrib.core.shipped import load_data
-from toolcrib.modules.memory.wording import stem
+from toolcrib.language.wording import stem
 
 
 class Lexicon:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from toolcrib.context import ReadContext
 from toolcrib.kinds.kind import ACTIVE, common_fields
 from toolcrib.kinds.memory import MEMORY
-from toolcrib.modules.memory.contradiction import claiming_sentences, contradict
+from toolcrib.language.contradiction import claiming_sentences, contradict
 from toolcrib.store.records import Record
 
 _CANDIDATES = 10
