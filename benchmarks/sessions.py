@@ -83,11 +83,13 @@ def finding(transcripts: Path, questions: list[dict[str, Any]], work: Path) -> N
         crib.runtime.recall.embed_pending(lambda *_: None)
         _score("toolcrib", questions, _asking(crib))
         records = list(_records(crib))
+    grown = _size(work / "embedded") / _size(transcripts)
     with Crib(project, flags | {"embedder": "none"}) as crib:
         _score("toolcrib, no embedder", questions, _asking(crib))
     names, texts = zip(*records, strict=True)
     scorer = BM25Okapi([_words(text) for text in texts])
     _score("rank-bm25, on the same records", questions, lambda text: scorer.get_top_n(_words(text), names, 3))
+    print(f"\nStore and index, with vectors, over what was read: {grown:.3f}")
 
 
 def _records(crib: Crib) -> Iterator[tuple[str, str]]:

@@ -1,3 +1,5 @@
+import json
+
 from tests.support.programs import git
 from tests.support.sessions import RED
 
@@ -53,6 +55,17 @@ def test_the_next_start_tells_and_stores_what_a_crash_left_in_the_transcript(cri
     assert all(words in brief for words in ("Round the cart total", "Stopped before answering", "Still failing"))
     crashed.file.unlink()
     assert "[ses-001, " in session(crib).start()
+
+
+def test_a_fresh_hook_process_has_time_to_read_a_crashed_session(crib, session, cli, project):
+    crashed = session(crib)
+    crashed.start()
+    crashed.crib = None
+    for number in range(20):
+        crashed.ask(f"Cover case {number}").edit("cart.py").run("pytest | tail", RED)
+    start = {"hook_event_name": "SessionStart", "session_id": "next", "cwd": str(project)}
+    assert "Last asked: Cover case 19" in cli("hook", "claude-code", stdin=json.dumps(start)).stdout
+    assert crib.call("read_session_history")["results"][0]["turn_count"] == 20
 
 
 def test_a_transcript_too_long_for_a_hook_is_left_to_init(crib, session, monkeypatch):

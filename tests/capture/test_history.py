@@ -39,6 +39,12 @@ def test_filters(found, project, crib):
         assert crib.refusal("read_session_history", **arguments)["error"] == "invalid_arguments"
 
 
+def test_an_undo_leaves_the_order_as_it_was(found, crib):
+    before = found()
+    crib.call("mutate_memory_undo", change_id=crib.call("mutate_memory_forget", ids=[before[1]["id"]])["change_id"])
+    assert found() == before
+
+
 def test_a_long_session_shows_the_part_that_was_asked_for(found):
     assert "rollback burns" in found(query="invoice numbers skipped")[0]["match"]
     for arguments in ({"file": "billing/invoice.py"}, {"since": "today"}):

@@ -2,6 +2,8 @@ import json
 import re
 from pathlib import Path
 
+import pytest
+
 from tests.support.programs import git, make_repository
 from toolcrib.capture import transcripts as reading
 from toolcrib.context import Control
@@ -87,6 +89,18 @@ def test_an_interrupted_init_keeps_what_it_learned_and_goes_on_from_there(crib, 
     assert (stopped["change_id"], crib.call("read_session_history")["count"]) == ("chg-001", 2)
     rest = crib.call("write_memory_import", **INIT)
     assert (rest["imported"], rest["already_present"]) == (2, 2)
+
+
+@pytest.mark.parametrize("odd", ["\ud800", "\0", "x" * 100_000, "'", "\u2003\n\u2003\n"], ids=range(5))
+def test_odd_text_anywhere_stops_no_import(crib, session, transcripts, odd):
+    strange = session(branch=odd).ask(f"Fix{odd}it").edit(f"a{odd}.py").run(f"pytest t{odd}.py -k {odd}", odd, 1)
+    strange.id = odd
+    strange.run(f"make test{odd}", f"KeyError: {odd}", 2).answer(odd)
+    (transcripts / "renamed.jsonl").write_bytes(b"".join(strange.file.read_bytes().splitlines(keepends=True)[-3:]))
+    session().ask("Round the cart total").answer("Rounded.")
+    assert crib.call("write_memory_import", file_path=str(transcripts))["by_kind"]["session"] == 2
+    assert crib.call("read_session_history", query="cart")["results"][0]["outcome"] == "Rounded."
+    assert "Fix" in crib.call("read_session_brief")["brief"]
 
 
 def test_the_commands(repository, cli, session):

@@ -41,7 +41,9 @@ class Authored(NamedTuple):
 def unlearned(records: Records, root: Path, most: int, after: str = "", by_import: bool = False) -> list[str]:
     """The hashes of the checked-out history's newest commits that have not been learned, oldest first."""
     since = [f"^{after}"] if after else []
-    hashes = git(root, "rev-list", "--no-merges", "--ignore-missing", f"-{most}", "HEAD", *since, "--").split()
+    # The oldest commit of a shallow clone seems to add every file.
+    parents = f"--min-parents={int(git(root, 'rev-parse', '--is-shallow-repository').strip() == 'true')}"
+    hashes = git(root, "rev-list", "--no-merges", parents, "--ignore-missing", f"-{most}", "HEAD", *since, "--").split()
     known = marks.among(records, map(commit_mark, hashes))
     again = {None, *(keys_of_undone_arrivals(records, COMMIT.name) if by_import else ())}
     return [sha for sha in reversed(hashes) if known.get(commit_mark(sha)) in again]

@@ -30,8 +30,8 @@ from toolcrib.store.records import Record
 
 INITIALISED = "init"
 _READING_S = 1.0  # of this thread's own time, for one transcript. A longer backlog is left to `toolcrib init`
-_AT_START_S = 0.2  # no further transcript is begun after this
-_PEEKING_S = 0.15
+_AT_START_S = 0.4  # no further transcript is begun after this
+_PEEKING_S = 0.25
 _MOST_PEEKED = 3
 _MOST_NEW_COMMITS = 200
 _GIVEN_UP_AFTER = timedelta(days=30)
@@ -76,7 +76,8 @@ def unstored(ctx: ReadContext) -> Iterator[tuple[Record | None, Session]]:
             position = unread_from(ctx.records, transcript) if transcript else None
             if transcript and position is not None and not (found := standing(ctx.records, key)).bars(False):
                 fields = SESSION.fields(found.record) if found.record else {}
-                for digest in Pass(ctx.records, transcript, position, {}).digests(Roots(ctx.caller.root), check):
+                unread = Pass(ctx.records, transcript, position, {})
+                for digest in unread.digests(Roots(ctx.caller.root), check, learning=False):
                     fields = merged(fields, digest)
                 if is_worth_keeping(fields):
                     yield found.record, fields
@@ -118,10 +119,10 @@ def _open_sessions(ctx: ReadContext, only: str | None = None) -> Iterator[tuple[
 
 
 def _catch_up(ctx: WriteContext, only: str | None, closing: bool) -> None:
-    intake, started = Intake(ctx, by_import=False), time.monotonic()
+    intake, started = Intake(ctx, by_import=False), time.thread_time()
     long_ago, closed = stamp(datetime.now(UTC) - _GIVEN_UP_AFTER), []
     for key, mark, transcript in _open_sessions(ctx, only):
-        if not only and time.monotonic() > started + _AT_START_S:
+        if not only and time.thread_time() > started + _AT_START_S:
             break
         try:
             if transcript:

@@ -63,7 +63,7 @@ def store(change: Change, digest: Digest, by_import: bool = False) -> Literal["a
             record = SESSION.revise(change, record, {}, status=ACTIVE)
         del fields["client"], fields["session_id"]
         amended = SESSION.amend(change, record, fields, at=fields["ended_at"])
-        result = "added" if found.state != "stored" else "updated" if amended != record else ""
+        result = "added" if found.state != "stored" else "updated" if amended.fields != record.fields else ""
         marks.put(change, {f"session:{key}": 1})
     source = Source(client=digest["client"], session_id=digest["session_id"], cwd=digest["cwd"])
     store_findings(change, source, digest["findings"])

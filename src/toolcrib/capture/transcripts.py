@@ -67,10 +67,10 @@ class Pass:
         self.reading = transcript.read(position.get("cursor", ""))
         self.key = session_key(self.reading.source.client, self.reading.source.session_id)
 
-    def digests(self, roots: Roots, check: Callable[[], None]) -> Iterator[Digest]:
+    def digests(self, roots: Roots, check: Callable[[], None], learning: bool = True) -> Iterator[Digest]:
         """`check` is called after each event, and may raise to stop the pass."""
         source = self.reading.source
-        learners = start_learners(source, self.position.get("learners", {}))
+        learners = start_learners(source, self.position.get("learners", {})) if learning else {}
         modified = stamp(datetime.fromtimestamp(self._transcript.path.stat().st_mtime, UTC))
         digester = Digester(roots.of(source.cwd), modified, live=False, learners=learners)
         watched_since = (marks.get(self._records, f"open:{self.key}") or {}).get("since", "~")

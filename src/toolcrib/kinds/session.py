@@ -1,13 +1,15 @@
 """Sessions: what was asked, concluded, edited and left failing. All of it is quoted; `capture/` writes it."""
 
+import bisect
 import hashlib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any, Required, TypedDict
 
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.fields import Count, Stamp
 from toolcrib.kinds.kind import Kind
+from toolcrib.store import listing
 from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record, Records
 
@@ -97,6 +99,16 @@ def path_names(paths: Iterable[str]) -> set[str]:
     }
 
 
+def latest_first(records: Records, since: str = "") -> Iterator[Record]:
+    """By when they ended. That is when the store last changed them too, except after an undo."""
+    waiting: list[Record] = []
+    for session in listing.changed_since(records, SESSION.name, since):
+        while waiting and SESSION.dated(waiting[-1]) >= session.updated_at:
+            yield waiting.pop()
+        bisect.insort_left(waiting, session, key=SESSION.dated)
+    yield from reversed(waiting)
+
+
 def _passages(fields: Session) -> list[str]:
     """Long sessions change subject, so each turn is found alone. It is on one line, since search would otherwise take
     a prompt's first line for a title."""
@@ -148,6 +160,7 @@ SESSION: Kind[Session] = Kind(
     links=(Link("files", "name"), PATHS, Link("branch", "name")),
     private=True,
     embedded_later=True,
+    word_vectors=False,
     running=tuple(name for name in Session.__annotations__ if name not in ("client", "session_id")),
     identity=("client", "session_id"),
     line=_line,

@@ -101,7 +101,7 @@ class Change(Records):
         if not running or (fields or {}).keys() - running or FORGOTTEN in (status, record.status):
             raise ValueError(f"Only the running fields of a live {record.kind} can be amended: {running}")
         wanted = self._overlaid(record, text, fields, status, key)
-        if wanted == record:
+        if wanted == record and at in (None, record.updated_at):
             return record
         self._take_revision()
         # Vectors are made anew when the number rises, so a new text takes one, which no version will have.

@@ -31,6 +31,7 @@ class Layout:
     text: Callable[[Any], str] | None = None  # what search sees, from the fields; without it, the writer gives the text
     links: tuple[Link, ...] = ()
     private: bool = False  # seen by its author alone, even in a team's project
+    word_vectors: bool = True  # they help to rank short notes, and take six times the room of a passage's vector
     running: tuple[str, ...] = ()  # the fields that `Change.amend` keeps up to date, and that no undo takes back
     keyed_by: Literal["author", "worktree"] | None = None  # the key names its owner: see `owner_key`
 

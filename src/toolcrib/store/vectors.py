@@ -22,6 +22,7 @@ class Unembedded(NamedTuple):
     version: int
     text: str
     earlier_digest: int | None  # of the text that its present vectors were made from
+    kind: str = ""
 
 
 class StoredVector(NamedTuple):
@@ -76,7 +77,7 @@ def lacking(
 def still_lacking(reader: Reader, model: str, seqs: Sequence[int]) -> list[Unembedded]:
     rows = reader.rows(
         "SELECT seq, version, text, "
-        "(SELECT MAX(digest) FROM vectors WHERE record = records.seq AND model = ? AND passage = 0) "
+        "(SELECT MAX(digest) FROM vectors WHERE record = records.seq AND model = ? AND passage = 0), kind "
         f"FROM records WHERE seq IN ({placeholders(seqs)}) AND {_LACKING} ORDER BY seq DESC",
         (model, *seqs, model),
     )

@@ -69,7 +69,8 @@ def _init(args: argparse.Namespace) -> int:
 def _run(terminal: Terminal, **arguments: Any) -> dict[str, Any]:
     with _watched() as control:
         result = terminal.call(_TOOL, control, **arguments)
-    if result["imported"] >= _WORTH_INDEXING and not result["dry_run"]:
+    # Sessions are left to the first search or server, so that memory stays flat however many there are.
+    if result["imported"] - result["by_kind"].get("session", 0) >= _WORTH_INDEXING and not result["dry_run"]:
         terminal.runtime.recall.index_now()
     return result
 

@@ -21,7 +21,10 @@ _GUIDANCE = {
         "write_dtrace_add, and check read_dtrace_search before you reverse one. For long work, set a goal with "
         "write_goal_registry_init."
     ),
-    "session": "If no toolcrib brief is in your context, begin with read_session_brief.",
+    "session": (
+        "If no toolcrib brief is in your context, begin with read_session_brief. "
+        "read_session_history finds earlier work."
+    ),
     "sensory": "read_sensory_* read web pages, APIs, feeds, PDFs and images.",
     "graph": "read_graph_* query the configured knowledge graphs.",
     "coder": "read_coder_* review, explain, debug, convert and scaffold code, on real parsers.",

@@ -7,9 +7,8 @@ from typing import NamedTuple
 from toolcrib.capture.live import unstored
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Start
-from toolcrib.kinds.session import SESSION, Failure, Session, Turn, flat, has_subject, opening_turn, title
+from toolcrib.kinds.session import SESSION, Failure, Session, Turn, flat, has_subject, latest_first, opening_turn, title
 from toolcrib.modules.session.notes import one_line
-from toolcrib.store import listing
 from toolcrib.store.clock import local_date, stamp
 from toolcrib.store.places import checked_out
 from toolcrib.store.records import Record
@@ -63,7 +62,7 @@ def handoff(ctx: ReadContext, session_id: str, start: Start) -> dict[str, list[s
 
 
 def _latest(ctx: ReadContext, branch: str) -> list[_Known]:
-    records = listing.latest(ctx.records, SESSION.name, (), _LOOKED_AT)
+    records = list(islice(latest_first(ctx.records), _LOOKED_AT))
     if branch and sum(SESSION.fields(each)["branch"] == branch for each in records) <= _EARLIER:
         records += SESSION.linking(ctx.records, "branch", [branch], _LOOKED_AT)
     known = [*((each, SESSION.fields(each)) for each in records), *unstored(ctx)]

@@ -12,9 +12,8 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.commit import COMMIT
-from toolcrib.kinds.session import SESSION, Session, Turn, flat, outcome, path_names, title
+from toolcrib.kinds.session import SESSION, Session, Turn, flat, latest_first, outcome, path_names, title
 from toolcrib.recall.service import Hit, Query
-from toolcrib.store import listing
 from toolcrib.store.clock import parse_period
 from toolcrib.store.records import Record
 
@@ -49,7 +48,7 @@ def read_session_history(
         wanted = Query(query, (SESSION.name,), most, as_document=True)
         found = ((hit.record, hit) for hit in ctx.recall.search(ctx.records, wanted, ctx.notice))
     else:
-        found = ((session, None) for session in _latest_first(ctx, path, branch, start))
+        found = ((session, None) for session in _candidates(ctx, path, branch, start))
     chosen = islice((each for each in found if admits(each[0])), limit)
     results = [_result(session, hit, path, start, end) for session, hit in chosen]
     if not results and not ctx.records.count(SESSION.name):
@@ -67,11 +66,11 @@ def _in_project(ctx: ReadContext, file: str) -> str:
     return path
 
 
-def _latest_first(ctx: ReadContext, path: str, branch: str, start: str | None) -> Iterator[Record]:
+def _candidates(ctx: ReadContext, path: str, branch: str, start: str | None) -> Iterator[Record]:
     if path or branch:
         linked = SESSION.linking(ctx.records, *(("paths", [path]) if path else ("branch", [branch])))
         return iter(sorted(linked, key=SESSION.dated, reverse=True))
-    return listing.changed_since(ctx.records, SESSION.name, start or "")
+    return latest_first(ctx.records, start or "")
 
 
 def _was_active(fields: Session, start: str | None, end: str | None) -> bool:

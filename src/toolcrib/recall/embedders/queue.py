@@ -12,6 +12,7 @@ from toolcrib.recall.passages import passages
 from toolcrib.store import vectors
 from toolcrib.store.checkpoints import Checkpoint, checkpoint_now, leads_to
 from toolcrib.store.database import Database
+from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.vectors import Statement, StoredVector, Unembedded
 
 _BATCH = 32  # records
@@ -133,7 +134,10 @@ class EmbeddingQueue:
                     for alone in records[at:]:
                         yield from self._embedded([alone], known, stopped)
                 return
-            yield record, [known[digest] for digest, _ in own]
+            stored = [known[digest] for digest, _ in own]
+            if record.kind in LAYOUTS and not LAYOUTS[record.kind].word_vectors:
+                stored = [each._replace(words=b"") for each in stored]
+            yield record, stored
 
     def _write(self, statements: list[Statement], seqs: Sequence[int], patient: bool) -> None:
         if patient:
