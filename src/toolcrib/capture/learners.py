@@ -25,7 +25,7 @@ class Learner(Protocol):
 # By name: what makes the learner from (source, state or None), and what stores (change, source, findings).
 # A transcript may be read twice, so storing must be idempotent.
 LEARNERS: dict[str, tuple[str, str]] = {
-    "lessons": ("toolcrib.kinds.lesson.learning:Learner", "toolcrib.kinds.lesson.learning:store"),
+    "lessons": ("toolcrib.kinds.lesson.learning:Learner", "toolcrib.kinds.lesson.storing:store"),
     "errors": ("toolcrib.kinds.error.learning:Learner", "toolcrib.kinds.error.learning:store"),
 }
 

@@ -110,6 +110,9 @@ def test_a_step_in_between_is_learned(failed, step):
         ["python --version", "pytest tests/test_cart.py"],
         [EDIT, "python -m pytest tests/test_cart.py"],
         ["make db", EDIT, "pytest tests/test_cart.py"],
+        ["cat schema.sql | psql", "pytest tests/test_cart.py"],
+        ["psql < schema.sql", "pytest tests/test_cart.py"],
+        ["./generate > schema.json && pytest tests/test_cart.py"],
         ["sed -i s/1/2/ cart.py", "pytest tests/test_cart.py"],
         ["echo 'x = 2' > cart.py", "python -m pytest tests/test_cart.py"],
         [("python -m pytest tests/test_cart.py", RED)],
@@ -136,6 +139,16 @@ def test_turning_to_another_job_is_no_cure(failed, later):
 
 def test_a_cure_that_holds_a_secret_is_not_learned():
     assert learned(("./deploy", "API_TOKEN is not set"), f"API_TOKEN=ghp_{'a1B2' * 9} ./deploy") == []
+
+
+def test_a_symptom_holds_no_secret_and_no_warning():
+    token = f"ghp_{'a1B2' * 9}"
+    key = "-----BEGIN PRIVATE KEY-----\n" + "MIIEvQIBADANBgkqhkiG9w0BAQEFAASC\n" * 3
+    assert token[:8] not in read_symptom("deploy", f"Error: {'a/' * 190} {token} was refused").text
+    assert "MIIE" not in read_symptom("deploy", key).text
+    assert read_symptom("make", "a.c:1:2: warning: unused\na.c:3:4: note: here\nld: cannot find -lz\n---").text == (
+        "ld: cannot find -lz"
+    )
 
 
 def test_the_checkouts_path_follows_the_project():

@@ -88,13 +88,26 @@ def test_there_are_two_lines_at_most_each_one_line_of_200_characters(teach, sess
 
 def test_a_lesson_fades_and_comes_back(teach, session, command):
     teach(NO_DATABASE, START, "npm test", names="abcde")
-    session("f").play(NO_DATABASE, START)
-    assert tries(session("f").run("npm test", "Error: other")) == []
     teach(NO_DATABASE, START, NO_DATABASE, names="gh")
     assert tries(session("i").run(*NO_DATABASE)) == []
     assert [(each["status"], each["failed"]) for each in cures(command, "--all")] == [("faded", 2)]
     teach(NO_DATABASE, START, "npm test", names="jk")
     assert tries(session("l").run(*NO_DATABASE))
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [NO_DATABASE, (START, "Cannot connect to the Docker daemon")],
+        [NO_DATABASE, (f"{START} && npm test", "Cannot connect to the Docker daemon")],
+        [(f"{START} && npm test", NO_DATABASE[1])],
+    ],
+)
+@pytest.mark.sqlite_only
+def test_a_step_that_fails_or_is_taken_in_vain_fades_too(teach, session, steps):
+    teach(NO_DATABASE, START, "npm test")
+    teach(*steps, names="ab")
+    assert tries(session("c").run(*NO_DATABASE)) == []
 
 
 def test_a_warning_comes_once_and_stops_when_the_wall_is_gone(teach, session):

@@ -62,7 +62,10 @@ def step_cure(steps: Sequence[Call]) -> Cure | None:
         joint = (call["joint"] or ";") if keeps_joint or call["joint"] == "|" else "&&"
         words += [*call["variables"], *call["words"], joint.replace("\n", ";")]
     is_work = any(is_a("is_work", call["words"]) or is_a("edits_files", call["words"]) for call in steps)
-    if is_work or len(words) > _MOST_STEP_WORDS or words[-1] == "|":
+    # A pipe is kept only if the command that fed it is among the steps.
+    fed = (False, *(call["joint"] == "|" for call in steps))
+    is_partial = any(call["is_redirected"] and not is_fed for call, is_fed in zip(steps, fed, strict=False))
+    if is_work or is_partial or len(words) > _MOST_STEP_WORDS or words[-1] == "|":
         return None
     return Cure("step", ANY_PROGRAM, new=tuple(words))
 

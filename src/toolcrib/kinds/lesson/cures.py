@@ -128,9 +128,19 @@ class Cure:
         is_general = bool(self.old) or (len(tasks) >= _TASKS_FOR_ANY_TASK and self.type == "variable")
         return self.rewrite(command, root=root) if is_general or tasks & tasks_in(command) else None
 
-    def is_step_of(self, command: str, root: str) -> bool:
-        cure = self._rooted(root) if self.type == "step" else None
-        return bool(cure and cure._is_among(parse(command)))
+    def is_in(self, command: str, root: str) -> bool:
+        """Whether the command plainly holds the cure already. One that takes words out leaves no sign."""
+        cure, stages = self._rooted(root), parse(command)
+        if not (cure and cure.new) or cure.type in ("quoting", "folder", "routine") or cure.rewrite(command):
+            return False
+        if cure.type == "step":
+            return cure._is_among(stages)
+        if cure.type == "program":
+            return any(_index(stage.texts, cure.new) == 0 for stage in stages)
+        served = (
+            [*(word.text for word in each.variables), *each.texts] for each in stages if each.program == cure.program
+        )
+        return any(_index(words, cure.new) is not None for words in served)
 
     def _is_among(self, stages: Sequence[Stage]) -> bool:
         return any(step.texts == stage.texts for step in parse(" ".join(self.new))[-1:] for stage in stages)

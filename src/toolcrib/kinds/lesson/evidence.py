@@ -14,7 +14,7 @@ from toolcrib.kinds.lesson.vocabulary import is_a
 
 PROVEN_SESSIONS = 2
 RELIABLE = 0.6
-_MOST_TRIALS = 60
+_MOST_TRIALS = 40
 _MOST_PER_SESSION = 4
 _DECAY = 0.7  # a session weighs this much of the one after it, so two failures in a row outweigh any past
 _KINDS_FOR_ANY_FAILURE = 4

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from toolcrib.kinds.lesson import LESSON, RETIRED, Lesson
 from toolcrib.kinds.lesson.cures import Cure
 from toolcrib.kinds.lesson.evidence import merged, worked
-from toolcrib.kinds.lesson.learning import amend, create
+from toolcrib.kinds.lesson.storing import amend, create
 from toolcrib.store import links
 from toolcrib.store.changes import Change
 from toolcrib.store.records import FORGOTTEN, Record

@@ -1,26 +1,20 @@
-"""Turns a session's events into findings, which are plain JSON, and findings into lessons."""
+"""Turns a session's events into findings, which are plain JSON. storing.py makes lessons of them."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple, TypedDict
+from datetime import datetime
+from typing import Any, Literal, TypedDict
 
 from toolcrib.core.events import Command, Event, Source
 from toolcrib.kinds.error.outcome import outcome as outcome_of
-from toolcrib.kinds.kind import ACTIVE
-from toolcrib.kinds.lesson import LESSON, RETIRED, UNPROVEN, Lesson, Pass, StoredCure, Trial
-from toolcrib.kinds.lesson.cures import Cure, programs_in
-from toolcrib.kinds.lesson.evidence import merged, status_of, this_host, worked
+from toolcrib.kinds.lesson import StoredCure, Trial
+from toolcrib.kinds.lesson.cures import Cure
+from toolcrib.kinds.lesson.evidence import this_host
 from toolcrib.kinds.lesson.outline import as_command, may_work, outline
 from toolcrib.kinds.lesson.routines import routines_in
-from toolcrib.kinds.lesson.safeguards import summary_of
+from toolcrib.kinds.lesson.symptoms import Symptom, read_symptom
 from toolcrib.kinds.lesson.watcher import Observation, Watcher
-from toolcrib.store import links
-from toolcrib.store.changes import Change
-from toolcrib.store.clock import now, parse_moment
-from toolcrib.store.records import FORGOTTEN, Record, Records
-from toolcrib.store.restore import arrival_was_undone
+from toolcrib.store.clock import now, stamp
 
-_MOST_PASSES = 20
-_COMMANDS_NOTED = 30  # of one reading's passing commands
+_COMMANDS_NOTED = 30  # of one reading's commands
 _OPENING_WORDS = 5  # commands that begin alike are noted once
 
 
@@ -36,7 +30,15 @@ class Ran(TypedDict):
     at: str
 
 
-Finding = Tried | Ran
+class Blocked(TypedDict):
+    """A failure of the surroundings. It counts against a cure for that symptom which the command already holds."""
+
+    type: Literal["blocked"]
+    command: str
+    trial: Trial
+
+
+Finding = Tried | Ran | Blocked
 
 
 class Learner:
@@ -49,7 +51,7 @@ class Learner:
         self._watcher = Watcher(state, self._root)
         self._found: list[Finding] = []
         self._routines: set[Observation] = set()
-        self._openings: set[tuple[str, ...]] = set()
+        self._noted: set[tuple[tuple[str, ...], Symptom | None]] = set()
 
     @property
     def state(self) -> Any:
@@ -74,13 +76,23 @@ class Learner:
                 self._routines.add(seen)
                 self._note(seen, event)
         opening = tuple(event.command.split(None, _OPENING_WORDS)[:_OPENING_WORDS])
-        if has_passed and opening not in self._openings and len(self._openings) < _COMMANDS_NOTED:
-            self._openings.add(opening)
-            if command := as_command(outline(event.command)):
+        symptom = None if has_passed else read_symptom(event.command, event.output)
+        if (opening, symptom) in self._noted or len(self._noted) >= _COMMANDS_NOTED:
+            return
+        if (not symptom or symptom.says("surroundings")) and (command := as_command(outline(event.command))):
+            self._noted.add((opening, symptom))
+            if symptom:
+                trial = self._trial(Observation(Cure("step", ""), symptom, "", "failed"), event)
+                self._found.append({"type": "blocked", "command": command, "trial": trial})
+            else:
                 self._found.append({"type": "ran", "command": command, "at": _time_of(event)})
 
     def _note(self, seen: Observation, event: Event) -> None:
-        trial: Trial = {
+        kind: Literal["tried", "mistaken"] = "mistaken" if seen.verdict == "mistaken" else "tried"
+        self._found.append({"type": kind, "cure": seen.cure.to_fields(), "trial": self._trial(seen, event)})
+
+    def _trial(self, seen: Observation, event: Event) -> Trial:
+        return {
             "session": self._session,
             "at": _time_of(event),
             "machine": self._host,
@@ -92,107 +104,10 @@ class Learner:
             "explained": seen.is_explained,
             "offered": False,
         }
-        kind: Literal["tried", "mistaken"] = "mistaken" if seen.verdict == "mistaken" else "tried"
-        self._found.append({"type": kind, "cure": seen.cure.to_fields(), "trial": trial})
 
 
 def _time_of(event: Event) -> str:
-    return parse_moment(event.at, "at") if event.at else now()
-
-
-class Update(NamedTuple):
-    cure: Cure
-    record: Record | None
-    fields: Lesson  # the running ones that differ
-
-
-def store(change: Change, source: Source, findings: Sequence[Finding]) -> None:
-    """Storing the same findings again changes nothing."""
-    for cure, record, fields in updates(change, source, findings):
-        amend(change, record or create(change, cure), fields)
-
-
-def create(change: Change, cure: Cure, approved_by: str | None = None) -> Record:
-    fields: Lesson = {"cure": cure.to_fields(), "summary": summary_of(cure, approved_by)}
-    fields["approved_by"] = approved_by
-    return LESSON.create(change, fields, key=cure.key)
-
-
-def amend(change: Change, record: Record, fields: Lesson) -> Record:
-    """Lay new evidence over a lesson's own, and give it the status that follows."""
-    whole = LESSON.filled({**record.fields, **fields})
-    status = RETIRED if record.status == RETIRED else status_of(Cure.from_fields(whole["cure"]), whole)
-    return LESSON.amend(change, record, fields, status=status)
-
-
-def updates(records: Records, source: Source, findings: Sequence[Finding]) -> Iterator[Update]:
-    """What `store` would write. A hook asks first, so that an ordinary command takes no lock."""
-    session = source.session_id
-    tried: dict[Cure, list[Tried]] = {}
-    ran: list[tuple[Ran, set[str]]] = []
-    for finding in findings:
-        if finding["type"] == "ran":
-            ran.append((finding, programs_in(finding["command"])))
-        else:
-            tried.setdefault(Cure.from_fields(finding["cure"]), []).append(finding)
-    programs = {name for cure in tried for name in cure.programs()}.union(*(names for _, names in ran))
-    known: dict[Cure, Record | None] = dict.fromkeys(tried)
-    keys = {cure.key for cure in tried}
-    for held in links.holders(records, "programs", programs, [LESSON.name]):
-        if held.status == UNPROVEN and held.key not in keys:
-            continue
-        lesson = LESSON.fields(held)
-        cure = Cure.from_fields(lesson["cure"])
-        if held.status != FORGOTTEN:
-            known[cure] = held
-        elif _of(session, lesson["trials"]) and not arrival_was_undone(records.reader, held):
-            tried.pop(cure, None)  # reading the session again must not bring a forgotten lesson back
-    for cure, record in known.items():
-        before = LESSON.filled(record.fields if record else {})
-        trials = _with_findings(before["trials"], tried.get(cure, ()), records.scope.author)
-        if not record and not any(map(worked, trials)):
-            continue
-        fields: Lesson = {}
-        if trials != before["trials"]:
-            helped = len(_helped(trials) - _helped(before["trials"]))
-            fields = {"trials": trials, "helped": before["helped"] + helped}
-        if back := _of(session, before["withdrawn"]):  # its import was undone, and is now repeated
-            fields["withdrawn"] = [trial for trial in before["withdrawn"] if trial not in back]
-        may_warn = bool(record and record.status == ACTIVE) or cure in tried
-        is_noted = any(each["session"] == session for each in before["passes"])
-        if may_warn and not is_noted and (found := _first_pass(cure, trials, ran, source)):
-            fields["passes"] = sorted([*before["passes"], found], key=lambda each: each["at"])[-_MOST_PASSES:]
-        if fields:
-            yield Update(cure, record, fields)
-
-
-def _of(session: str, trials: Iterable[Trial]) -> list[Trial]:
-    return [trial for trial in trials if trial["session"] == session]
-
-
-def _with_findings(trials: list[Trial], findings: Iterable[Tried], author: str) -> list[Trial]:
-    for finding in findings:
-        trial: Trial = {**finding["trial"], "machine": f"{author}@{finding['trial']['machine']}"}
-        if finding["type"] == "mistaken":
-            mistaken = trial["session"], trial["symptom"]
-            trials = [each for each in trials if (each["session"], each["symptom"]) != mistaken]
-        else:
-            trials = merged(trials, [trial])
-    return trials
-
-
-def _helped(trials: Iterable[Trial]) -> set[str]:
-    return {trial["session"] for trial in trials if trial["offered"] and worked(trial)}
-
-
-def _first_pass(cure: Cure, trials: list[Trial], ran: list[tuple[Ran, set[str]]], source: Source) -> Pass | None:
-    """The session's first sign that it could do without a warning. After it has met the failure, none counts."""
-    met_at = min((trial["at"] for trial in _of(source.session_id, trials)), default="9")
-    tasks = {trial["task"] for trial in trials}
-    programs = cure.programs() | {task.partition(" ")[0] for task in tasks}
-    for finding, names in ran if cure.type != "routine" else ():
-        if finding["at"] < met_at and not names.isdisjoint(programs):
-            is_prepared = cure.is_step_of(finding["command"], source.cwd)
-            if is_prepared or cure.ahead_of(finding["command"], tasks, source.cwd):
-                return {"session": source.session_id, "at": finding["at"], "prepared": is_prepared}
-    return None
+    try:
+        return stamp(datetime.fromisoformat(event.at))
+    except (ValueError, OverflowError):  # a live event has none
+        return now()

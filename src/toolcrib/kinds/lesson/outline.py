@@ -22,6 +22,7 @@ class Call(TypedDict):
     variables: list[str]
     words: list[str]
     joint: str
+    is_redirected: bool  # the words alone don't say what it did
 
 
 class Outline(TypedDict):
@@ -32,9 +33,10 @@ class Outline(TypedDict):
 @lru_cache(maxsize=8)
 def outline(command: str) -> Outline:
     """The result is shared: don't change it."""
-    stages = parse(redact_text(command))
+    command = redact_text(command)
+    stages = parse(command)
     folder = folder_of(stages)
-    calls = [_call(stage) for stage in stages[bool(folder) :] if stage.words and not _is_decoration(stage)]
+    calls = [_call(stage, command) for stage in stages[bool(folder) :] if stage.words and not _is_decoration(stage)]
     is_simple = len(calls) <= _MOST_CALLS and all(len(call["words"]) <= _MOST_WORDS for call in calls)
     return {"folder": [_short(word) for word in folder[:_MOST_WORDS]], "calls": calls if is_simple else []}
 
@@ -72,12 +74,14 @@ def _is_decoration(stage: Stage) -> bool:
     return stage.program in listed("narrates") or (stage.is_piped and stage.program in listed("filters"))
 
 
-def _call(stage: Stage) -> Call:
+def _call(stage: Stage, command: str) -> Call:
     words = [_short(word) for word in stage.texts if word not in listed("incidental")] or stage.texts[:1]
     if stage.heredoc:
         words.append(_elided(stage.heredoc))
     variables = [_short(word.text) for word in stage.variables[:_MOST_WORDS]]
-    return {"variables": variables, "words": words, "joint": stage.joint}
+    reads_a_file = command[stage.words[-1].end :].lstrip().startswith("<")
+    is_redirected = stage.writes or stage.is_piped or reads_a_file
+    return {"variables": variables, "words": words, "joint": stage.joint, "is_redirected": is_redirected}
 
 
 def _short(word: str) -> str:

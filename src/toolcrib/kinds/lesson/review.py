@@ -4,8 +4,8 @@ from toolcrib.core.errors import ToolError
 from toolcrib.kinds.lesson import LESSON, RETIRED, Lesson, Trial
 from toolcrib.kinds.lesson.cures import Cure
 from toolcrib.kinds.lesson.evidence import merged, status_of, worked
-from toolcrib.kinds.lesson.learning import amend, create
 from toolcrib.kinds.lesson.safeguards import summary_of
+from toolcrib.kinds.lesson.storing import amend, create
 from toolcrib.store.changes import Change
 from toolcrib.store.records import Record
 from toolcrib.store.secrets import secret_kinds

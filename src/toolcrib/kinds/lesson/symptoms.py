@@ -46,20 +46,27 @@ def read_symptom(command: str, output: str) -> Symptom:
     if len(output) > 2 * _CHARS_AT_EACH_END:
         head, tail = output[:_CHARS_AT_EACH_END], output[-_CHARS_AT_EACH_END:]
         output = head.rpartition("\n")[0] + "\n" + tail.partition("\n")[2]
-    output = redact_text(without_escapes(output))
-    lines = [line.strip()[:_LINE_CHARS] for line in output.splitlines() if line.strip()]
+    output = without_escapes(output)
+    lines = _lines_of(output)
     words = [unquoted(word) for stage in parse(command) for word in stage.texts if len(word) < _LINE_CHARS]
-    line = _shell_refusal(lines, words) or _pattern("speaker").sub("", _telling_line(lines))
+    # A line that states an error is redacted by itself, which is far cheaper. Any other may be part of a longer secret.
+    line = redact_text(_shell_refusal(output, lines, words) or _telling_line(lines)) or _last_line(redact_text(output))
+    line = _pattern("speaker").sub("", line[:_LINE_CHARS])
     pieces = {form for piece in _PIECE.findall(line) for form in (piece, piece.rstrip(":."), piece.partition("=")[0])}
     named = [word for word in words if word in pieces or (word[:1] == "-" and word.partition("=")[0] in pieces)]
     return Symptom(mask(line)[:_SYMPTOM_CHARS], tuple(dict.fromkeys(named))[:8], _path_style(words, output))
 
 
-def _shell_refusal(lines: list[str], words: list[str]) -> str:
+def _lines_of(output: str) -> list[str]:
+    return list(filter(None, map(str.strip, output.splitlines())))
+
+
+def _shell_refusal(output: str, lines: list[str], words: list[str]) -> str:
     """The shell's own complaint, in one wording for every shell."""
-    for row, line in enumerate(lines):
-        for cue, source, wording in load_data("lessons", "symptoms.toml")["shell"]:
-            found = re.search(source, line) if cue in line else None
+    rules = [rule for rule in load_data("lessons", "symptoms.toml")["shell"] if rule[0] in output]
+    for row, line in enumerate(lines if rules else ()):
+        for cue, source, wording in rules:
+            found = re.search(source, line) if cue in line and len(line) <= _LINE_CHARS else None
             # A start-up file or a script can miss a program and go on.
             if found and (found[1] in words or row >= len(lines) - _LAST_LINES):
                 return f"{wording}: {found[1]}"
@@ -68,10 +75,16 @@ def _shell_refusal(lines: list[str], words: list[str]) -> str:
 
 def _telling_line(lines: list[str]) -> str:
     for name, order in (("exception", lines[::-1]), ("stated", lines), ("complaint", lines)):
-        for line in filter(_pattern(name).search, order):
-            if not _pattern("vague").search(line):
+        search = _pattern(name).search
+        for line in order:
+            if search(line, 0, _LINE_CHARS) and not _pattern("vague").search(line, 0, _LINE_CHARS):
                 return line
-    telling = (line for line in reversed(lines) if not _pattern("vague").search(line))
+    return ""
+
+
+def _last_line(output: str) -> str:
+    lines = _lines_of(output)
+    telling = (line for line in reversed(lines) if not _pattern("vague").search(line, 0, _LINE_CHARS))
     return next(telling, lines[-1] if lines else "(no output)")
 
 

@@ -7,7 +7,7 @@ from toolcrib.core.events import Command, Event, FileEdit
 from toolcrib.kinds.error.shell import base_name, unquoted
 from toolcrib.kinds.lesson import StoredCure
 from toolcrib.kinds.lesson.compare import Retry, compare, is_inspection, step_cure
-from toolcrib.kinds.lesson.cures import Cure
+from toolcrib.kinds.lesson.cures import ANY_PROGRAM, Cure
 from toolcrib.kinds.lesson.outline import Call, Outline, edits_files, hides_failure, is_quotable, may_work, outline
 from toolcrib.kinds.lesson.symptoms import Symptom, read_symptom, without
 from toolcrib.kinds.lesson.vocabulary import is_a
@@ -82,6 +82,8 @@ class Watcher:
                     failure["age"] = _PATIENCE
             elif not retry and not is_edit:
                 _note_step(failure, ran, event, result)
+                if symptom and (step := _set_up_by(ran)):
+                    seen.append(Observation(step.portable(self._root), _symptom_of(failure), "", "failed"))
         self.failures = [failure for failure in self.failures if failure["age"] < _PATIENCE]
         if is_edit:
             self._note_edit()
@@ -100,6 +102,11 @@ class Watcher:
         if cure is None or not is_quotable((*cure.old, *cure.new, retry.task)):
             return []
         verdict = _verdict(cure, before, now)
+        if now and verdict == "moved" and retry.cure and cure.type == "step":  # either half may have failed
+            if any(program in now.text.lower() for program in cure.programs() - {ANY_PROGRAM}):
+                verdict = "failed"
+            elif now.says("surroundings"):
+                return []
         # No edit to a file puts a program on the path or makes the shell accept a word.
         is_edited = (failure["edited"] or (is_edit and cure.type != "step")) and not before.says("from_shell")
         is_sole_change = retry.is_sole_change and not is_edited and not (retry.cure and steps)
@@ -138,8 +145,14 @@ def _note_step(failure: OpenFailure, ran: Outline, event: Command, result: str) 
         if len(calls) > 1 or not is_a("serves", calls[0]["words"]):
             failure["edited"] = True  # it may have changed anything, or nothing
             return
-        calls = [{**calls[0], "joint": "&"}]
+        calls = [{**calls[0], "joint": "&", "is_redirected": False}]
     failure["steps"].append({"folder": ran["folder"], "calls": calls})
+
+
+def _set_up_by(ran: Outline) -> Cure | None:
+    calls = [call for call in ran["calls"] if not is_inspection(call)]
+    step = step_cure(calls) if len(calls) == 1 and is_a("sets_up", calls[0]["words"]) else None
+    return step if step and is_quotable(step.new) else None
 
 
 def _steps_of(failure: OpenFailure) -> list[Call]:

@@ -6,7 +6,8 @@ from toolcrib.capture.storing import standing
 from toolcrib.context import WriteContext
 from toolcrib.core.events import Event, Source
 from toolcrib.kinds.lesson.cures import Cure
-from toolcrib.kinds.lesson.learning import Learner, store, updates
+from toolcrib.kinds.lesson.learning import Learner
+from toolcrib.kinds.lesson.storing import store, updates
 from toolcrib.kinds.session import session_key
 from toolcrib.modules.session.lessons import OFFERED
 
