@@ -6,7 +6,6 @@ from typing import Any, Literal, TypedDict
 from toolcrib.core.events import Command, Event, Source
 from toolcrib.kinds.error.outcome import outcome as outcome_of
 from toolcrib.kinds.lesson import StoredCure, Trial
-from toolcrib.kinds.lesson.cures import Cure
 from toolcrib.kinds.lesson.evidence import this_host
 from toolcrib.kinds.lesson.outline import as_command, may_work, outline
 from toolcrib.kinds.lesson.routines import routines_in
@@ -35,7 +34,9 @@ class Blocked(TypedDict):
 
     type: Literal["blocked"]
     command: str
-    trial: Trial
+    at: str
+    machine: str
+    symptom: str
 
 
 Finding = Tried | Ran | Blocked
@@ -50,7 +51,7 @@ class Learner:
         self._root = root or source.cwd
         self._watcher = Watcher(state, self._root)
         self._found: list[Finding] = []
-        self._routines: set[Observation] = set()
+        self._seen: set[Observation] = set()
         self._noted: set[tuple[tuple[str, ...], Symptom | None]] = set()
 
     @property
@@ -72,9 +73,7 @@ class Learner:
 
     def _note_command(self, event: Command, has_passed: bool) -> None:
         for seen in routines_in(event, has_passed, self._root):
-            if seen not in self._routines:
-                self._routines.add(seen)
-                self._note(seen, event)
+            self._note(seen, event)
         opening = tuple(event.command.split(None, _OPENING_WORDS)[:_OPENING_WORDS])
         symptom = None if has_passed else read_symptom(event.command, event.output)
         if (opening, symptom) in self._noted or len(self._noted) >= _COMMANDS_NOTED:
@@ -82,17 +81,16 @@ class Learner:
         if (not symptom or symptom.says("surroundings")) and (command := as_command(outline(event.command))):
             self._noted.add((opening, symptom))
             if symptom:
-                trial = self._trial(Observation(Cure("step", ""), symptom, "", "failed"), event)
-                self._found.append({"type": "blocked", "command": command, "trial": trial})
+                at, host = _time_of(event), self._host
+                self._found.append(Blocked(type="blocked", command=command, at=at, machine=host, symptom=symptom.text))
             else:
                 self._found.append({"type": "ran", "command": command, "at": _time_of(event)})
 
     def _note(self, seen: Observation, event: Event) -> None:
-        kind: Literal["tried", "mistaken"] = "mistaken" if seen.verdict == "mistaken" else "tried"
-        self._found.append({"type": kind, "cure": seen.cure.to_fields(), "trial": self._trial(seen, event)})
-
-    def _trial(self, seen: Observation, event: Event) -> Trial:
-        return {
+        if seen in self._seen:
+            return
+        self._seen.add(seen)
+        trial: Trial = {
             "session": self._session,
             "at": _time_of(event),
             "machine": self._host,
@@ -104,6 +102,8 @@ class Learner:
             "explained": seen.is_explained,
             "offered": False,
         }
+        kind: Literal["tried", "mistaken"] = "mistaken" if seen.verdict == "mistaken" else "tried"
+        self._found.append({"type": kind, "cure": seen.cure.to_fields(), "trial": trial})
 
 
 def _time_of(event: Event) -> str:

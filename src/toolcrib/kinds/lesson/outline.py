@@ -9,7 +9,7 @@ from typing import TypedDict
 from toolcrib.kinds.error.shell import Stage, parse
 from toolcrib.kinds.lesson.cures import folder_of
 from toolcrib.kinds.lesson.vocabulary import is_a, listed
-from toolcrib.store.secrets import redact_text
+from toolcrib.store.secrets import redact_text, secret_kinds
 
 ELIDED = "\u2026"  # begins the digest that stands for a long word or a heredoc
 _WORD_CHARS = 160
@@ -33,7 +33,12 @@ class Outline(TypedDict):
 @lru_cache(maxsize=8)
 def outline(command: str) -> Outline:
     """The result is shared: don't change it."""
-    command = redact_text(command)
+    found = _outline(command)
+    # Scripts and heredocs are most of the text, and only their digests are kept.
+    return _outline(redact_text(command)) if secret_kinds(_line(found["folder"], found["calls"])) else found
+
+
+def _outline(command: str) -> Outline:
     stages = parse(command)
     folder = folder_of(stages)
     calls = [_call(stage, command) for stage in stages[bool(folder) :] if stage.words and not _is_decoration(stage)]
@@ -44,7 +49,11 @@ def outline(command: str) -> Outline:
 def as_command(ran: Outline) -> str:
     """A command line with that outline, less its probes."""
     calls = [call for call in ran["calls"] if listed("probes").isdisjoint(call["words"])]
-    lead = [["cd", *ran["folder"]]] if ran["folder"] and calls else []
+    return _line(ran["folder"], calls) if calls else ""
+
+
+def _line(folder: list[str], calls: list[Call]) -> str:
+    lead = [["cd", *folder]] if folder else []
     return " && ".join(map(" ".join, lead + [call["variables"] + call["words"] for call in calls]))
 
 

@@ -89,10 +89,11 @@ def _concerned(records: Records, session: str, tried: Iterable[Cure], programs: 
 
 def _failed_with(cure: Cure, trials: list[Trial], blocked: list[Blocked], source: Source) -> Iterator[Tried]:
     """An agent that knows a cure uses it from the start, and only this shows that it has stopped working."""
-    cured = {trial["symptom"]: trial["task"] for trial in trials if worked(trial)} if blocked else {}
+    cured = {trial["symptom"]: trial for trial in trials if worked(trial)} if blocked else {}
     for finding in blocked:
-        if finding["trial"]["symptom"] in cured and cure.is_in(finding["command"], source.cwd):
-            trial: Trial = {**finding["trial"], "task": cured[finding["trial"]["symptom"]]}
+        if (like := cured.get(finding["symptom"])) and cure.is_in(finding["command"], source.cwd):
+            trial: Trial = {**like, "verdict": "failed", "sole_change": True, "explained": False, "offered": False}
+            trial["session"], trial["at"], trial["machine"] = source.session_id, finding["at"], finding["machine"]
             yield {"type": "tried", "cure": cure.to_fields(), "trial": trial}
 
 
