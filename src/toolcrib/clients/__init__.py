@@ -1,13 +1,18 @@
 """The coding agents that toolcrib works with. All that is known of one is in its own file or package here."""
 
+from __future__ import annotations
+
 import importlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from toolcrib.clients.client import Client
-from toolcrib.clients.transcript import Transcript
 from toolcrib.core.errors import ToolError
+
+if TYPE_CHECKING:  # every start imports this file, and few need a client
+    from toolcrib.clients.client import Client
+    from toolcrib.clients.transcript import Transcript
 
 NAMES = ("claude-code", "opencode", "codex", "gemini", "copilot", "cursor")
 DEFAULT_CLIENT = NAMES[0]  # of a hook that names none
@@ -25,8 +30,8 @@ def all_clients() -> list[Client]:
 
 
 def session_in_environment() -> str:
-    """The session of the client that started this process, where it says so."""
-    return next(filter(None, (os.environ.get(client.session_variable) for client in all_clients())), "")
+    """The session of the client that started this process, where it says so. Only Claude Code does."""
+    return os.environ.get("CLAUDE_CODE_SESSION_ID", "")
 
 
 def transcript_of(client: str, path: str, session_id: str) -> Transcript | None:

@@ -28,7 +28,6 @@ class Client(ABC):
     title: str
     program: str  # the command that starts it
     variables: tuple[str, ...] = ()  # how the names of its environment variables begin
-    session_variable = ""  # tells the servers that it starts which session they serve
     runner: tuple[str, str] | None = None  # a name and a command for `task run`; `--` protects a prompt with a dash
     after_a_change = "Restart it for this to take effect."
     takes_rules = True  # its config can say which tools run unasked

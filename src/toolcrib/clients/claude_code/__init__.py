@@ -39,7 +39,6 @@ class ClaudeCode(Client):
     title = "Claude Code"
     program = "claude"
     variables = ("CLAUDE",)
-    session_variable = "CLAUDE_CODE_SESSION_ID"
     runner = ("claude", "claude -p -- {prompt}")
 
     def folder(self) -> Path:
