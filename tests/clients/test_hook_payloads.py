@@ -128,6 +128,24 @@ def test_a_client_that_also_runs_claude_codes_hooks_is_answered_only_by_its_own(
     assert claude.hook_events(start, local=True)[1] != []  # Claude Code, started from that client
 
 
+@pytest.mark.parametrize("name", NAMES)
+def test_a_session_is_captured_and_briefed_once_more_after_compaction(user, crib, name):
+    crib.call("write_goal_registry_init", goal="Ship gift cards")
+    start, prompt, *rest = payloads(name, user)
+
+    def briefs(*events):
+        calls = [{"client": name, "session_id": SESSION, "payload": event} for event in events]
+        said = [(crib.call("read_session_hook", **call), crib.call("write_session_hook", **call)) for call in calls]
+        return str(said).count("Ship gift cards")
+
+    assert briefs(start, prompt, *rest) == 1
+    [session] = crib.call("read_session_history")["results"]
+    assert (session["client"], session["title"]) == (name, PROMPT)
+    assert REPLY in session["outcome"]
+    restart = [start | {"source": "compact"}] * (name in ("claude-code", "opencode", "codex"))
+    assert briefs(*restart, prompt, prompt) == 1
+
+
 def test_cursor_is_briefed_through_the_command_from_another_folder(user, cli, crib, project):
     crib.call("write_goal_registry_init", goal="Ship gift cards")
     start = payloads("cursor", user)[0] | {"workspace_roots": [str(project)]}

@@ -72,6 +72,7 @@ def test_a_rewritten_file_is_read_again_and_says_so(user, write):
     assert again.restarted
 
 
+@pytest.mark.slow
 @every_format_of_lines
 def test_no_damage_stops_a_file_or_gives_an_event_that_cant_be_stored(user, write):
     write(user)

@@ -238,7 +238,8 @@ def test_without_a_name_each_client_that_is_found_is_offered(user, monkeypatch, 
     monkeypatch.setenv("PATH", "")
     assert main(["install"]) == 1
     assert "No client was found" in capsys.readouterr().err
-    before = {write(user / folder / "notes", ""): b"" for folder in (".codex", ".cursor")}
+    (user / ".codex").mkdir()
+    before = {write(user / folder / "notes", ""): b"" for folder in (".cursor", ".claude/skills")}
     monkeypatch.setattr("sys.stdin", io.StringIO("n\ny\n"))
     assert main(["install"]) == 0
     assert "toolcrib init" in capsys.readouterr().out

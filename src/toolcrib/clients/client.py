@@ -38,7 +38,8 @@ class Client(ABC):
 
     def is_present(self) -> bool:
         """Skills alone don't count, since another client may read them from this one's folder."""
-        return bool(shutil.which(self.program)) or any(path.name != "skills" for path in self.folder().glob("*"))
+        held = [path.name for path in self.folder().glob("*")]
+        return bool(shutil.which(self.program)) or (self.folder().is_dir() and held != ["skills"])
 
     @abstractmethod
     def footprint(self, options: Options) -> Footprint:

@@ -16,7 +16,7 @@ from toolcrib.interfaces.installers.receipt import receipt_of, receipt_path
 from toolcrib.interfaces.installers.wiring import cautions, flags_of
 
 _WHAT_IS_KEPT = (
-    "From now on toolcrib keeps a record of each session in your store: your prompts, the agent's conclusions, the "
+    "toolcrib keeps a record of each session in your store: your prompts, the agent's conclusions, the "
     "names of the files that it edited, and the commands that failed, with their errors. It redacts secrets, and "
     "leaves out text inside <private> tags. To stop this, set `capture = false` in toolcrib's config.toml or in a "
     "project's .toolcrib.toml."
@@ -49,6 +49,8 @@ def _run(args: argparse.Namespace) -> None:
         _change(client, options, args.dry_run)
     if chosen and args.installing and not args.dry_run:
         print(f"\n{textwrap.fill(_WHAT_IS_KEPT, 100)}")
+        if any(options and options.mode == "auto" for options in chosen.values()):
+            print('In auto mode it keeps none of this, unless config.toml has allow = ["write_session_hook"].')
         print("To learn from a project's earlier sessions and commits, run `toolcrib init` in it.")
 
 

@@ -62,7 +62,7 @@ def _set(path: Path, text: str | None) -> None:
     """All at once, keeping the file's mode, and its link if it lives among the user's dotfiles."""
     if text is None:
         path.unlink()
-        if path.parent != Path.home():
+        if path.suffix in (".md", ".js"):  # a skill or a plugin, in a folder that we may have made
             with suppress(OSError):  # it holds other files
                 path.parent.rmdir()
         return

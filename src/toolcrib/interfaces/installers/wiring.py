@@ -56,7 +56,7 @@ def _check(client: Client) -> Iterator[tuple[str, str]]:
         yield "outdated", f"{client.title}'s wiring is out of date, in {', '.join(stale[:2])}{more}. {repair}"
     else:
         yield "ok", f"{client.title} has this toolcrib's server and hooks"
-    yield from (("warning", f"{client.title}: {caution}") for caution in cautions(client))
+        yield from (("warning", f"{client.title}: {caution}") for caution in cautions(client))
 
 
 def _missing_program(client: Client, options: Options) -> str:

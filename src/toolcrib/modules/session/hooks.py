@@ -19,6 +19,7 @@ Handlers = Sequence[tuple[type[events.Event], str]]
 
 # What to say. Each returns text for the model, an `Answer`, or None.
 READ_HANDLERS: Handlers = [
+    *((kind, "compaction:rebrief") for kind in (events.Compaction, events.Start, events.Prompt, events.Command)),
     (events.Start, "recalling:on_start"),
     (events.Prompt, "recalling:on_prompt"),
     (events.Compaction, "recalling:on_compaction"),
