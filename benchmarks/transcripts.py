@@ -36,7 +36,8 @@ def measure(client: str, file: Path) -> str:
         for line in lines:
             with suppress(ValueError):
                 json.loads(line)
-    return f"{client}: {events:,} events, {read / (time.process_time() - started):.1f} bare parses, {grown:.0f} MB more memory"
+    ratio = read / (time.process_time() - started)
+    return f"{client}: {events:,} events, {ratio:.1f} bare parses, {grown:.0f} MB more memory"
 
 
 def main() -> None:
