@@ -3,10 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from toolcrib.kinds.error.patterns import Pattern
+from toolcrib.kinds.error.patterns import Pattern, fold
 from toolcrib.kinds.error.terminal import plain_lines
 
 _LONGEST_FRAME = 600
+_NUMBERED = re.compile(r"(?:[:(\[]|line )\d")
 _LINE = r"(?P<line>\d{1,9})"
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:()\"'][^:()\"']*+)"
 _SOURCE = r"(?P<file>(?:[A-Za-z]:)?[^\s:()\"']++(?:(?<=\w) [^\s:()\"']++){0,3})"
@@ -74,10 +75,11 @@ def parse_frames(output: str) -> list[Frame]:
 def frame_at(lines: list[str], row: int) -> Frame | None:
     """The location that one of the `plain_lines` names, if it names one."""
     text = lines[row].strip()[:_LONGEST_FRAME]
-    if not re.search(r"(?:[:(\[]|line )\d", text):
+    if not _NUMBERED.search(text):
         return None
+    folded = fold(text)
     for language, form in _FORMS:
-        found = form.match(text)
+        found = form.is_cued(folded) and form.compiled.match(text)
         if not found:
             continue
         file = found["file"]

@@ -6,11 +6,16 @@ from typing import Any
 from toolcrib.core.events import Command, Event, Source
 from toolcrib.kinds.error import ERROR
 from toolcrib.kinds.error.edits import edited_by, with_edits
-from toolcrib.kinds.error.identity import sight, sight_command
+from toolcrib.kinds.error.identity import Sighting, sight, sight_command
 from toolcrib.kinds.error.progress import is_in_edited_code
 from toolcrib.kinds.error.registry import Watch, log_sighting
 from toolcrib.store.changes import Change
 from toolcrib.store.clock import parse_moment
+from toolcrib.store.records import FORGOTTEN
+
+# Findings are usually stored by the process that made them, which then need not read each failure again.
+_UNSTORED: dict[tuple[str, str, str], Sighting] = {}
+_MOST_UNSTORED = 200
 
 
 class Learner:
@@ -25,6 +30,8 @@ class Learner:
             self.state = with_edits(self.state, marks)
         if watched or outcome != "failed" or not isinstance(event, Command) or not (seen := sight_command(event)):
             return
+        if seen.key not in self._found and len(_UNSTORED) < _MOST_UNSTORED:
+            _UNSTORED[seen.key, seen.command, seen.failure.sample] = seen
         finding = self._found.setdefault(
             seen.key,
             {
@@ -49,14 +56,17 @@ class Learner:
 def store(change: Change, source: Source, findings: list[dict[str, Any]]) -> None:
     """Storing the same findings again changes nothing, and brings back no error that was forgotten."""
     for finding in findings:
-        # The sample may be cut, so what was worked out from the whole output stands.
-        seen = replace(
-            sight(finding["command"], finding["sample"], finding["exit_code"]),
-            key=finding["identity"],
-            is_excerpt=finding["is_excerpt"],
-            is_blind=finding["is_blind"],
-        )
-        if change.by_key(ERROR.name, seen.key, forgotten=True) and not change.by_key(ERROR.name, seen.key):
+        seen = _sighting(finding)
+        if {error.status for error in change.by_key(ERROR.name, seen.key, forgotten=True)} == {FORGOTTEN}:
             continue
         times = [parse_moment(at, "at") if at else "" for at in finding["times"]]
         log_sighting(change, seen, Watch(source.session_id, finding["in_progress"], times))
+
+
+def _sighting(finding: dict[str, Any]) -> Sighting:
+    key, command, sample = finding["identity"], finding["command"], finding["sample"]
+    seen = _UNSTORED.pop((key, command, sample), None) or sight(command, sample)
+    # The sample may be cut, so what was worked out from the whole output stands.
+    return replace(
+        seen, key=key, exit_code=finding["exit_code"], is_excerpt=finding["is_excerpt"], is_blind=finding["is_blind"]
+    )

@@ -41,10 +41,14 @@ class Line(NamedTuple):
     reason: str | None = None  # a test's failure in brief, often cut to the terminal's width
 
 
+_REMEMBERED: dict[str, tuple[Kind, Pattern | None]] = {}
+_MOST_REMEMBERED = 10_000
+
+
 def classify(lines: list[str]) -> list[Line]:
     # Long logs repeat a few lines with other numbers, and of a number the rules only ask whether it is 0.
     shapes = {line: _both_ends(line.lstrip()).translate(_DIGITS_ALIKE) for line in set(lines)}
-    verdicts = _match_rules(set(shapes.values()) - {""})
+    verdicts = _verdicts(set(shapes.values()) - {""})
     judged = {line: _line(line, *verdicts.get(shape, (Kind.BLANK, None))) for line, shape in shapes.items()}
     return [judged[line] for line in lines]
 
@@ -85,6 +89,16 @@ def _rules() -> list[tuple[Kind, Pattern]]:
 def _both_ends(text: str) -> str:
     half = _JUDGED_CHARS // 2
     return text if len(text) <= _JUDGED_CHARS else text[:half] + text[-half:]
+
+
+def _verdicts(shapes: set[str]) -> dict[str, tuple[Kind, Pattern | None]]:
+    """One failure after another prints much the same lines, so their verdicts are kept."""
+    known = {shape: verdict for shape in shapes if (verdict := _REMEMBERED.get(shape))}
+    new = _match_rules(shapes - known.keys()) if len(known) < len(shapes) else {}
+    if len(_REMEMBERED) > _MOST_REMEMBERED:
+        _REMEMBERED.clear()
+    _REMEMBERED.update(new)
+    return known | new
 
 
 def _match_rules(texts: set[str]) -> dict[str, tuple[Kind, Pattern | None]]:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 from string import digits
 
 from toolcrib.core.shipped import load_data
@@ -46,6 +46,7 @@ _COMPARISON = Pattern(r"(?i)assert|expected|\bwant\b|\bgot\b|received:|actual|==
 Replacement = str | Callable[[re.Match[str]], str]
 
 
+@lru_cache(maxsize=1024)
 def mask(text: str) -> str:
     folded = fold(text)
     for pattern, replacement in _masks():

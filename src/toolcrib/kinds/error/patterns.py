@@ -38,7 +38,10 @@ class Pattern:
         return any(map(folded.__contains__, self.cues))
 
     def match(self, text: str) -> re.Match[str] | None:
-        return self.compiled.match(text) if self.is_cued(fold(text)) else None
+        return self.compiled.match(text) if self._may_match(text) else None
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self.compiled.search(text) if self.is_cued(fold(text)) else None
+        return self.compiled.search(text) if self._may_match(text) else None
+
+    def _may_match(self, text: str) -> bool:
+        return self.cues == ("",) or self.is_cued(fold(text))
