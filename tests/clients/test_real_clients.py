@@ -25,9 +25,9 @@ def test_a_fix_found_in_claude_code_reaches_opencode_and_auto_mode_cannot_write(
     assert crib.call("read_xtrace_search", keyword="shop_settings")["results"][0]["resolution"] == FIX
 
     # More often seen than ours, these fill the brief, so the fix can only arrive with the failure.
-    for number in range(24):
+    for number in range(48):
         logged = crib.call(
-            "write_xtrace_log_error", command="make", error_output=f"KeyError: 'key_{'abcdefghijkl'[number // 2]}'"
+            "write_xtrace_log_error", command="make", error_output=f"KeyError: 'key_{'abcdefghijkl'[number // 4]}'"
         )
         crib.call("write_xtrace_resolve", id=logged["id"], root_cause="Unset", resolution="Set it")
     crib.call("write_goal_registry_init", goal="A goal of the main worktree")

@@ -63,6 +63,7 @@ def found(crib, keyword):
     return crib.call("read_xtrace_search", keyword=keyword)["results"]
 
 
+@pytest.mark.sqlite_only
 def test_a_feature_built_test_first_leaves_no_trace_in_the_next_brief(cli, crib, project):
     def hook(payload, session="one"):
         finished = cli("hook", "claude-code", stdin=json.dumps(payload | {"session_id": session, "cwd": str(project)}))
@@ -150,6 +151,14 @@ def test_the_tail_of_a_solved_error_brings_its_fix(crib, hook, error, count):
     assert hook(ran("tail -5 old.log", tail(red(error=error)), 0), session="two") == ""
 
 
+def test_the_tail_of_a_failed_collection_is_told_from_a_failed_test(crib, hook):
+    error = "ModuleNotFoundError: No module named 'yamlx'"
+    collecting = f"___ ERROR collecting tests/test_cart.py ___\nE   {error}\nERROR tests/test_cart.py\n1 error in 0.1s"
+    hook(ran("pytest", collecting), ran("pytest", red(error=error)))
+    resolve(crib)
+    assert FIX in hook(ran("pytest | tail -3", tail(collecting, 3), 0))
+
+
 def test_the_whole_output_takes_the_place_of_an_excerpt(crib, hook):
     hook(ran("pytest | tail -2", tail(red(), 2), 0))
     resolve(crib)
@@ -176,11 +185,15 @@ def test_an_excerpt_that_lacks_the_failure_matches_nothing(crib, hook, line):
     assert crib.call("write_xtrace_log_error", command="pytest -v", error_output=excerpt)["id"] == "err-002"
 
 
-@pytest.mark.slow
-def test_compile_errors_above_megabytes_of_chatter_are_told_apart(crib, hook):
+@pytest.mark.sqlite_only
+def test_compile_errors_above_megabytes_of_chatter_are_told_apart(crib, hook, cli):
     chatter = "".join(f"[{step}/9] cc -Werror -c {'src/long/' * 30}part_{step:x}.c\n" for step in range(7000))
-    for name in ("total", "price"):
-        hook(ran("ninja", f"{chatter[:400_000]}\na.c:3:9: error: '{name}' undeclared\n{chatter}ninja: build stopped."))
+    through_the_server, through_the_command = (
+        ran("ninja", f"{chatter[:400_000]}\na.c:3:9: error: '{name}' undeclared\n{chatter}ninja: build stopped.")
+        for name in ("total", "price")
+    )
+    hook(through_the_server)
+    cli("hook", "claude-code", stdin=json.dumps(through_the_command))
     signatures = {error["signature"] for error in crib.call("read_xtrace_status")["top_frequent"]}
     assert signatures == {"error: 'total' undeclared", "error: 'price' undeclared"}
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from toolcrib.clients import NAMES, client_named
+from toolcrib.clients.values import bounded
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.interfaces.cli.common import add_gate_flags
@@ -60,12 +61,12 @@ def _handle(args: argparse.Namespace, payload: dict[str, Any]) -> None:
 
 
 def _within_limit(value: Any) -> Any:
-    """A long output keeps its first line, which has the exit code, and its end, which has the failure."""
+    """A long output keeps its first line, which has the exit code, and the parts where a failure can be."""
     if isinstance(value, dict):
         return {name: _within_limit(each) for name, each in value.items()}
     if not isinstance(value, str) or len(value) <= ERROR_OUTPUT_CHARS:
         return value
-    return f"{value[:100].splitlines()[0]}\n{value[-ERROR_OUTPUT_CHARS:]}"
+    return f"{value[:100].splitlines()[0]}\n{bounded(value)[0]}"
 
 
 def _leave_after(seconds: float) -> None:
