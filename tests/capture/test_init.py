@@ -1,4 +1,5 @@
 import json
+import os
 import re
 from pathlib import Path
 
@@ -101,6 +102,16 @@ def test_odd_text_anywhere_stops_no_import(crib, session, transcripts, odd):
     assert crib.call("write_memory_import", file_path=str(transcripts))["by_kind"]["session"] == 2
     assert crib.call("read_session_history", query="cart")["results"][0]["outcome"] == "Rounded."
     assert "Fix" in crib.call("read_session_brief")["brief"]
+
+
+def test_a_bulk_import_logs_only_recent_failures_as_errors(crib, session, transcripts, monkeypatch):
+    monkeypatch.setattr("toolcrib.modules.memory.imports.history._NEVER_OLD", 1)
+    for written, (key, days_ago) in enumerate([("ancient", 90), ("recent", 2), ("latest", 30)]):
+        each = session(days_ago=days_ago).ask("Start it").run("python app.py", f"KeyError: '{key}'", 1)
+        os.utime(each.file, (written, written))
+    assert crib.call("write_memory_import", file_path=str(transcripts))["by_kind"]["session"] == 3
+    errors = crib.call("read_memory_search", query="KeyError", kinds=["error"])["results"]
+    assert sorted(each["text"].split("'")[1] for each in errors) == ["latest", "recent"]
 
 
 def test_the_commands(repository, cli, session):

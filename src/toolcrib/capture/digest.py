@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any, TypedDict
 
 from toolcrib.capture.checks import Run, is_check, settles, work_in
-from toolcrib.capture.learners import Learner
+from toolcrib.capture.learners import RECENT_ONLY, Learner
 from toolcrib.capture.quoting import project_path, public, quote
 from toolcrib.core.events import Command, Event, FileEdit, FileRead, Prompt, Reply, Source
 from toolcrib.kinds.error.outcome import outcome
@@ -68,12 +68,13 @@ class Digester:
         self._failed: list[_Failed] = []
         self._started_at = self._ended_at = self._edited_at = ""
 
-    def feed(self, event: Event, cwd: str, watched: bool = False) -> None:
+    def feed(self, event: Event, cwd: str, watched: bool = False, is_old: bool = False) -> None:
         mark = turn_mark(event) if isinstance(event, Prompt) and not self._live else ""
         event = public(event)
         judged = outcome(event) if isinstance(event, Command) else ""
-        for learner in self._learners.values():
-            learner.feed(event, judged, watched)
+        for name, learner in self._learners.items():
+            if not (is_old and name in RECENT_ONLY):
+                learner.feed(event, judged, watched)
         if not isinstance(event, Prompt | Reply | Command | FileEdit | FileRead):
             return
         at = self._at = _stamp(event.at) or self._at

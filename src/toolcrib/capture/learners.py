@@ -28,6 +28,9 @@ LEARNERS: dict[str, tuple[str, str]] = {
     "lessons": ("toolcrib.kinds.lesson.learning:Learner", "toolcrib.kinds.lesson.storing:store"),
     "errors": ("toolcrib.kinds.error.learning:Learner", "toolcrib.kinds.error.learning:store"),
 }
+# These skip what is old in a bulk import. An old failure brings no fix with it, so most would be archived at once,
+# and reading each of them would double the time that the import takes.
+RECENT_ONLY = ("errors",)
 
 
 def start_learners(source: Source, states: dict[str, Any]) -> dict[str, Learner]:

@@ -67,7 +67,9 @@ class Pass:
         self.reading = transcript.read(position.get("cursor", ""))
         self.key = session_key(self.reading.source.client, self.reading.source.session_id)
 
-    def digests(self, roots: Roots, check: Callable[[], None], learning: bool = True) -> Iterator[Digest]:
+    def digests(
+        self, roots: Roots, check: Callable[[], None], learning: bool = True, old_before: str = ""
+    ) -> Iterator[Digest]:
         """`check` is called after each event, and may raise to stop the pass."""
         source = self.reading.source
         learners = start_learners(source, self.position.get("learners", {})) if learning else {}
@@ -81,7 +83,8 @@ class Pass:
                 copying = owner != source.session_id
                 forked_from = owner if copying else forked_from
             if not copying:
-                digester.feed(event, source.cwd, watched=(event.at or modified) >= watched_since)
+                at = event.at or modified
+                digester.feed(event, source.cwd, watched=at >= watched_since, is_old=at < old_before)
             check()
             if not count % _EVENTS_PER_DIGEST:
                 yield digester.drain(source, forked_from)
@@ -124,7 +127,7 @@ class Intake:
         self._written_at = time.monotonic()
         self.tally = Tally()
 
-    def take(self, transcript: Transcript, check: Callable[[], None]) -> None:
+    def take(self, transcript: Transcript, check: Callable[[], None], old_before: str = "") -> None:
         """A transcript that can't be read raises OSError."""
         records = self._ctx.records
         position = unread_from(records, transcript, self._by_import)
@@ -138,7 +141,7 @@ class Intake:
         if self._dry_run:
             (self.tally.updated if found.state == "stored" else self.tally.added).add(unread.key)
             return
-        for digest in unread.digests(self._roots, check):
+        for digest in unread.digests(self._roots, check, old_before=old_before):
             if len(self._digests) >= _DIGESTS_PER_WRITE or time.monotonic() > self._written_at + _WRITE_EVERY_S:
                 self.flush()
             self._digests.append(digest)

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from toolcrib.capture.commits import MOST_COMMITS, learn_commits, unlearned
@@ -19,9 +20,12 @@ from toolcrib.core.tool import Result
 from toolcrib.modules.memory.imports import landing
 from toolcrib.modules.memory.imports.sources import read_path
 from toolcrib.store import marks
+from toolcrib.store.clock import stamp
 from toolcrib.store.places import checked_out, git
 from toolcrib.store.projects import checkouts
 
+_OLD_AFTER = timedelta(days=14)  # see `RECENT_ONLY`
+_NEVER_OLD = 10  # of the latest transcripts
 _ADR_FOLDER = r"(?:adrs?|decisions|decision[-_]records|architecture[-_]decisions?(?:[-_]records)?)"
 _ADR = re.compile(rf"(?:.*/)?(?:{_ADR_FOLDER}/(?:[^/]+/)?[^/]+|adr[-_]?\d[^/]*)\.(?:md|markdown)", re.IGNORECASE)
 _NO_ADR = re.compile(
@@ -43,11 +47,13 @@ class History:
 
     def take_transcripts(self, transcripts: Iterable[Transcript]) -> None:
         ordered = sorted(transcripts, key=_last_written)  # so a session comes before its forks
+        long_ago = stamp(datetime.now(UTC) - _OLD_AFTER)
         with self._keeping_what_is_done():
             for done, transcript in enumerate(ordered):
                 self._ctx.progress(done, len(ordered), "transcripts")
+                old_before = long_ago if done < len(ordered) - _NEVER_OLD else ""
                 try:
-                    self._intake.take(transcript, self._ctx.check_cancelled)
+                    self._intake.take(transcript, self._ctx.check_cancelled, old_before)
                 except OSError as problem:
                     self._skipped.append({"where": str(transcript.path), "reason": problem.strerror or str(problem)})
             self._intake.flush()
