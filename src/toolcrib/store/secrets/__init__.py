@@ -14,6 +14,10 @@ _ONE_WORD = re.compile(r"[\w.-]*+")
 _MARKER = re.compile(r"\[REDACTED:[a-z-]{1,20}\]")
 _COLOUR = re.compile(r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,40}[mK]")
 
+# A text is redacted by whoever quotes it and again by the store, and a record's keys with each write.
+_CLEAN: set[tuple[int, int]] = set()  # the lengths and hashes of texts that hold no secret
+_MOST_CLEAN = 20_000
+
 
 def secret_spans(text: str) -> list[Span]:
     """Where the secrets are, in order and without overlaps."""
@@ -63,6 +67,8 @@ def secret_kinds(text: str) -> set[str]:
 
 def redact_text(text: str, found: set[str] | None = None) -> str:
     """The text with each secret replaced by a marker. Their kinds are added to `found`."""
+    if (len(text), hash(text)) in _CLEAN:
+        return text
     # Taking one secret out can bring another within a rule's reach, and a second redaction must change nothing.
     while spans := secret_spans(text):
         pieces, position = [], 0
@@ -70,6 +76,9 @@ def redact_text(text: str, found: set[str] | None = None) -> str:
             pieces += [text[position:start], _marker(kind, found)]
             position = end
         text = "".join(pieces) + text[position:]
+    if len(_CLEAN) >= _MOST_CLEAN:
+        _CLEAN.clear()
+    _CLEAN.add((len(text), hash(text)))
     return text
 
 
