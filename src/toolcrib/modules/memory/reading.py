@@ -15,6 +15,7 @@ from toolcrib.store.clock import parse_period
 from toolcrib.store.records import Record
 
 _NEAR_BEST = 0.9
+_MOST_STRENGTHENED = 3
 _RECENT = 8
 _RECENT_CHARS = 160
 
@@ -84,8 +85,8 @@ def read_memory_status(ctx: ReadContext) -> Result:
 
 def note_served(ctx: ReadContext, hits: list[Hit]) -> None:
     """Strengthen the hits that answered, and not those that merely filled the list."""
-    least = max(RELEVANT, _NEAR_BEST * max((hit.score for hit in hits), default=0))
-    if served := [hit.record for hit in hits if hit.effective_score >= least]:
+    least = max(RELEVANT, _NEAR_BEST * hits[0].score) if hits else RELEVANT
+    if served := [hit.record for hit in hits if hit.effective_score >= least][:_MOST_STRENGTHENED]:
         ctx.recall.note_used(served)
 
 
