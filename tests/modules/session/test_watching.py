@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from toolcrib.core.events import Command, FileEdit, Source
-from toolcrib.kinds.error import archive, learning
+from toolcrib.kinds.error import archive, learning, registry
 from toolcrib.kinds.error.outcome import outcome
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Scope
@@ -239,3 +239,10 @@ def test_a_transcript_takes_the_same_road_and_counts_once(crib, hook, is_dated):
     crib.call("mutate_memory_forget", ids=["err-001"])
     learn(crib, "one", events)
     assert crib.call("read_xtrace_status")["total"] == 1
+
+
+def test_a_session_that_dropped_off_the_list_is_not_counted_again(crib, monkeypatch):
+    monkeypatch.setattr(registry, "_RECENT_SESSIONS", 2)
+    for day in (1, 2, 3, 1, 2, 3):
+        learn(crib, f"s{day}", [Command(command="pytest", output=red(), exit_code=1, at=f"2026-03-0{day}T10:00:00Z")])
+    assert found(crib, "err-001")[0]["occurrence_count"] == 3

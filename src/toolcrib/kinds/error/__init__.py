@@ -52,7 +52,7 @@ class Error(TypedDict, total=False):
     first_seen: Stamp
     last_seen: Stamp
     recent_occurrences: list[Occurrence]  # the last ten, oldest first
-    sessions: dict[str, str]  # when each of the latest sessions last met it, by a digest of the session's id
+    met_in: list[str]  # the latest sessions, oldest first: when each last met it, a space, and a digest of its id
     session_count: int
     is_watched: bool  # only hooks and transcripts have reported it
     in_edited_code: bool  # a session met it in code that it was editing
@@ -108,7 +108,7 @@ ERROR: Kind[Error] = Kind(
     text=error_text,
     links=(Link("tails", "name"), Link("ends", "name")),
     running=(
-        *("occurrence_count", "first_seen", "last_seen", "recent_occurrences", "sessions", "session_count"),
+        *("occurrence_count", "first_seen", "last_seen", "recent_occurrences", "met_in", "session_count"),
         *("is_watched", "in_edited_code", "is_whole", "tails", "ends"),
     ),
     identity=("signature", "command"),
@@ -118,6 +118,6 @@ ERROR: Kind[Error] = Kind(
     dated=lambda error: ERROR.fields(error)["resolved_at"] or error.created_at,
     title="signature",
     details=("command", "root_cause", "resolution"),
-    bulky=("recent_occurrences", "attempts", "lines", "sample", "sessions"),
+    bulky=("recent_occurrences", "attempts", "lines", "sample", "met_in"),
     outline=_outline,
 )

@@ -2,7 +2,7 @@
 
 import re
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from toolcrib.core.shipped import load_data
@@ -69,6 +69,7 @@ def own_words(text: str) -> set[str]:
     return set(_WORD.findall(text.lower())) - _stock_words()
 
 
+@lru_cache(maxsize=1024)
 def tells(line: Line) -> bool:
     """Whether a line says what went wrong, rather than only that something did."""
     text = line.text[:_JUDGED_CHARS]

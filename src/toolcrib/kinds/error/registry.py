@@ -29,7 +29,7 @@ from toolcrib.store.records import Record
 KIND = ERROR.name
 _LOGGED_WITHIN = timedelta(minutes=10)
 _RECENT_OCCURRENCES = 10
-_RECENT_SESSIONS = 50
+_RECENT_SESSIONS = 200
 _KEPT_LINES = 8
 _SHOWN_LOCATIONS = 3
 
@@ -111,12 +111,13 @@ def _create(change: Change, seen: Sighting, session: str, watch: Watch | None) -
 def _counted(change: Change, before: Error, seen: Sighting, session: str, watch: Watch | None) -> Error:
     """The running fields after these runs, or none if a transcript's runs have all been counted."""
     mark = digest(session)[:8]
-    sessions = before["sessions"]
+    met_in = before["met_in"]
+    own = next((each for each in met_in if each.endswith(mark)), "")
     # Once the list is full, a session that is not on it may have dropped off.
-    counted_to = sessions.get(mark) or (min(sessions.values()) if len(sessions) >= _RECENT_SESSIONS else "")
+    counted_to = (own or (met_in[0] if len(met_in) >= _RECENT_SESSIONS else "")).partition(" ")[0]
     times = [change.at]
     if watch and watch.times:
-        times = sorted(at or change.at for at in watch.times if at > counted_to or (not at and mark not in sessions))
+        times = sorted(at or change.at for at in watch.times if at > counted_to or not (at or own))
     if not times:
         return {}
     command = seen.command[:BRIEF_COMMAND_CHARS]
@@ -124,7 +125,7 @@ def _counted(change: Change, before: Error, seen: Sighting, session: str, watch:
         {"at": at, "command": command, "exit_code": seen.exit_code, "session": session} for at in times
     ]
     recent = sorted([*before["recent_occurrences"], *runs], key=lambda run: run.get("at", ""))
-    met_in = sorted((sessions | {mark: times[-1]}).items(), key=lambda item: item[1])
+    met_in = sorted([*(each for each in met_in if each != own), f"{times[-1]} {mark}"])
     is_new = not before["occurrence_count"]
     # A record from before sessions were counted names them in its occurrences.
     earlier = before["session_count"] or len({run.get("session") for run in before["recent_occurrences"]} - {session})
@@ -134,8 +135,8 @@ def _counted(change: Change, before: Error, seen: Sighting, session: str, watch:
         "first_seen": min(before["first_seen"] or times[0], times[0]),
         "last_seen": max(before["last_seen"] or "", times[-1]),
         "recent_occurrences": recent[-_RECENT_OCCURRENCES:],
-        "sessions": dict(met_in[-_RECENT_SESSIONS:]),
-        "session_count": earlier + (mark not in sessions),
+        "met_in": met_in[-_RECENT_SESSIONS:],
+        "session_count": earlier + (not own),
         "is_watched": is_watched,
         "in_edited_code": before["in_edited_code"] or bool(is_watched and watch and watch.in_progress),
     }
