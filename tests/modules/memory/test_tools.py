@@ -45,7 +45,7 @@ def test_update_keeps_the_id_and_the_old_text(crib, add, found):
         ("write_memory_add", {"text": "x", "tags": ["t" * 201]}, "too_large"),
         ("write_memory_add", {"text": "x", "metadata": {"a": "b" * 100_001}}, "too_large"),
         ("read_memory_get", {"id": "mem_404"}, "not_found"),
-        ("read_memory_search", {"query": "x", "since": "last week"}, "invalid_arguments"),
+        ("read_memory_search", {"query": "x", "since": "whenever"}, "invalid_arguments"),
         ("read_memory_search", {"query": "x", "since": "2026-02-02", "until": "2026-02-01"}, "invalid_arguments"),
         ("mutate_memory_forget", {}, "invalid_arguments"),
         ("mutate_memory_forget", {"ids": ["mem_001"], "query": "cents"}, "invalid_arguments"),
