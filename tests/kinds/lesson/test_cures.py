@@ -10,6 +10,7 @@ from tests.support.shell_session import EDIT
 from toolcrib.core.events import Command, FileEdit, Source
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.lesson.cures import Cure
+from toolcrib.kinds.lesson.evidence import merged
 from toolcrib.kinds.lesson.learning import Learner
 from toolcrib.kinds.lesson.safeguards import misdirects, risks_added, risks_in, risks_of
 from toolcrib.kinds.lesson.symptoms import read_symptom
@@ -130,6 +131,7 @@ def test_what_is_no_cure(later):
         ("make lint", "make test"),
         ("cargo test", "cargo test cart"),
         ("go test ./...", "go test ./cart"),
+        ("tool capture", "tool status"),
         ("ls -l a", "ls -a"),
     ],
 )
@@ -151,10 +153,24 @@ def test_a_symptom_holds_no_secret_and_no_warning():
     )
 
 
+def test_a_run_of_one_symptom_crowds_out_no_other_and_a_second_reading_changes_nothing():
+    rest = {"verdict": "passed", "sole_change": True, "offered": False}
+    trials = [{"session": str(n), "at": f"{n:03}", "symptom": "common" if n > 4 else "rare"} | rest for n in range(200)]
+    kept = merged([], trials)
+    assert [trial["session"] for trial in kept] == ["3", "4", *map(str, range(170, 200))]
+    assert merged(kept, trials) == kept
+
+
 def test_the_checkouts_path_follows_the_project():
     [cure] = learned(("pytest", "No module named shop"), "PYTHONPATH=/srv/shop/src pytest")
     assert cure.rewrite("pytest -x", root="/home/b/shop") == "PYTHONPATH=/home/b/shop/src pytest -x"
     assert cure.rewrite("pytest -x", root="/home/b/x; reboot") is None
+
+
+def test_quotes_are_no_cure_where_the_program_needs_the_files():
+    quote = Cure("quoting", "*", new=("'",))
+    assert quote.rewrite("ls *.md", ["*.md"]) is None
+    assert quote.rewrite("grep -r x --include=*.md", ["--include=*.md"]) == "grep -r x '--include=*.md'"
 
 
 def test_only_the_programs_place_is_rewritten():

@@ -165,7 +165,10 @@ class Cure:
         words, texts, new = stage.words, stage.texts, " ".join(self.new)
         if self.type == "quoting":
             bare = (word for word in words[1:] if word.text in named and not {*word.text} & {*"'\"$`\\"})
-            yield from ((word.start, word.end, f"{new}{word.text}{new}") for word in bare)
+            # `ls "*.md"` finds no more than `ls *.md` did, but `grep --include="*.md"` reads the pattern itself.
+            needs_files = stage.program in listed("takes_files")
+            patterns = (word for word in bare if not needs_files or word.text.startswith("-"))
+            yield from ((word.start, word.end, f"{new}{word.text}{new}") for word in patterns)
         elif self.type == "variable":
             if not set(self.new) <= {word.text for word in stage.variables}:
                 names = {assignment.partition("=")[0] for assignment in self.new}

@@ -14,7 +14,8 @@ from toolcrib.kinds.lesson.vocabulary import is_a
 
 PROVEN_SESSIONS = 2
 RELIABLE = 0.6
-_MOST_TRIALS = 40
+_LATEST_TRIALS = 30
+_MOST_TRIALS = 50
 _MOST_PER_SESSION = 4
 _DECAY = 0.7  # a session weighs this much of the one after it, so two failures in a row outweigh any past
 _KINDS_FOR_ANY_FAILURE = 4
@@ -42,7 +43,18 @@ def merged(kept: Sequence[Trial], fresh: Iterable[Trial]) -> list[Trial]:
             trials[_identity(trial)] = {**known, "offered": True} if trial["offered"] else known
         elif sum(key[0] == trial["session"] for key in trials) < _MOST_PER_SESSION:
             trials[_identity(trial)] = trial
-    return sorted(trials.values(), key=lambda trial: trial["at"])[-_MOST_TRIALS:]
+    return _thinned(sorted(trials.values(), key=lambda trial: trial["at"]))
+
+
+def _thinned(trials: list[Trial]) -> list[Trial]:
+    """Older trials stay where their symptom has few, so that a run of one failure can't crowd out the others."""
+    kept: list[Trial] = []
+    met: dict[str, int] = {}
+    for trial in reversed(trials):
+        met[trial["symptom"]] = count = met.get(trial["symptom"], 0) + 1
+        if len(kept) < _LATEST_TRIALS or count <= PROVEN_SESSIONS:
+            kept.append(trial)
+    return kept[:_MOST_TRIALS][::-1]
 
 
 def _identity(trial: Trial) -> tuple[str, str, str, bool]:
@@ -121,4 +133,5 @@ def bearing_on(cure: Cure, trials: Sequence[Trial], symptom: Symptom, tasks: set
                 return [trial for trial in trials if fits(family, trial["symptom"])]
     kinds = {text.partition(" ")[0] for text in cured} - {ANY}
     is_wrong_program = cure.type == "program" and len(kinds) >= _KINDS_FOR_ANY_FAILURE and symptom.paths in styles
-    return list(trials) if is_wrong_program and not symptom.says("rejection") else []
+    is_about_a_word = bool(symptom.named) and symptom.says("rejection")
+    return list(trials) if is_wrong_program and not is_about_a_word else []

@@ -102,10 +102,11 @@ class Watcher:
         if cure is None or not is_quotable((*cure.old, *cure.new, retry.task)):
             return []
         verdict = _verdict(cure, before, now)
-        if now and verdict == "moved" and retry.cure and cure.type == "step":  # either half may have failed
-            if any(program in now.text.lower() for program in cure.programs() - {ANY_PROGRAM}):
+        if now and verdict == "moved" and cure.type == "step":
+            # In `step && command`, either half may have failed. And one red test after another shows nothing.
+            if retry.cure and any(program in now.text.lower() for program in cure.programs() - {ANY_PROGRAM}):
                 verdict = "failed"
-            elif now.says("surroundings"):
+            elif (retry.cure and now.says("surroundings")) or not before.says("surroundings"):
                 return []
         # No edit to a file puts a program on the path or makes the shell accept a word.
         is_edited = (failure["edited"] or (is_edit and cure.type != "step")) and not before.says("from_shell")
@@ -176,7 +177,9 @@ def _verdict(cure: Cure, before: Symptom, now: Symptom | None) -> Verdict:
 
 
 def _explains(cure: Cure, symptom: Symptom) -> bool:
-    """Whether the failure is of the surroundings, which a flaky test's is not, and the cure changes those."""
+    """Whether the cure changes what the failure complains of. Nothing explains a flaky test."""
     if cure.type == "step":
         return symptom.says("surroundings") and is_a("sets_up", cure.new)
-    return symptom.says("surroundings") and cure.type != "folder" and not (cure.type == "arguments" and cure.old)
+    if cure.type == "arguments" and cure.old:
+        return symptom.says("unknown_flag") and cure.old[0] in symptom.named and cure.old[0].startswith("-")
+    return symptom.says("surroundings") and cure.type != "folder"
