@@ -114,6 +114,16 @@ def test_a_bulk_import_logs_only_recent_failures_as_errors(crib, session, transc
     assert sorted(each["text"].split("'")[1] for each in errors) == ["latest", "recent"]
 
 
+def test_init_honours_capture_where_a_session_began(project, crib, session):
+    (folder := project / "payroll").mkdir()
+    (folder / ".toolcrib.toml").write_text("capture = false", encoding="utf-8")
+    session(cwd=folder).ask("Raise the salaries")
+    session().ask("Round the cart total")
+    assert "payroll" in crib.call("write_memory_import", **INIT)["notices"][0]
+    [found] = crib.call("read_session_history")["results"]
+    assert (found["title"], found["unfinished"]) == ("Round the cart total", True)
+
+
 def test_the_commands(repository, cli, session):
     session().ask("Round the cart total\x1b[2J").edit("cart.py").answer("Rounded once.")
     declined = cli("init", stdin="n\n")

@@ -85,7 +85,7 @@ def _summary(session: Mapping[str, Any]) -> Iterator[str]:
         ("Asked", session["title"]),
         *(("Later", prompt) for prompt in session.get("asked", ()) if prompt[:80] != session["title"][:80]),
         ("Match", session.get("match")),
-        ("Ended", session["outcome"]),
+        ("Midway" if session.get("unfinished") else "Ended", session["outcome"]),
         ("Edited", ", ".join(files[:_FILES]) + f", and {more} more" * (more > 0)),
         *(("Failing", command) for command in session.get("failing", ())),
         ("Shown", _all_told(session["shown"])),
@@ -100,7 +100,8 @@ def _whole(session: Mapping[str, Any]) -> Iterator[str]:
     for turn in session["turns"]:
         yield f"\n{_local(turn['at'])}"
         yield textwrap.indent(turn.get("prompt", "(not seen)"), "> ", lambda _: True)
-        yield f"\n{turn.get('conclusion', '(no answer)')}"
+        said = turn.get("conclusion")
+        yield f"\n{'(still at work) ' * turn.get('unfinished', False)}{said}" if said else "\n(no answer)"
     if omitted := session.get("omitted_turns"):
         yield f"\n{omitted:,} turns from the middle were not kept."
     if files := session.get("files"):

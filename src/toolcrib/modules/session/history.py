@@ -103,6 +103,8 @@ def _result(session: Record, hit: Hit | None, path: str, start: str | None, end:
     }
     if len(fields["files"]) > _FILES:
         result["file_count"] = len(fields["files"])
+    if fields["turns"] and fields["turns"][-1].get("unfinished"):
+        result["unfinished"] = True
     if fields["failing"]:
         result["failing"] = [flat(each["command"], _QUOTED_CHARS) for each in fields["failing"]]
     if hit:

@@ -6,16 +6,18 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from pathlib import Path
 
 from toolcrib.capture.commits import MOST_COMMITS, learn_commits, unlearned
-from toolcrib.capture.folders import ProjectFolders
+from toolcrib.capture.folders import ProjectFolders, Roots
 from toolcrib.capture.live import INITIALISED, head_mark
 from toolcrib.capture.transcripts import Intake, position_name
 from toolcrib.clients import all_clients, find_transcripts
 from toolcrib.clients.transcript import Transcript
 from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
+from toolcrib.core.settings import tightened_by_project
 from toolcrib.core.tool import Result
 from toolcrib.modules.memory.imports import landing
 from toolcrib.modules.memory.imports.sources import read_path
@@ -91,6 +93,7 @@ class History:
     def _own_transcripts(self, folders: ProjectFolders) -> Iterator[Transcript]:
         """Another project's is opened once, for its working folder, and then remembered by a hash."""
         these = hashlib.sha256(ascii(sorted(folders.all)).encode()).hexdigest()[:12]
+        may_capture = cache(self._may_capture)
         named = {position_name(transcript): transcript for transcript in find_transcripts()}
         positions = marks.among(self._ctx.records, named)
         for name, transcript in named.items():
@@ -103,9 +106,16 @@ class History:
                     if position.get("elsewhere") == (fingerprint := transcript.fingerprint()):
                         continue
                     if folders.holds(cwd := transcript.source().cwd):
-                        yield transcript
+                        yield from [transcript] * may_capture(cwd)
                     else:
                         self._intake.note(name, {"elsewhere": these if cwd else fingerprint})
+
+    def _may_capture(self, cwd: str) -> bool:
+        """A subfolder or another worktree may have turned capture off for the sessions that begin in it."""
+        root = Path(Roots(self._ctx.caller.root).of(cwd))
+        if not (allowed := tightened_by_project(self._ctx.settings, Path(cwd), root).capture):
+            self._ctx.notice(f"The sessions in {cwd} were not read, because `capture` is false there.")
+        return allowed
 
     def _take_commits(self, root: Path) -> None:
         ctx, head = self._ctx, checked_out(root)[1]
