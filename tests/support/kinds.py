@@ -69,7 +69,7 @@ with Runtime.start({{}}, Path.cwd()) as runtime:
 
 def checkout_with_incidents(folder):
     """Copy the source, and add the manual's kind as the manual says. Gives the environment that runs the copy."""
-    for name in ("src", "data", "scripts", "skills"):
+    for name in ("src", "data", "dashboard", "scripts", "skills"):
         shutil.copytree(REPOSITORY / name, folder / name)
     for name in ("dashboard.html", "pyproject.toml"):
         shutil.copy(REPOSITORY / name, folder)

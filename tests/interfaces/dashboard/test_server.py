@@ -10,7 +10,7 @@ from tests.interfaces.dashboard.running import dashboard
 from tests.interfaces.dashboard.sample import OTHER_PROJECT, PROJECT
 from tests.support.programs import REPOSITORY
 from toolcrib.core.inventory import inventory
-from toolcrib.interfaces.dashboard.page import sealed_page
+from toolcrib.interfaces.dashboard.page import joined_page, sealed_page
 from toolcrib.store import audit
 
 TODAY = datetime.now(UTC).date().isoformat()
@@ -33,9 +33,12 @@ def propose(agent, text):
     return agent.reply("write_memory_add", {"text": text}, mode="auto", author="ci-bot").body["proposal_id"]
 
 
-def test_the_file_carries_the_hashes_of_its_own_code():
+def test_the_file_is_joined_from_all_its_sources_and_carries_their_hashes():
     on_disk = (REPOSITORY / "dashboard.html").read_text(encoding="utf-8")
-    assert on_disk == sealed_page(), "Run: python -m toolcrib.interfaces.dashboard.page"
+    is_current = on_disk == joined_page() == sealed_page()
+    assert is_current, "Run: python scripts/generate.py"
+    sources = [path for path in (REPOSITORY / "dashboard").rglob("*") if path.suffix in (".js", ".css")]
+    assert [path.name for path in sources if path.read_text(encoding="utf-8") not in on_disk] == []
 
 
 def test_the_page_holds_no_data_and_comes_with_a_strict_policy(served):
