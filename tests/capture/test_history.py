@@ -24,6 +24,7 @@ def test_filters(found, project, crib):
         ({}, [cart, tax]),
         ({"limit": 1}, [cart]),
         ({"since": "Yesterday", "until": "yesterday"}, [tax]),
+        ({"query": "What did we do yesterday?"}, [tax]),
         ({"until": "3 days ago"}, [cart]),
         ({"branch": "taxes"}, [tax]),
         ({"file": "shop/tax.py"}, [tax]),
@@ -66,12 +67,14 @@ def test_a_long_session_is_read_in_pages(crib, session):
 
 @pytest.mark.parametrize(("words", "days"), [("today", 0), ("2 weeks ago", 14), ("a day ago", 1), ("last 7 days", 7)])
 def test_words_for_a_day(words, days):
-    assert set(map(local_date, parse_period(words, words))) == {datetime.now(UTC).astimezone().date() - timedelta(days)}
+    assert set(map(local_date, parse_period(words, words, in_words=True))) == {
+        datetime.now(UTC).astimezone().date() - timedelta(days)
+    }
 
 
 def test_words_for_a_weekday_and_a_week():
     today = datetime.now(UTC).astimezone().date()
-    first, last = map(local_date, parse_period("last week", "last week"))
+    first, last = map(local_date, parse_period("last week", "last week", in_words=True))
     assert (first.weekday(), last - first, 0 < (today - last).days <= 7) == (0, timedelta(6), True)
-    friday = local_date(parse_period("Friday", "")[0])
+    friday = local_date(parse_period("Friday", "", in_words=True)[0])
     assert (friday.weekday(), 0 <= (today - friday).days < 7) == (4, True)

@@ -19,26 +19,24 @@ def now() -> str:
     return stamp(datetime.now(UTC))
 
 
-def parse_moment(text: str, name: str, end_of_day: bool = False) -> str:
+def parse_moment(text: str, name: str, end_of_day: bool = False, in_words: bool = False) -> str:
     """A caller's date or time as a stamp. Without an offset it is local; a bare date is the local day."""
     spelled = text.strip().upper()
     try:
-        if span := _named_span(" ".join(spelled.lower().split())):
+        if in_words and (span := _named_span(" ".join(spelled.lower().split()))):
             return stamp(span[end_of_day])
         if len(spelled) <= len("2026-01-31"):
             return stamp(datetime.combine(date.fromisoformat(spelled), time.max if end_of_day else time.min))
         return stamp(datetime.fromisoformat(spelled))
     except (ValueError, OverflowError, OSError) as problem:
-        raise ToolError(
-            "invalid_arguments",
-            f"'{name}' must be an ISO date or time, such as 2026-01-31 or 2026-01-31T09:00+01:00, or words such as "
-            f"'yesterday', 'monday', 'last week' or '3 days ago'; got {text[:60]!r}.",
-        ) from problem
+        forms = "an ISO date or time, such as 2026-01-31 or 2026-01-31T09:00+01:00"
+        forms += ", or words such as 'yesterday', 'monday', 'last week' or '3 days ago'" * in_words
+        raise ToolError("invalid_arguments", f"'{name}' must be {forms}; got {text[:60]!r}.") from problem
 
 
-def parse_period(since: str | None, until: str | None) -> tuple[str | None, str | None]:
-    start = parse_moment(since, "since") if since and since.strip() else None
-    end = parse_moment(until, "until", end_of_day=True) if until and until.strip() else None
+def parse_period(since: str | None, until: str | None, in_words: bool = False) -> tuple[str | None, str | None]:
+    start = parse_moment(since, "since", False, in_words) if since and since.strip() else None
+    end = parse_moment(until, "until", True, in_words) if until and until.strip() else None
     if start and end and start > end:
         raise ToolError("invalid_arguments", f"'since' ({since}) is later than 'until' ({until}).")
     return start, end

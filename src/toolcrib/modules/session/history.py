@@ -1,5 +1,6 @@
 """Finding earlier sessions."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Annotated, Any
@@ -12,7 +13,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.commit import COMMIT
-from toolcrib.kinds.session import SESSION, Session, Turn, flat, latest_first, outcome, path_names, title
+from toolcrib.kinds.session import SESSION, Session, Turn, flat, has_subject, latest_first, outcome, path_names, title
 from toolcrib.recall.service import Hit, Query
 from toolcrib.store.clock import parse_period
 from toolcrib.store.records import Record
@@ -20,6 +21,7 @@ from toolcrib.store.records import Record
 _FILTERED_FROM = 1000
 _FILES = 20
 _QUOTED_CHARS = 300
+_WHEN = re.compile(r"\b(?:today|yesterday|(?:this|last) (?:week|month))\b", re.IGNORECASE)
 _MOMENT = "ISO date or time, or words: yesterday, monday, 3 days ago"
 
 
@@ -34,7 +36,9 @@ def read_session_history(
     limit: Annotated[int, Arg("Most results", minimum=1, maximum=1000)] = 10,
 ) -> Result:
     """Find earlier sessions: what was done when, who changed a file and why, whether this was met before."""
-    start, end = parse_period(since, until)
+    if not (since or until) and (when := _WHEN.search(query)) and not has_subject(_WHEN.sub("", query)):
+        query, since, until = "", when[0], when[0]  # "what did we do yesterday" has nothing else to look for
+    start, end = parse_period(since, until, in_words=True)
     path, branch = _in_project(ctx, file) if file.strip() else "", branch.strip()
 
     def admits(session: Record) -> bool:
