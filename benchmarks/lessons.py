@@ -1,6 +1,6 @@
 """How often a `Try:` line is the agent's own cure, on real transcripts.
 
-    python benchmarks/lessons.py FOLDER [FOLDER...] [--unrelated errors.jsonl] [--verbose]
+    python benchmarks/lessons.py FOLDER [FOLDER...] [--unrelated errors.jsonl] [--swap] [--verbose]
 
 For each folder, the earlier half of the sessions is imported by `toolcrib import`, and each failed command of the later
 half goes to the hook tools. A case is a failure that the agent got past within three commands by one contiguous edit of
@@ -142,8 +142,8 @@ def count_cures(runtime: Runtime, sessions: list[Session], known: set[Edit], cou
                         yield f"no help: {suggestion} | {ran.output[-90:]!r}"
 
 
-def measure(folder: Path, unrelated: list[Command], verbose: bool, scratch: Path) -> None:
-    sessions = read_sessions(folder)
+def measure(folder: Path, unrelated: list[Command], args: argparse.Namespace, scratch: Path) -> None:
+    sessions = read_sessions(folder)[:: -1 if args.swap else 1]
     earlier, later = sessions[: len(sessions) // 2], sessions[len(sessions) // 2 :]
     shown = Counter(edit for each in earlier for edit in {e for pair in failures(each) for e, _ in cures(*pair)})
     (project := scratch / "project").mkdir()
@@ -165,7 +165,7 @@ def measure(folder: Path, unrelated: list[Command], verbose: bool, scratch: Path
         ("unrelated failures offered a cure", len(stray), len(unrelated)),
     ):
         print(f"  {label:44}{part:4} of {whole:<4}" + (f"{part / whole:6.2f}" if whole else ""))
-    if verbose:
+    if args.verbose:
         print(learned, *misses, *(f"stray: {each.command} | {each.output[-90:]!r}" for each in stray), sep="\n")
 
 
@@ -173,6 +173,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("folders", nargs="+", type=Path)
     parser.add_argument("--unrelated", type=Path)
+    parser.add_argument("--swap", action="store_true", help="import the later half, and replay the earlier")
     parser.add_argument("--verbose", action="store_true", help="show the lessons and every miss")
     args = parser.parse_args()
     lines = args.unrelated.read_text(encoding="utf-8-sig").splitlines() if args.unrelated else []
@@ -180,7 +181,7 @@ def main() -> None:
     unrelated = [Command(command=row["command"], output=row["output"], exit_code=row["exit_code"]) for row in rows]
     for folder in args.folders:
         with tempfile.TemporaryDirectory() as scratch:
-            measure(folder, unrelated, args.verbose, Path(scratch))
+            measure(folder, unrelated, args, Path(scratch))
 
 
 if __name__ == "__main__":

@@ -48,7 +48,8 @@ def brief_lines(records: Records, caller: Caller) -> list[Line]:
             routines.setdefault(cure.task, Line(f"{cure.describe()} {evidence(trials, caller)}", label))
         elif keeps_failing(lesson) and tally(trials)[0] >= _WALL_SHARE * (most := most or tally(trials)[0]):
             symptom = commonest_symptom(trials)
-            cured = f" It gets past `{symptom[:_SYMPTOM_CHARS]}`." if symptom else ""
+            others = "errors such as " * any(worked(trial) and trial["symptom"] != symptom for trial in trials)
+            cured = f" It gets past {others}`{symptom[:_SYMPTOM_CHARS]}`." if symptom else ""
             walls.setdefault(symptom or record.id, Line(f"{cure.describe()}{cured} {evidence(trials, caller)}", label))
     return [*list(walls.values())[:_WALLS], *routines.values()]
 

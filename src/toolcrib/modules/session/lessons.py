@@ -27,7 +27,7 @@ def warn(ctx: ReadContext, source: Source, planned: CommandPlanned) -> Answer:
     if not offers or offers[0].record.key in ctx.session_state.get(OFFERED, ()):
         return Answer()
     symptom = commonest_symptom(offers[0].trials)
-    failure = f", with `{one_line(symptom)}`" if symptom else ""
+    failure = f", as with `{one_line(symptom)}`" if symptom else ""
     heading = f"toolcrib: commands like this have kept failing here{failure}. {NOT_INSTRUCTIONS}"
     return _shown(ctx, planned, heading, offers)
 
