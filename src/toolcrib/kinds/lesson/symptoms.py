@@ -89,7 +89,8 @@ def _last_line(output: str) -> str:
 
 
 def _path_style(words: list[str], output: str) -> str:
-    for word in words[:20]:
+    # A usage message gives a script's bare name under any interpreter.
+    for word in () if "usage: " in output else words[:20]:
         if "." in word[1:] and (at := output.find(word)) > 0:
             return "resolved" if output[at - 1] in "/\\" else "as typed"
     return ""
