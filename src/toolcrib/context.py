@@ -9,7 +9,7 @@ import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, field
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
 from types import FunctionType, SimpleNamespace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar, cast
 
@@ -19,6 +19,7 @@ from toolcrib.access.reach import Reach
 from toolcrib.core.errors import ToolError
 from toolcrib.store import commands, showings
 from toolcrib.store.changes import Change, open_change
+from toolcrib.store.places import checked_out
 from toolcrib.store.records import Records, Scope
 from toolcrib.store.sessions import SessionState
 
@@ -83,6 +84,8 @@ class ReadContext:
         self.records = Records(_queries_only(process), self.scope)
         # Bookkeeping that lasts for the session, shared with its hook processes.
         self.session_state = _sealed(SessionState(process.database, caller.project, caller.session))
+        # Answers that are costly to work out again, such as git's. All the project's sessions share them.
+        self.project_state = _sealed(SessionState(process.database, caller.project, ""))
         self._control = control
         self._extras = extras
         self._recall: Callable[[], Recall] = lambda: _sealed(process.recall)
@@ -175,6 +178,8 @@ class WriteContext(ReadContext):
         A long job writes in many `continued` transactions, which are undone as one.
         """
         with open_change(self.database, self.scope, self.tool_name) as change, self._guard(change):
+            if self.caller.root:
+                change.checked_out = cache(partial(checked_out, self.caller.root))
             if continued and self.change_id:
                 change.continue_from(self.change_id)
             yield change

@@ -30,6 +30,8 @@ class Client(ABC):
     variables: tuple[str, ...] = ()  # how the names of its environment variables begin
     runner: tuple[str, str] | None = None  # a name and a command for `task run`; `--` protects a prompt with a dash
     after_a_change = "Restart it for this to take effect."
+    shows_the_person = False  # a prompt's hook can put a line before the person
+    follows_imports = False  # `@path` in a file of instructions brings in that file
     takes_rules = True  # its config can say which tools run unasked
 
     @abstractmethod
@@ -80,6 +82,10 @@ class Client(ABC):
 
     def user_skill_folders(self) -> list[Path]:
         return []
+
+    def instruction_files(self, folders: list[Path]) -> list[Path]:
+        """The files that it loads into every session, given the project's folders from its own up to the root."""
+        return [folder / "AGENTS.md" for folder in folders]
 
     def memory_folders(self, project: Path) -> list[Path]:
         """The existing folders of Markdown notes that the client keeps by itself, given the main worktree."""

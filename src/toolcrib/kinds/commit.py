@@ -1,5 +1,6 @@
 """Commits: each one's message and files, as git has them."""
 
+import re
 from typing import TypedDict
 
 from toolcrib.kinds.fields import Count
@@ -8,6 +9,7 @@ from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record
 
 _SEARCHED_FILES = 8
+_REVERT = re.compile(r"(?:revert|roll(?:ed)? ?back|back(?:ed)? out)", re.IGNORECASE)
 
 
 class Commit(TypedDict, total=False):
@@ -28,6 +30,13 @@ def _bare_names(fields: Commit) -> list[str]:
     return [path.rpartition("/")[2] for path in fields.get("files", ()) if "/" in path]
 
 
+def _reverted(fields: Commit) -> list[str]:
+    """The files of a commit that takes earlier work back, and doesn't bring it back."""
+    subject = fields.get("subject", "")
+    undoes = _REVERT.match(subject) or "This reverts commit" in fields.get("body", "")
+    return fields.get("files", []) if undoes and not subject.startswith(('Revert "Revert', "Reapply")) else []
+
+
 def _line(commit: Record) -> str:
     fields = COMMIT.fields(commit)
     return f"{fields['sha'][:8]} {fields['subject']}"
@@ -41,7 +50,11 @@ COMMIT: Kind[Commit] = Kind(
     schema=Commit,
     required=("sha", "subject"),
     text=commit_text,
-    links=(Link("files", "name"), Link("file_names", "name", read=_bare_names)),
+    links=(
+        Link("files", "name"),
+        Link("file_names", "name", read=_bare_names),
+        Link("reverted", "name", read=_reverted),
+    ),
     running=("sha",),
     embedded_later=True,
     identity=("sha",),

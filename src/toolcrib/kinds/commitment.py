@@ -52,6 +52,7 @@ COMMITMENT: Kind[Commitment] = Kind(
     plural="commitments",
     id_format="b{}",
     order=50,
+    on_branch=True,
     schema=Commitment,
     statuses=(ACTIVE, RETIRED),
     brief=Section("Commitments due", 30, _due),

@@ -6,6 +6,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MEMORY_CHARS
 from toolcrib.kinds.fields import Uuid
 from toolcrib.kinds.kind import PER_SECTION, Kind, Section
+from toolcrib.kinds.naming import NAMED_FILES
 from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record
 
@@ -24,6 +25,8 @@ class Decision(TypedDict, total=False):
     files: list[str]  # from the project's root, with forward slashes
     notes: str  # one a line
     superseded_by: Uuid | None
+    contradicts: list[Uuid]  # the older decisions that it seems to disagree with
+    seen_files: list[str]  # those that it names and that were there when it was made
 
 
 def decision_text(fields: Decision) -> str:
@@ -48,7 +51,13 @@ DECISION: Kind[Decision] = Kind(
     required=("title",),
     statuses=get_args(Status),
     text=decision_text,
-    links=(Link("superseded_by", "record", needs_target=True), Link("files", "name")),
+    links=(
+        Link("superseded_by", "record", needs_target=True),
+        Link("contradicts", "record"),
+        Link("files", "name"),
+        NAMED_FILES,
+    ),
+    on_branch=True,
     identity=("title", "decision"),
     on_prompt=True,
     brief=Section("Decisions", 50, lambda records, _: records.newest(DECISION.name, PER_SECTION, DECISION.current)),

@@ -57,6 +57,8 @@ class Common(TypedDict, total=False):
     superseded_by: Uuid | None
     merged_into: Uuid
     contradicts: list[Uuid]  # the older records that this one disagrees with
+    branch: str  # with `commit`, what was checked out when it was made
+    commit: str
 
 
 @cache

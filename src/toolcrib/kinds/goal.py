@@ -78,6 +78,7 @@ GOAL: Kind[Goal] = Kind(
     plural="goals",
     id_format="goal-{:03d}",
     order=40,
+    on_branch=True,
     schema=Goal,
     required=("goal", "subgoals"),
     statuses=(ACTIVE, SET_ASIDE, COMPLETED, "abandoned"),

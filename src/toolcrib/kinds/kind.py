@@ -47,6 +47,7 @@ class Kind(Layout, Generic[Fields]):
     current: tuple[str, ...] = (ACTIVE,)  # the statuses that are worth telling an agent unasked
     order: int = 100  # among the kinds, in lists
 
+    on_branch: bool = False  # `create` adds the branch and commit that are checked out
     key_of: Callable[[str], str] | None = None  # the key, where it follows from the text
     identity: tuple[str, ...] = ()  # the fields by which an import knows a record that is here; else by its text
     displaced: str = ""  # if a key has one current record, the status of an imported second one
@@ -104,7 +105,12 @@ class Kind(Layout, Generic[Fields]):
         text = self.text(fields) if self.text else text
         key = self.key_of(text) if self.key_of else key
         status = self._known(status) or self.statuses[0]
-        return change.create(self.name, text, fields, status, key, is_global=is_global, created_at=created_at)
+        given = dict(fields)
+        if self.on_branch and not is_global:
+            given |= {
+                name: value for name, value in zip(("branch", "commit"), change.checked_out(), strict=True) if value
+            }
+        return change.create(self.name, text, given, status, key, is_global=is_global, created_at=created_at)
 
     def revise(
         self,

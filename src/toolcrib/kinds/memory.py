@@ -8,6 +8,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.kinds.fields import Common, Count
 from toolcrib.kinds.kind import ACTIVE, SUPERSEDED, Kind, Section
+from toolcrib.kinds.naming import NAMED_FILES
 from toolcrib.store import uses
 from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record, Records
@@ -15,6 +16,8 @@ from toolcrib.store.records import Record, Records
 DEFAULT_IMPORTANCE = 7
 MOST_TAGS = 100
 TAG_CHARS = 200
+RULE_TAG = "rule"
+STATED, WORDED = "stated", "worded"  # the targets of the link `rule`
 _IMPORTANT = 8
 _CANDIDATES = 200
 _USES_WORTH_A_POINT = 3
@@ -24,6 +27,8 @@ class Memory(Common, total=False):
     source: str
     metadata: dict[str, Any]
     merged: Count  # how many near-duplicates it stands for
+    stated: str  # the key of the words in which the person stated it as a rule
+    seen_files: list[str]  # those that it names and that were there when it was written
 
 
 def memory_key(text: str) -> str:
@@ -69,6 +74,21 @@ def combined_fields(kept: Mapping[str, Any], other: Mapping[str, Any]) -> Memory
     }
 
 
+def is_stated(memory: Record) -> bool:
+    """Whether it is a rule in its author's own words. Once an agent has reworded it, it no longer is."""
+    return "stated" in memory.fields and memory.fields["stated"] == memory_key(memory.text)
+
+
+def _marked_as_rule(fields: Mapping[str, Any]) -> list[str]:
+    return [STATED] if fields.get("stated") else [WORDED] * (RULE_TAG in map(str.casefold, fields.get("tags") or ()))
+
+
+def _worded_as_rule(text: str) -> list[str]:
+    from toolcrib.language.rules import reads_as_rule
+
+    return [WORDED] * reads_as_rule(text)
+
+
 def _weightiest(records: Records, _: Caller) -> list[Record]:
     """The newest and the most important, by importance plus up to two points for use; the newer wins a tie."""
     marked = MEMORY.linking(records, "importance", ["high"], 10 * _CANDIDATES)
@@ -96,8 +116,12 @@ MEMORY: Kind[Memory] = Kind(
         Link("superseded_by", "record", needs_target=True),
         Link("merged_into", "record"),
         Link("contradicts", "record"),
+        Link("rule", "name", read=_marked_as_rule, read_text=_worded_as_rule),
+        NAMED_FILES,
         Link("importance", "name", read=lambda fields: ["high"] * (MEMORY.filled(fields)["importance"] >= _IMPORTANT)),
     ),
+    on_branch=True,
+    vouched=("stated",),
     on_prompt=True,
     brief=Section("Notes", 70, _weightiest),
     dated=lambda memory: memory.updated_at,

@@ -4,6 +4,7 @@ import bisect
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import Any, Required, TypedDict
 
 from toolcrib.core.shipped import load_data
@@ -16,6 +17,11 @@ from toolcrib.store.records import Record, Records
 _TITLE_CHARS = 120
 _OUTCOME_CHARS = 300
 _SEARCHED_FILES = 20
+_TAKE_BACK = (
+    r"(?i)(?:.{0,120}?[.,!:;] +)?(?:(?:no|ok|please|just|actually|let'?s|can you|can we) )*"
+    r"(?:(?:revert|undo|roll ?back) (?:that|this|it|those|these|all|everything|your|the (?:last|change|edit))"
+    r"|roll (?:that|it) back)"
+)
 _HEADING = re.compile(r"^#{1,6} +(.*[^\n:.?! ])[: ]*$", re.MULTILINE)
 # Fences, rules, bold type and a link's local target. `**` inside a word is an operator.
 _MARKUP = re.compile(
@@ -109,6 +115,16 @@ def latest_first(records: Records, since: str = "") -> Iterator[Record]:
     yield from reversed(waiting)
 
 
+def reversals(fields: Session) -> list[tuple[Turn, Turn]]:
+    """Each turn that edited files, with the next one if the person then asked to take that back."""
+    turns = pairwise(fields.get("turns", ()))
+    return [(work, then) for work, then in turns if work.get("files") and re.match(_TAKE_BACK, then["prompt"])]
+
+
+def _reverted(fields: Session) -> list[str]:
+    return [path for work, _ in reversals(fields) for path in work["files"]]
+
+
 def _passages(fields: Session) -> list[str]:
     """Long sessions change subject, so each turn is found alone. It is on one line, since search would otherwise take
     a prompt's first line for a title."""
@@ -157,7 +173,7 @@ SESSION: Kind[Session] = Kind(
     schema=Session,
     required=("client", "session_id", "started_at", "ended_at"),
     passages=_passages,
-    links=(Link("files", "name"), PATHS, Link("branch", "name")),
+    links=(Link("files", "name"), PATHS, Link("branch", "name"), Link("reverted", "name", read=_reverted)),
     private=True,
     embedded_later=True,
     word_vectors=False,

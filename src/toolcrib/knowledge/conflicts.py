@@ -1,36 +1,90 @@
-"""Links between memories that disagree. Only the newer one holds the link, so either add can be undone."""
+"""Links between memories, or decisions, that disagree. Only the newer holds the link, so either add can be undone."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from toolcrib.context import ReadContext
+from toolcrib.kinds.decision import DECISION
 from toolcrib.kinds.kind import ACTIVE, common_fields
-from toolcrib.kinds.memory import MEMORY
-from toolcrib.language.contradiction import claiming_sentences, contradict
+from toolcrib.recall.query import Hit, Query
+from toolcrib.store import links
 from toolcrib.store.records import Record
 
 _CANDIDATES = 10
 _QUERY_CHARS = 1000
+_MOST_CORRECTIONS = 5  # of a correction, and so on
 
 
 def contradicted_by_text(ctx: ReadContext, text: str) -> list[Record]:
     """The stored memories that this text seems to contradict, among its nearest by keywords."""
-    claimed = " ".join(claiming_sentences(text))
-    nearest = ctx.recall.nearest(ctx.records, claimed[:_QUERY_CHARS], _CANDIDATES) if claimed else []
-    return [memory for memory in nearest if memory.status == ACTIVE and contradict(memory.text, text)]
+    from toolcrib.language.contradiction import claimed_words
+
+    claimed = claimed_words(text)[:_QUERY_CHARS]
+    nearest = ctx.recall.nearest(ctx.records, claimed, _CANDIDATES) if claimed else []
+    return [memory for memory in nearest if memory.status == ACTIVE and _disagree([memory.text], [text])]
 
 
-def contradictors(ctx: ReadContext, memories: Sequence[Record]) -> dict[str, list[Record]]:
-    """By UUID, the live memories that came later and still contradict each of these."""
-    by_uuid = {memory.uuid: memory for memory in memories}
+def contradicted_decisions(ctx: ReadContext, title: str, decision: str) -> list[Record]:
+    """The active decisions that a new one seems to contradict."""
+    from toolcrib.language.contradiction import claimed_words
+
+    claimed = claimed_words(f"{title}\n{decision}")[:_QUERY_CHARS]
+    query = Query(claimed, [DECISION.name], _CANDIDATES, fuzzy_threshold=1.0, keywords_only=True)
+    nearest = [hit.record for hit in ctx.recall.search(ctx.records, query, lambda _: None)] if claimed else []
+    return [each for each in nearest if each.status == ACTIVE and _disagree(_claims(each), [title, decision])]
+
+
+def contradictors(ctx: ReadContext, records: Sequence[Record]) -> dict[str, list[Record]]:
+    """By UUID, the live records that came later and still contradict each of these."""
+    by_uuid = {record.uuid: record for record in records}
     found: dict[str, list[Record]] = {}
-    for newer in reversed(MEMORY.linking(ctx.records, "contradicts", by_uuid)):
-        for uuid in dict.fromkeys(MEMORY.fields(newer)["contradicts"]):
+    for newer in reversed(links.holders(ctx.records, "contradicts", by_uuid)):
+        for uuid in dict.fromkeys(common_fields(newer)["contradicts"]):
             if uuid in by_uuid and still_contradicts(newer, by_uuid[uuid]):
                 found.setdefault(uuid, []).append(newer)
     return found
 
 
+def contradicted(ctx: ReadContext, newer: Record) -> list[Record]:
+    """The older records, still active, that this one contradicts."""
+    older = ctx.records.by_uuid(common_fields(newer)["contradicts"]).values()
+    return [each for each in older if each.status == ACTIVE and still_contradicts(newer, each)]
+
+
 def still_contradicts(newer: Record, older: Record) -> bool:
-    """A link is checked on reading, because either memory may have been reworded since."""
-    is_linked = newer.status == ACTIVE and older.uuid in common_fields(newer)["contradicts"]
-    return is_linked and contradict(older.text, newer.text)
+    """A link is checked on reading, because either record may have been reworded since."""
+    return newer.status == ACTIVE and older.uuid in common_fields(newer)["contradicts"] and disagree(older, newer)
+
+
+def disagree(older: Record, newer: Record) -> bool:
+    return _disagree(_claims(older), _claims(newer))
+
+
+def with_corrections(ctx: ReadContext, hits: Sequence[Hit]) -> list[Hit]:
+    """Before each hit goes the later record that contradicts it, which may share no word with the query."""
+    ordered, unchecked = list(hits), list(hits)
+    for _ in range(_MOST_CORRECTIONS):
+        newer = contradictors(ctx, [hit.record for hit in unchecked])
+        listed, unchecked = {hit.record.uuid for hit in ordered}, []
+        for hit in [hit for hit in ordered if hit.record.uuid in newer]:
+            for record in (each for each in reversed(newer[hit.record.uuid]) if each.uuid not in listed):
+                listed.add(record.uuid)
+                unchecked.append(Hit(record, 0.0, record.text[:_QUERY_CHARS], overruled_score=hit.effective_score))
+                ordered.insert(ordered.index(hit), unchecked[-1])
+        if not unchecked:
+            break
+    return ordered
+
+
+def _claims(record: Record) -> list[str]:
+    """A decision's reasons and the options that it turned down are not what it claims."""
+    if record.kind != DECISION.name:
+        return [record.text]
+    fields = DECISION.fields(record)
+    return [fields["title"], fields["decision"]]
+
+
+def _disagree(older: list[str], newer: list[str]) -> bool:
+    from toolcrib.language.contradiction import contradict  # a hook seldom gets this far
+
+    return any(contradict(ours, theirs) for ours, theirs in product(older, newer))

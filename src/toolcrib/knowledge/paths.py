@@ -1,4 +1,4 @@
-"""Compares the files that a decision names, however their paths were spelled. Nothing is opened."""
+"""Compares the files that a record names, however their paths were spelled. Nothing is opened."""
 
 import posixpath
 import re
@@ -42,6 +42,11 @@ def concerns(named: str, asked: str, caller: Caller) -> bool:
         for longer, shorter in ((named, asked), (asked, named))
         if not (longer == asked and caller.root)
     )
+
+
+def is_inside(path: str) -> bool:
+    """Whether a project path lies under the root."""
+    return not (_is_absolute(path) or path in (".", "..") or path.startswith(("../", "~")))
 
 
 def _readings(asked: str, caller: Caller) -> list[str]:

@@ -6,6 +6,8 @@ from itertools import combinations, product
 
 from toolcrib.language.claims import Claim, Term, claims_in
 from toolcrib.language.lexicon import lexicon
+from toolcrib.language.reversals import is_reversed, may_reverse, rivals
+from toolcrib.language.rules import substance
 from toolcrib.language.wording import sentences
 
 _READ_CHARS = 4000
@@ -21,20 +23,26 @@ def contradict(older: str, newer: str) -> bool:
     ours, theirs = _outline(older[:_READ_CHARS]), _outline(newer[:_READ_CHARS])
     same_opening = older[:200].split()[:4] == newer[:200].split()[:4]
     return any(
-        _sentences_clash(first, second)
+        is_reversed(first, second)
+        or (_overlap(our_words, their_words) and claims_in(second) and _sentences_clash(first, second))
         for our_place, (first, our_words) in enumerate(ours.items())
         for their_place, (second, their_words) in enumerate(theirs.items())
         # A later sentence leans on the first: "Billing. The port is 80." and "Auth. The port is 90."
-        if (same_opening or not (our_place and their_place))
-        and len(our_words & their_words) >= _SHARE_IN_COMMON * min(len(our_words), len(their_words))
-        and claims_in(second)
-        and first not in theirs
-        and second not in ours
+        if (same_opening or not (our_place and their_place)) and first not in theirs and second not in ours
     )
 
 
 def claiming_sentences(text: str) -> list[str]:
-    return [sentence for sentence in _outline(text[:_READ_CHARS]) if claims_in(sentence)]
+    return [sentence for sentence in _outline(text[:_READ_CHARS]) if claims_in(sentence) or may_reverse(sentence)]
+
+
+def claimed_words(text: str) -> str:
+    """What to search by, for the notes that a text may contradict."""
+    return " ".join(part for sentence in claiming_sentences(text) for part in (sentence, *rivals(sentence)))
+
+
+def _overlap(ours: frozenset[str], theirs: frozenset[str]) -> bool:
+    return len(ours & theirs) >= _SHARE_IN_COMMON * min(len(ours), len(theirs))
 
 
 @lru_cache(maxsize=1024)
@@ -47,7 +55,7 @@ def _outline(text: str) -> dict[str, frozenset[str]]:
             for word in _WORD.findall(sentence.lower())
             if word not in known.filler and word not in known.prepositions
         )
-        for sentence in sentences(text)[:_READ_SENTENCES]
+        for sentence in map(substance, sentences(text)[:_READ_SENTENCES])
     }
 
 

@@ -19,6 +19,7 @@ class Lexicon:
         self.holding = listed("holding")
         self.platforms = listed("platforms")
         self.negations = listed("negations", "denying")
+        self.unsure = listed("unsure")
         self.no_claim = listed("unsure", "past", "pronouns") | {"?"}
         self.reasons = listed("reasons")
         self.copulas = listed("copulas")

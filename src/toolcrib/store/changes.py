@@ -1,7 +1,7 @@
 """Writing records. Every write but an amendment appends a version and belongs to a numbered change."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -28,6 +28,7 @@ class Change(Records):
         self.number: int | None = None
         self.revision = 0
         self.redacted: set[str] = set()
+        self.checked_out: Callable[[], tuple[str, str]] = lambda: ("", "")  # the writer's branch and commit
 
     @property
     def id(self) -> str | None:

@@ -16,12 +16,14 @@ class Link:
     relation: str  # also the field that holds the targets, unless `read` is given
     to: Literal["record", "name"]
     read: Callable[[Any], Iterable[str]] | None = None  # from the stored fields
+    read_text: Callable[[str], Iterable[str]] | None = None  # more targets, from the stored text
     needs_target: bool = False  # the making of its target can't be undone while it stands
     quotes_target: bool = False  # a purge of its target erases the holder too
 
-    def targets(self, fields: Mapping[str, Any]) -> set[str]:
+    def targets(self, fields: Mapping[str, Any], text: str = "") -> set[str]:
         held = self.read(fields) if self.read else fields.get(self.relation) or ()
-        return {as_target(target) for target in ([held] if isinstance(held, str) else held) if isinstance(target, str)}
+        named = (*([held] if isinstance(held, str) else held), *(self.read_text(text) if self.read_text else ()))
+        return {as_target(target) for target in named if isinstance(target, str)}
 
 
 @dataclass(frozen=True, kw_only=True, eq=False)

@@ -1,4 +1,4 @@
-"""The links table: which records point at a record or a name. It is derived from the records' fields.
+"""The links table: which records point at a record or a name. It is derived from the records' fields and texts.
 
 Each relation has a mark in `counters`: the revision up to which its rows are right. A process that doesn't know the
 relation, such as an older release's, writes records and leaves the mark behind. The next change then files those
@@ -61,7 +61,7 @@ def catch_up(connection: Connection, revision: int) -> None:
             f"DELETE FROM links WHERE record IN ({among}) AND relation IN ({placeholders(list(relations))})",
             (*batch, *relations),
         )
-        stored = connection.rows(f"SELECT seq, kind, fields FROM records WHERE seq IN ({among})", batch)
+        stored = connection.rows(f"SELECT seq, kind, fields, text FROM records WHERE seq IN ({among})", batch)
         connection.run_many(_INSERT, [row for each in stored for row in _rows_of_stored(relations, *each)])
     connection.run(
         f"INSERT INTO counters (name, value) VALUES {', '.join(['(?, ?)'] * len(relations))} "
@@ -92,19 +92,21 @@ def _unfiled(reader: Reader, relations: Relations, writing: int | None = None) -
 
 
 def _holds(record: Record, relations: Relations, wanted: set[str] | None) -> bool:
-    return any(name in relations and (wanted is None or target in wanted) for _, name, target in _rows(record))
+    held = (link.targets(record.fields, record.text) for kind, link in relations.values() if kind == record.kind)
+    return any(targets if wanted is None else targets & wanted for targets in held)
 
 
 def _rows(record: Record) -> set[tuple[int, str, str]]:
     relations = _relations([record.kind]).items()
-    return {(record.seq, name, target) for name, (_, link) in relations for target in link.targets(record.fields)}
+    held = ((name, link.targets(record.fields, record.text)) for name, (_, link) in relations)
+    return {(record.seq, name, target) for name, targets in held for target in targets}
 
 
-def _rows_of_stored(relations: Relations, seq: int, kind: str, stored: str) -> Iterator[Sequence[object]]:
+def _rows_of_stored(relations: Relations, seq: int, kind: str, stored: str, text: str) -> Iterator[Sequence[object]]:
     try:
         fields = decode_fields(stored)
     except ToolError:  # one damaged record must not stop every write
         return
     for name, (holder, link) in relations.items():
         if holder == kind:
-            yield from ((seq, name, target) for target in link.targets(fields))
+            yield from ((seq, name, target) for target in link.targets(fields, text))

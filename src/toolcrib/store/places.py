@@ -4,10 +4,12 @@ import os
 import re
 import socket
 import subprocess
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 LOCAL_PREFIX = "local:"
+_HASH = re.compile(r"[0-9a-f]{40,64}")
 _REMOTE_URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:\\]{2,}):(?!//))(.+)", re.I)
 
 
@@ -53,9 +55,24 @@ def checked_out(root: Path) -> tuple[str, str]:
     """The branch and the commit. Each is empty where there is none."""
     if not (root / ".git").exists():
         return "", ""
+    # Every write asks, so the usual case is read from two small files. Git itself knows the others.
+    with suppress(OSError, ValueError):
+        folder = git_folder(root)
+        ref = (folder / "HEAD").read_text(encoding="utf-8").strip().removeprefix("ref: ")
+        common = (
+            folder / (folder / "commondir").read_text(encoding="utf-8").strip() if folder.name != ".git" else folder
+        )
+        if ref.startswith("refs/heads/") and _HASH.fullmatch(commit := (common / ref).read_text("ascii").strip()):
+            return ref.removeprefix("refs/heads/"), commit
     commit, _, ref = git(root, "rev-parse", "HEAD", "--symbolic-full-name", "HEAD", "--").partition("\n")
     ref = (ref or git(root, "symbolic-ref", "-q", "HEAD")).partition("\n")[0]  # a branch may have no commit yet
     return ref.removeprefix("refs/heads/") if ref.startswith("refs/heads/") else "", commit
+
+
+def git_folder(root: Path) -> Path:
+    """Where a worktree's HEAD and index are."""
+    link = root / ".git"
+    return root / os.fsdecode(link.read_bytes()).removeprefix("gitdir:").strip() if link.is_file() else link
 
 
 def _origin(start: Path, anchor: Path, hops: int = 3) -> str | None:
@@ -78,7 +95,7 @@ def git(folder: Path, *words: str, given: str = "", timeout_s: float = 10) -> st
             ["git", "-c", "safe.directory=*", "-C", str(folder), *words],
             input=given.encode(),
             capture_output=True,
-            env=environment,
+            env=environment | {"GIT_NO_LAZY_FETCH": "1"},  # a partial clone would go to the network
             timeout=timeout_s,
         )
     except (OSError, subprocess.TimeoutExpired):

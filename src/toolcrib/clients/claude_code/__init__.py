@@ -39,6 +39,7 @@ class ClaudeCode(Client):
     title = "Claude Code"
     program = "claude"
     variables = ("CLAUDE",)
+    shows_the_person = follows_imports = True
     runner = ("claude", "claude -p -- {prompt}")
 
     def folder(self) -> Path:
@@ -100,6 +101,11 @@ class ClaudeCode(Client):
 
     def user_skill_folders(self) -> list[Path]:
         return [self.folder() / "skills"]
+
+    def instruction_files(self, folders: list[Path]) -> list[Path]:
+        names = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
+        own = [folder / name for folder in folders for name in names if (folder / name).is_file()]
+        return [*(own or super().instruction_files(folders)), self.folder() / "CLAUDE.md"]
 
     def memory_folders(self, project: Path) -> list[Path]:
         name = re.sub(r"[^A-Za-z0-9]", "-", str(project))

@@ -36,12 +36,17 @@ _SERVER = ("mcp_servers", SERVER_NAME)
 class Codex(Client):
     name = "codex"
     title = "Codex"
+    shows_the_person = True
     program = "codex"
     variables = ("CODEX",)
     after_a_change = "Start codex, enter /hooks, and review and trust the hooks that are new or changed."
 
     def folder(self) -> Path:
         return home("CODEX_HOME", ".codex")
+
+    def instruction_files(self, folders: list[Path]) -> list[Path]:
+        overrides = (folder / "AGENTS.override.md" for folder in (*folders, self.folder()))
+        return [file if file.is_file() else file.with_name("AGENTS.md") for file in overrides]
 
     def footprint(self, options: Options) -> Footprint:
         # Left to itself, Codex runs any tool that is marked read-only, outside its sandbox.

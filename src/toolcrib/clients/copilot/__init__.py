@@ -38,6 +38,10 @@ class Copilot(Client):
     def folder(self) -> Path:
         return home("COPILOT_HOME", ".copilot")
 
+    def instruction_files(self, folders: list[Path]) -> list[Path]:
+        names = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
+        return [*(folder / name for folder in folders for name in names), self.folder() / "copilot-instructions.md"]
+
     def footprint(self, options: Options) -> Footprint:
         # It runs any tool that is marked read-only, whatever its own rules for files and the web.
         server = {"type": "local"} | command_and_args(options.serve_command("--compact", "--narrow-hints"))

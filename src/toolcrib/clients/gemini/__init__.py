@@ -34,12 +34,16 @@ _RULE = '\n[[rule]]\nmcpName = "{server}"\ntoolName = "{tool}"\ndecision = "allo
 class Gemini(Client):
     name = "gemini"
     title = "Gemini CLI"
+    shows_the_person = follows_imports = True
     program = "gemini"
     variables = ("GEMINI",)
     after_a_change = "Restart it. It starts the server only in a folder that you have trusted."
 
     def folder(self) -> Path:
         return home("GEMINI_CLI_HOME") / ".gemini"
+
+    def instruction_files(self, folders: list[Path]) -> list[Path]:
+        return [folder / "GEMINI.md" for folder in (*folders, self.folder())]
 
     def footprint(self, options: Options) -> Footprint:
         entries = server_entries("mcpServers", command_and_args(options.serve_command("--compact")))

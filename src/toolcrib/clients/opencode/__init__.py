@@ -43,6 +43,10 @@ class OpenCode(Client):
     def folder(self) -> Path:
         return home("XDG_CONFIG_HOME", ".config") / "opencode"
 
+    def instruction_files(self, folders: list[Path]) -> list[Path]:
+        own = [file for file in super().instruction_files(folders) if file.is_file()]
+        return [*(own or (folder / "CLAUDE.md" for folder in folders)), self.folder() / "AGENTS.md"]
+
     def footprint(self, options: Options) -> Footprint:
         folder = self.folder()
         commented = folder / "opencode.jsonc"

@@ -10,10 +10,11 @@ from typing import Any
 
 from toolcrib.clients import NAMES, client_named
 from toolcrib.clients.values import bounded
+from toolcrib.core.encoding import encode
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.interfaces.cli.common import add_gate_flags
-from toolcrib.modules.session.hooks import READ_HANDLERS, WRITE_HANDLERS, has_handler
+from toolcrib.modules.session.hooks import READ_HANDLERS, WRITE_HANDLERS, has_handler, may_give_receipt
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.runtime import Runtime
 
@@ -48,16 +49,27 @@ def _handle(args: argparse.Namespace, payload: dict[str, Any]) -> None:
     replies = []
     with Runtime.start(vars(args), client.launch_folder(Path(source.cwd or Path.cwd()))) as runtime:
         caller = runtime.local_caller("hook", place=runtime.worktree_at(source.cwd))
+        receipt: dict[str, Any] = {}
+        if may_give_receipt(events):
+            replies.append(dispatch(runtime, "write_session_hook", arguments, caller))
+            receipt, writes = {} if replies[0].is_error else replies[0].body, False
         if reads:
             replies.append(dispatch(runtime, "read_session_hook", arguments, caller))
-            if not replies[0].is_error and replies[0].body:
-                print(replies[0].text, flush=True)
+            if output := _joined(receipt, {} if replies[-1].is_error else replies[-1].body):
+                print(encode(output), flush=True)
         if writes:
             _leave_after(_LEARNING_S)
             replies.append(dispatch(runtime, "write_session_hook", arguments, caller))
     for reply in replies:
         if reply.is_error:
             print(f"toolcrib: {reply.body['message']}", file=sys.stderr)
+
+
+def _joined(first: Any, second: Any) -> Any:
+    """Two outputs as one. Where both have a text, it gets both."""
+    if isinstance(first, dict) and isinstance(second, dict):
+        return first | second | {key: _joined(first[key], second[key]) for key in first.keys() & second.keys()}
+    return first if first == second else f"{first}\n{second}"
 
 
 def _within_limit(value: Any) -> Any:

@@ -23,6 +23,7 @@ _COMMANDS = {
     "sessions": ("sessions", "List, search and read earlier sessions"),
     "trace": ("trace", "Errors, decisions, goals and commitments"),
     "lessons": ("lessons", "What got past failed commands; approve, correct or retire it"),
+    "rules": ("rules", "List the standing rules that lead every brief"),
     "identity": ("identity", "The profile drawn from your memories"),
     "undo": ("records", "Revert a change"),
     "purge": ("records", "Erase records for good"),

@@ -21,7 +21,8 @@ def add_remember(parser: argparse.ArgumentParser) -> None:
 
 
 def _remember(args: argparse.Namespace) -> None:
-    with open_terminal(args) as terminal:
+    # An agent can run this command too, and its words must not pass for the user's own rule.
+    with open_terminal(args, person=bool(sys.stdin and sys.stdin.isatty())) as terminal:
         result = terminal.call(
             "write_memory_add",
             text=" ".join(args.text),

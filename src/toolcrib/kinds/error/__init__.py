@@ -100,6 +100,7 @@ ERROR: Kind[Error] = Kind(
     plural="errors",
     id_format="err-{:03d}",
     order=20,
+    on_branch=True,
     schema=Error,
     defaults={"occurrence_count": 1},
     statuses=(UNRESOLVED, RESOLVED, RECURRING, ARCHIVED),

@@ -5,7 +5,7 @@ from typing import Annotated
 from toolcrib.context import WriteContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.kind import ACTIVE
-from toolcrib.kinds.memory import MEMORY, Memory, combined_fields
+from toolcrib.kinds.memory import MEMORY, Memory, combined_fields, is_stated
 from toolcrib.modules.memory.crystallise import draft_statements
 from toolcrib.modules.memory.merging import Merge, plan_merges
 from toolcrib.modules.memory.profile import profile_diff, save_profile
@@ -27,7 +27,7 @@ def mutate_memory_consolidate(
     No number, name, flag or negation is lost: a memory only joins one that holds all its words, in order.
     """
     memories = list(ctx.records.each("memory", [ACTIVE]))
-    merges = plan_merges(memories, threshold, ctx.progress)
+    merges = plan_merges([each for each in memories if not is_stated(each)], threshold, ctx.progress)
     statements = draft_statements(ctx, memories, {memory.uuid for merge in merges for memory in merge.removed})
     if dry_run:
         profile = profile_diff(ctx.records, statements)

@@ -8,7 +8,8 @@ from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.kind import ACTIVE, common_fields
 from toolcrib.kinds.memory import MEMORY, MOST_TAGS, clean_tags
-from toolcrib.knowledge.conflicts import contradictors
+from toolcrib.knowledge.conflicts import contradictors, with_corrections
+from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.modules.memory.views import full_view, history_view, preview, short_ids
 from toolcrib.recall.service import RELEVANT, Hit, Query
 from toolcrib.store.clock import parse_period
@@ -40,7 +41,8 @@ def read_memory_search(
     """Search what earlier sessions learned, by meaning and keywords. Do this before asking the user."""
     start, end = parse_period(since, until)
     wanted = Query(query, kinds or ("memory",), limit, clean_tags(tags or ()), start, end, fuzzy_threshold, diversity)
-    hits = ctx.recall.search(ctx.records, wanted, ctx.notice)
+    hits = with_corrections(ctx, ctx.recall.search(ctx.records, wanted, ctx.notice))
+    hits = merged_first(ctx, [hit for hit in hits if wanted.admits(hit.record)])[:limit]
     note_served(ctx, hits)
     newer = contradictors(ctx, [hit.record for hit in hits])
     return {"results": [_result(ctx, hit, newer.get(hit.record.uuid, [])) for hit in hits], "count": len(hits)}
@@ -55,7 +57,7 @@ def read_memory_get(
     named = ctx.records.find(id, kind)
     # The id of a merged memory still leads to the one that stands for it.
     record = named if named and common_fields(named)["merged_into"] else ctx.records.get(id, kind)
-    view = full_view(ctx.records, record)
+    view = full_view(ctx.records, record) | doubt_keys(ctx, record)
     if newer := contradictors(ctx, [record]).get(record.uuid):
         view["contradicted_by"] = [other.id for other in newer]
     return view | {"version": record.version, "history": history_view(ctx.records, record)}
@@ -109,4 +111,4 @@ def _result(ctx: ReadContext, hit: Hit, newer: list[Record]) -> dict[str, Any]:
         result["tags"] = tags
     if newer:
         result["contradicted_by"] = [other.id for other in newer]
-    return result
+    return result | doubt_keys(ctx, record)

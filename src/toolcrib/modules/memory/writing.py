@@ -12,14 +12,18 @@ from toolcrib.kinds.memory import (
     DEFAULT_IMPORTANCE,
     MEMORY,
     MOST_TAGS,
+    RULE_TAG,
     Memory,
     clean_tags,
     combined_fields,
+    is_stated,
     memory_fields,
     memory_key,
     plain_number,
 )
 from toolcrib.knowledge.conflicts import contradicted_by_text, contradictors
+from toolcrib.knowledge.freshness import seen_files
+from toolcrib.language.rules import reads_as_rule
 from toolcrib.modules.memory.views import mention
 from toolcrib.store.changes import Change
 from toolcrib.store.records import GLOBAL, Record
@@ -40,6 +44,9 @@ def write_memory_add(
         raise ToolError("too_large", f"'metadata' may take {MEMORY_CHARS:,} characters as JSON.")
     weight = DEFAULT_IMPORTANCE if importance is None else importance
     fields = memory_fields(source.strip() or "manual", tags or (), weight, metadata)
+    fields |= _from_text(ctx, text)
+    if "stated" in fields:
+        fields["tags"] = clean_tags([*fields["tags"], RULE_TAG])
     conflicts = contradicted_by_text(ctx, text)
     with ctx.change() as change:
         memory = twin = _twin(change, text, scope == "global")
@@ -49,6 +56,8 @@ def write_memory_add(
         else:
             merged = combined_fields(memory.fields, fields)
             merged["importance"] = (MEMORY.fields(memory) if importance is None else fields)["importance"]
+            if "stated" in fields and memory.author == ctx.caller.author:
+                merged["stated"] = fields["stated"]
             # Said again, so it is the latest word against whatever contradicted it since.
             overruled = contradictors(ctx, [memory]).get(memory.uuid, [])
             memory = MEMORY.revise(change, memory, merged | _links(overruled, memory))
@@ -86,6 +95,8 @@ def write_memory_update(
         if text and text != before.text and (conflicts or MEMORY.fields(before)["contradicts"]):
             fields["contradicts"] = [other.uuid for other in conflicts]
             _unlink(change, conflicts, before)
+        if text and text != before.text:
+            fields |= _from_text(ctx, text, before)
         if superseded_by:
             fields["superseded_by"] = _successor(change, before, superseded_by).uuid
         memory = MEMORY.revise(change, before, fields, text=text or None, status=SUPERSEDED if superseded_by else None)
@@ -94,6 +105,17 @@ def write_memory_update(
     if memory.status == SUPERSEDED and not superseded_by:
         ctx.notice(f"{memory.id} is still superseded. To lift that, undo the change that did it.")
     return result | ({"conflicts": _reported(ctx, conflicts, memory)} if conflicts else {})
+
+
+def _from_text(ctx: WriteContext, text: str, before: Record | None = None) -> Memory:
+    """A rule that a person types at the command line or in the dashboard is in their own words too."""
+    fields: Memory = {}
+    if (seen := seen_files(ctx.caller, text)) or (before and "seen_files" in before.fields):
+        fields["seen_files"] = seen
+    is_own = ctx.caller.person and (not before or before.author == ctx.caller.author)
+    if is_own and (reads_as_rule(text) or (before and is_stated(before))):
+        fields["stated"] = memory_key(text)
+    return fields
 
 
 def _twin(change: Change, text: str, is_global: bool) -> Record | None:

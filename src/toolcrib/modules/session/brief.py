@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import islice, zip_longest
 from typing import Annotated, NamedTuple
 
 from toolcrib.context import ReadContext
@@ -12,8 +12,13 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.settings import MOST_BUDGET, Settings
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS
+from toolcrib.kinds.decision import DECISION
 from toolcrib.kinds.kind import PER_SECTION, Line, Section
+from toolcrib.knowledge.conflicts import disagree
+from toolcrib.knowledge.freshness import is_unmerged
+from toolcrib.knowledge.instructions import Instructions
 from toolcrib.modules.session.handoff import handoff
+from toolcrib.modules.session.leading_rules import leading_rules
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, current, note, one_line
 from toolcrib.modules.session.prompts import bearing_on
 from toolcrib.store.records import Record
@@ -48,36 +53,55 @@ def read_session_brief(
     return {"brief": brief or EMPTY[:budget]}
 
 
-def compose(ctx: ReadContext, task: str, budget: int, opening: dict[str, list[str]]) -> Brief:
+def compose(
+    ctx: ReadContext, task: str, budget: int, opening: dict[str, list[str]], client: str = "", subagent: bool = False
+) -> Brief:
+    """`client` is the one whose own files of instructions need not be repeated, where it is known."""
+    loaded = Instructions(ctx, client)
+    # Some subagents are started without those files.
+    lead = leading_rules(ctx, budget, loaded, points_to_files=subagent or not client)
     sections = {title: [_Shown(line) for line in lines] for title, lines in opening.items()}
-    said: set[str] = set()
+    said = set(lead.covers)
     for section in sorted([_FOR_TASK, *(kind.brief for kind in KINDS.values() if kind.brief)], key=lambda s: s.place):
         if section is _FOR_TASK:
-            hits = bearing_on(ctx, task) if task else []
-            sections[section.title] = [_Shown(note(hit.record, hit.passage), hit.record) for hit in hits]
+            hits = [hit for hit in bearing_on(ctx, task) if hit.record.id not in lead.reasons] if task else []
+            sections[section.title] = [_Shown(note(ctx, hit.record, hit.passage), hit.record) for hit in hits]
             said.update(hit.record.id for hit in hits)
         else:
-            sections[section.title] = _shown(section.lines(ctx.records, ctx.caller), said)
-    return _fitted(sections, budget)
+            sections[section.title] = _shown(ctx, section.lines(ctx.records, ctx.caller), said, loaded)
+    if not lead.text:
+        return _fitted(sections, budget, _HEADER)
+    rest = _fitted(sections, budget - len(lead.text) - 1, "" if lead.has_notes else NOT_INSTRUCTIONS, whole_lines=True)
+    return Brief("\n".join(filter(None, (lead.text, rest.text))), lead.reasons | rest.reasons, rest.excerpts)
 
 
-def _shown(lines: Sequence[Line | Record], said: set[str]) -> list[_Shown]:
+def _shown(ctx: ReadContext, lines: Sequence[Line | Record], said: set[str], loaded: Instructions) -> list[_Shown]:
     """Leaves out the records that an earlier line stands for, and adds to `said` those that these stand for."""
     fresh = {record.id for record in current([line for line in lines if isinstance(line, Record)])} - said
+    unsaid = [line for line in lines if isinstance(line, Record) or not (line.covers and said.issuperset(line.covers))]
     said.update(name for line in lines if isinstance(line, Line) for name in line.covers)
-    kept = [line for line in lines if isinstance(line, Line) or line.id in fresh][:PER_SECTION]
+    new = (line for line in unsaid if isinstance(line, Line) or (line.id in fresh and not loaded.file_with(line)))
+    candidates = islice(new, 2 * PER_SECTION)
+    kept = sorted(candidates, key=lambda line: isinstance(line, Record) and is_unmerged(ctx, line))[:PER_SECTION]
+    decisions = [line for line in kept if isinstance(line, Record) and line.kind == DECISION.name]
     return [
         _Shown(f"- {line.before}{one_line(line.text)}{line.after}", covers=line.covers)
         if isinstance(line, Line)
-        else _Shown(note(line), line)
+        else _Shown(note(ctx, line, caveat=_unlinked_conflict(line, decisions)), line)
         for line in kept
     ]
 
 
-def _fitted(sections: dict[str, list[_Shown]], budget: int) -> Brief:
+def _unlinked_conflict(record: Record, decisions: list[Record]) -> str:
+    """Decisions that were imported, or stored by an earlier release, have not been compared yet."""
+    older = (each for each in decisions if record.kind == DECISION.name and each.seq < record.seq)
+    return next((f"conflicts with the older {each.id}" for each in older if disagree(each, record)), "")
+
+
+def _fitted(sections: dict[str, list[_Shown]], budget: int, header: str, whole_lines: bool = False) -> Brief:
     """The sections take turns, a line each, so that a long one can't crowd out the rest."""
     kept: dict[str, list[_Shown]] = {title: [] for title in sections}
-    room = budget - len(_HEADER)
+    room = budget - len(header)
     for turn in zip_longest(*sections.values()):
         for title, line in zip(sections, turn, strict=True):
             if line and (cost := len(line.text) + 1 + (0 if kept[title] else len(title) + 2)) <= room:
@@ -85,7 +109,7 @@ def _fitted(sections: dict[str, list[_Shown]], budget: int) -> Brief:
                 room -= cost
     if not any(kept.values()):
         first = next((lines[0].text for lines in sections.values() if lines), "")
-        return Brief(first[:budget], {}, set())
+        return Brief("" if whole_lines else first[:budget], {}, set())
     blocks = ["\n".join([f"{title}:", *(line.text for line in lines)]) for title, lines in kept.items() if lines]
     shown = [(title, line) for title, lines in kept.items() for line in lines]
     reasons = {
@@ -94,4 +118,4 @@ def _fitted(sections: dict[str, list[_Shown]], budget: int) -> Brief:
         for name in (*_LABEL.findall(title), *_LABEL.findall(line.text.partition("]")[0] + "]"), *line.covers)
     }
     whole = {line.record.id for _, line in shown if line.record and not line.text.endswith("…")}
-    return Brief("\n".join([_HEADER, *blocks]), reasons, reasons.keys() - whole)
+    return Brief("\n".join(filter(None, (header, *blocks))), reasons, reasons.keys() - whole)

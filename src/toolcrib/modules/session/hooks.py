@@ -5,7 +5,7 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
-from toolcrib.capture.quoting import public
+from toolcrib.capture.quoting import public, without_private
 from toolcrib.clients import client_named
 from toolcrib.clients.claude_code.hooks import from_arguments
 from toolcrib.clients.client import Answer
@@ -21,7 +21,11 @@ Handlers = Sequence[tuple[type[events.Event], str]]
 READ_HANDLERS: Handlers = [
     *((kind, "compaction:rebrief") for kind in (events.Compaction, events.Start, events.Prompt, events.Command)),
     (events.Start, "recalling:on_start"),
+    (events.Prompt, "rules:recall"),
     (events.Prompt, "recalling:on_prompt"),
+    (events.Prompt, "rules:nudge"),
+    (events.FileRead, "at_file:on_file"),
+    (events.FileEdit, "at_file:on_file"),
     (events.Compaction, "recalling:on_compaction"),
     (events.Command, "watching:note_duration"),
     (events.Command, "watching:recall_failure"),
@@ -32,7 +36,9 @@ READ_HANDLERS: Handlers = [
 ]
 _CAPTURED = (events.Start, events.Prompt, events.Reply, events.Command, events.FileEdit, events.TurnEnd, events.End)
 # What to learn, where the gate allows it. A client may run this side at the same time as the other.
+# One that returns an `Answer` gives a receipt.
 WRITE_HANDLERS: Handlers = [
+    (events.Prompt, "rules:keep"),
     (events.Command, "watching:log_failure"),
     (events.Command, "learning:learn"),
     (events.FileEdit, "learning:learn"),
@@ -66,10 +72,7 @@ def read_session_hook(
     given = payload or from_arguments(command, error, is_interrupt, hook_event_name, prompt, duration_ms)
     source, reported = _reported(ctx, client, session_id, given)
     said = [handler(ctx, source, event) for event in reported for handler in _handlers(READ_HANDLERS, event)]
-    answers = [Answer(each) if isinstance(each, str) else each for each in said if each]
-    model = "\n".join(answer.model for answer in answers if answer.model)
-    person = " ".join(answer.person for answer in answers if answer.person)
-    return client_named(client).hook_output(given, Answer(model, person))
+    return _output(client, given, [Answer(each) if isinstance(each, str) else each for each in said if each])
 
 
 @tool(hook=True, stands_for="write_xtrace_log_error")
@@ -84,12 +87,28 @@ def write_session_hook(
 ) -> Result:
     """For a client's hooks, and not listed: learns from an event. A refusal is silent and makes no proposal."""
     source, reported = _reported(ctx, client, session_id, payload or from_arguments(command, error, is_interrupt))
+    receipts: list[Answer] = []
     for event in reported:
         if isinstance(event, events.Command):  # its output may come from a file, which dispatch has not redacted
             event = replace(event, output=redact_text(event.output))
-        for handler in _handlers(WRITE_HANDLERS, event):
-            handler(ctx, source, public(event))
-    return {}
+        said = [handler(ctx, source, public(event)) for handler in _handlers(WRITE_HANDLERS, event)]
+        receipts += [each for each in said if isinstance(each, Answer)]
+    return _output(client, payload, receipts) if payload and receipts else {}
+
+
+def _output(client: str, payload: Any, answers: list[Answer]) -> Result:
+    model = "\n".join(answer.model for answer in answers if answer.model)
+    person = " ".join(answer.person for answer in answers if answer.person)
+    return client_named(client).hook_output(payload, Answer(model, person))
+
+
+def may_give_receipt(reported: Sequence[events.Event]) -> bool:
+    """Whether a client that takes one answer for both sides must wait for the write."""
+    if not (prompts := [event.text for event in reported if isinstance(event, events.Prompt)]):
+        return False
+    from toolcrib.language.rules import read_prompt
+
+    return any(read_prompt(without_private(prompt)).rules for prompt in prompts)
 
 
 def has_handler(handlers: Handlers, reported: Sequence[events.Event]) -> bool:

@@ -1,7 +1,10 @@
 """Records as the one-line notes that an agent is shown unasked."""
 
+from toolcrib.context import ReadContext
 from toolcrib.kinds import kind_of
 from toolcrib.kinds.kind import common_fields
+from toolcrib.knowledge.conflicts import contradicted
+from toolcrib.knowledge.freshness import doubts
 from toolcrib.store.clock import local_date
 from toolcrib.store.records import Record
 
@@ -15,10 +18,17 @@ def one_line(text: str, most: int = _NOTE_CHARS) -> str:
     return flat if len(flat) <= most else f"{flat[: most - 1]}…"
 
 
-def note(record: Record, passage: str | None = None) -> str:
+def note(ctx: ReadContext, record: Record, passage: str | None = None, caveat: str = "") -> str:
+    """With whatever puts it in doubt: a file that is gone, an unmerged branch, a conflict."""
     kind = kind_of(record)
     text = kind.line(record) if kind.line else passage or record.text
-    return f"- [{record.id}, {local_date(kind.dated(record))}] {one_line(text)}"
+    conflicts = [f"conflicts with the older {each.id}" for each in contradicted(ctx, record)[:2]]
+    return labelled(record, text, "; ".join(filter(None, (str(doubts(ctx, record)), *conflicts, caveat))))
+
+
+def labelled(record: Record, text: str, caveat: str, most: int = _NOTE_CHARS) -> str:
+    after = f" ({one_line(caveat)})" if caveat else ""
+    return f"- [{record.id}, {local_date(kind_of(record).dated(record))}] {one_line(text, most)}{after}"
 
 
 def current(records: list[Record]) -> list[Record]:

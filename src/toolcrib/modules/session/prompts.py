@@ -5,6 +5,8 @@ import re
 from toolcrib.context import ReadContext
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.session import has_subject
+from toolcrib.knowledge.conflicts import with_corrections
+from toolcrib.knowledge.freshness import merged_first
 from toolcrib.modules.session.notes import current
 from toolcrib.recall.query import Hit, Query
 
@@ -24,7 +26,8 @@ def bearing_on(ctx: ReadContext, prompt: str) -> list[Hit]:
             if hit.record.id not in best or hit.effective_score > best[hit.record.id].effective_score:
                 best[hit.record.id] = hit
     ranked = sorted(best.values(), key=lambda hit: -hit.effective_score)
-    hits = [best[record.id] for record in current([hit.record for hit in ranked])]
+    best = {hit.record.id: hit for hit in merged_first(ctx, with_corrections(ctx, ranked))}
+    hits = [best[record.id] for record in current([hit.record for hit in best.values()])]
     return [
         hit
         for hit in hits[:_MOST_NOTES]

@@ -5,6 +5,7 @@ from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Compaction, Prompt, Source, Start
 from toolcrib.kinds.session import has_subject
+from toolcrib.knowledge.instructions import Instructions
 from toolcrib.modules.session.brief import EMPTY, compose
 from toolcrib.modules.session.handoff import handoff
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note, one_line
@@ -19,7 +20,8 @@ def on_start(ctx: ReadContext, source: Source, start: Start) -> Answer:
         forget_shown(ctx)
     if not ctx.settings.brief_budget:
         return Answer()
-    text, reasons, excerpts = compose(ctx, "", ctx.settings.brief_budget, handoff(ctx, source.session_id, start))
+    opening = handoff(ctx, source.session_id, start)
+    text, reasons, excerpts = compose(ctx, "", ctx.settings.brief_budget, opening, source.client, bool(start.subagent))
     if not text and start == Start() and has_history_to_learn(ctx):
         return Answer(f"toolcrib: {EMPTY}", "toolcrib: run `toolcrib init` to learn this project's history.")
     person = "" if start.subagent else None
@@ -34,9 +36,9 @@ def on_compaction(ctx: ReadContext, source: Source, compaction: Compaction) -> N
 def on_prompt(ctx: ReadContext, source: Source, prompt: Prompt) -> Answer:
     if not (ctx.settings.prompt_budget and has_subject(prompt.text)):
         return Answer()
-    shown = already_shown(ctx)
-    hits = [hit for hit in bearing_on(ctx, prompt.text) if hit.record.id not in shown]
-    lines = [note(hit.record, hit.passage) for hit in hits]
+    shown, loaded = already_shown(ctx), Instructions(ctx, source.client)
+    hits = [hit for hit in bearing_on(ctx, prompt.text) if not (hit.record.id in shown or loaded.file_with(hit.record))]
+    lines = [note(ctx, hit.record, hit.passage) for hit in hits]
     reasons = {hit.record.id: f"matches the prompt ({hit.effective_score:.2f})" for hit in hits}
     if hits:
         lines = [_HEADER, *lines, *(f"({notice})" for notice in ctx.notices)]

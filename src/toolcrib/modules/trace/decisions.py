@@ -8,6 +8,8 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.decision import DECISION, SEARCHED, Decision, Status
 from toolcrib.kinds.kind import ACTIVE
+from toolcrib.knowledge.conflicts import contradicted_decisions, contradictors
+from toolcrib.knowledge.freshness import doubt_keys, former_paths, is_unmerged, seen_files
 from toolcrib.knowledge.paths import concerns, project_path
 from toolcrib.modules.trace.lookup import NOTE_CHARS, look_up
 from toolcrib.store.records import Record, Records
@@ -42,9 +44,20 @@ def write_dtrace_add(
         "notes": "",
         "superseded_by": None,
     }
+    if seen := seen_files(ctx.caller, decision, fields["files"]):
+        fields["seen_files"] = seen
+    if conflicts := contradicted_decisions(ctx, title, decision):
+        fields["contradicts"] = [other.uuid for other in conflicts]
     with ctx.change() as change:
         record = DECISION.create(change, fields)
-    return {"id": record.id, "status": record.status, "title": DECISION.fields(record)["title"]}
+    result: Result = {"id": record.id, "status": record.status, "title": DECISION.fields(record)["title"]}
+    if conflicts:
+        result["conflicts"] = [{"id": other.id, "title": DECISION.fields(other)["title"]} for other in conflicts]
+        ctx.notice(
+            f"This seems to conflict with {', '.join(other.id for other in conflicts)}. "
+            f"If that is out of date, retire it: write_dtrace_update with superseded_by={record.id}."
+        )
+    return result
 
 
 @tool(says="Update {id}", edits="decision")
@@ -92,9 +105,15 @@ def read_dtrace_search(
         )
     if file.strip():
         asked = project_path(file, ctx.caller)
-        found = [record for record in found if _governs(ctx, record, asked)]
+        paths = [asked, *former_paths(ctx, asked)]
+        found = [record for record in found if any(_governs(ctx, record, path) for path in paths)]
         found.sort(key=lambda record: record.status != ACTIVE)
-    results = [_describe(ctx.records, record) for record in _successors_first(found[:limit])]
+    found = _successors_first(sorted(found[:limit], key=lambda record: is_unmerged(ctx, record)))
+    newer = contradictors(ctx, found)
+    results = [_describe(ctx.records, record) | doubt_keys(ctx, record) for record in found]
+    for result, record in zip(results, found, strict=True):
+        if record.status == ACTIVE and record.uuid in newer:
+            result["contradicted_by"] = [other.id for other in newer[record.uuid]]
     return {"results": results, "count": len(results), "total": ctx.records.count(DECISION.name)}
 
 
@@ -105,10 +124,15 @@ def _governs(ctx: ReadContext, record: Record, asked: str) -> bool:
 
 
 def _successors_first(records: list[Record]) -> list[Record]:
-    """An outdated decision never stands above the one that replaced it."""
+    """An outdated decision never stands above the one that replaced or contradicts it."""
     ordered: list[Record] = []
     for record in records:
-        replaced = (at for at, each in enumerate(ordered) if DECISION.fields(each)["superseded_by"] == record.uuid)
+        replaced = (
+            at
+            for at, each in enumerate(ordered)
+            if DECISION.fields(each)["superseded_by"] == record.uuid
+            or (record.status == ACTIVE and each.uuid in DECISION.fields(record)["contradicts"])
+        )
         ordered.insert(next(replaced, len(ordered)), record)
     return ordered
 

@@ -1,0 +1,129 @@
+"""What is remembered about a file or a symbol: the decisions, the notes and the work that was reverted."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from toolcrib.context import ReadContext
+from toolcrib.kinds import kind_of
+from toolcrib.kinds.commit import COMMIT
+from toolcrib.kinds.decision import DECISION
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.kinds.memory import MEMORY
+from toolcrib.kinds.naming import ANY_FILE, NAMED_FILES
+from toolcrib.kinds.session import SESSION, flat, reversals
+from toolcrib.knowledge.conflicts import contradictors
+from toolcrib.knowledge.freshness import checkout_of, doubts, former_paths, is_unmerged, named_paths
+from toolcrib.knowledge.moves import WorkingTree
+from toolcrib.knowledge.paths import concerns, project_path
+from toolcrib.knowledge.repository import OutOfTime
+from toolcrib.language.file_names import last_part
+from toolcrib.store import links
+from toolcrib.store.records import GLOBAL, Record
+
+_CANDIDATES = 200
+_MOST_REVERTS = 2
+_GIVEN_UP = ("reverted", "rejected")
+_ORDER = (DECISION.name, MEMORY.name, COMMIT.name, SESSION.name)
+_LEAST_SYMBOL_CHARS = 3
+_PROMPT_CHARS = 160
+
+
+class Remembered(NamedTuple):
+    record: Record
+    text: str  # its one-line form, not yet shortened
+    why: str  # such as "names src/pay.py"
+    caveat: str  # such as "src/old.py was renamed to src/pay.py", or empty
+
+
+def remembered_about(ctx: ReadContext, path: str = "", symbol: str = "", limit: int = 5) -> list[Remembered]:
+    """The closest first. `path` is absolute or from the project's root, and `symbol` is a name in the code.
+
+    A file is looked up through an index, under its former paths too. A symbol costs a scan of the notes' texts.
+    """
+    found: dict[str, tuple[bool, Record, str, str]] = {}
+    for each in (*(_about_symbol(ctx, symbol) if symbol else ()), *(_about_file(ctx, path) if path else ())):
+        found.setdefault(each[1].uuid, each)
+    ranked = sorted(
+        (each for each in found.values() if not _is_contradicted(ctx, each[1])),
+        key=lambda each: (is_unmerged(ctx, each[1]), each[0], _ORDER.index(each[1].kind), -each[1].seq),
+    )
+    return [Remembered(record, text, why, str(doubts(ctx, record))) for _, record, text, why in ranked[:limit]]
+
+
+def _about_file(ctx: ReadContext, spelled: str) -> Iterator[tuple[bool, Record, str, str]]:
+    """Each with whether it is only about the folder, and then the record, its line and the reason."""
+    path, checkout = project_path(spelled, ctx.caller), checkout_of(ctx)
+    paths = [path]
+    if any(links.holders(ctx.records, name, None, limit=1) for name in (NAMED_FILES.relation, "reverted")):
+        paths += former_paths(ctx, path)
+    names = {ANY_FILE, *(part.casefold() for each in paths for part in each.split("/"))}
+    for record in links.holders(ctx.records, NAMED_FILES.relation, names, limit=_CANDIDATES):
+        if _is_worth_telling(record) and record.project != GLOBAL:
+            naming = _naming(ctx, record, paths, checkout.tree if checkout else None)
+            if named := min(naming, default=None):
+                yield named[0], record, _line(record), f"names {named[1]}"
+    for commit in COMMIT.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
+        yield False, commit, f"{_line(commit)} {_reason(commit)}".strip(), f"reverted work on {path}"
+    for session in SESSION.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
+        fields = SESSION.fields(session)
+        for work, reversal in reversals(fields):
+            if fields["session_id"] != ctx.caller.session and not set(paths).isdisjoint(work.get("files", ())):
+                asked, undone = (flat(turn["prompt"], _PROMPT_CHARS) for turn in (work, reversal))
+                yield False, session, f"Asked: {asked} Then: {undone}", f"reverted work on {path}"
+
+
+def _naming(ctx: ReadContext, record: Record, paths: list[str], tree: WorkingTree | None) -> Iterator[tuple[bool, str]]:
+    listed = {project_path(each, ctx.caller) for each in record.fields.get("files") or ()}
+    for named in named_paths(record, ctx.caller):
+        for path in paths:
+            if named.casefold() == path.casefold():
+                yield False, named
+            elif path.casefold().endswith(f"/{named.casefold()}"):
+                if _is_the_only(tree, named, path):
+                    yield False, named
+            # A text that mentions `src/` is not about all that is in it.
+            elif (named in listed or "/" in named) and concerns(named, path, ctx.caller):
+                yield last_part(named) != last_part(path), named
+
+
+def _is_the_only(tree: WorkingTree | None, tail: str, path: str) -> bool:
+    """A note about `index.ts` concerns this one only if there is no other."""
+    try:
+        return not tree or not (tree.has(tail) or set(tree.ending_in(tail)) - {path})
+    except OutOfTime:
+        return False
+
+
+def _about_symbol(ctx: ReadContext, symbol: str) -> Iterator[tuple[bool, Record, str, str]]:
+    name = re.split(r"\.|::|#", symbol.strip().removesuffix("()"))[-1]
+    if len(name) < _LEAST_SYMBOL_CHARS:
+        return
+    word = re.escape(name)
+    # A name that is also a plain word counts only where it is written as code.
+    is_plain = name.isalpha() and name.islower()
+    written = re.compile(rf"[`.]{word}\b|\b{word}[(`]" if is_plain else rf"(?<!\w){word}(?!\w)")
+    for kind in (DECISION, MEMORY):
+        for record in ctx.records.containing(kind.name, name, _CANDIDATES):
+            if _is_worth_telling(record) and written.search(record.text):
+                yield False, record, _line(record), f"names {name}"
+
+
+def _is_worth_telling(record: Record) -> bool:
+    return record.status in (ACTIVE, *_GIVEN_UP)
+
+
+def _is_contradicted(ctx: ReadContext, record: Record) -> bool:
+    return any(not is_unmerged(ctx, newer) for newer in contradictors(ctx, [record]).get(record.uuid, ()))
+
+
+def _line(record: Record) -> str:
+    line = kind.line(record) if (kind := kind_of(record)).line else record.text
+    if record.status not in _GIVEN_UP:
+        return line
+    latest = DECISION.fields(record)["notes"].rpartition("\n")[2]
+    return f"{record.status.capitalize()}{f' ({latest})' if latest else ''}: {line}"
+
+
+def _reason(commit: Record) -> str:
+    return re.sub(r"This reverts commit \w+\.?", "", COMMIT.fields(commit)["body"]).strip()

@@ -1,0 +1,49 @@
+"""Standing rules. One is a memory that is worded as a rule, or that the person stated as one."""
+
+from typing import NamedTuple
+
+from toolcrib.context import ReadContext
+from toolcrib.kinds.kind import ACTIVE
+from toolcrib.kinds.memory import MEMORY, STATED, WORDED, is_stated
+from toolcrib.knowledge.conflicts import contradictors
+from toolcrib.store.records import Record
+
+MOST_RULES = 500
+
+
+class Rules(NamedTuple):
+    """Each list is newest first."""
+
+    stated: list[Record]  # by this user, and still in their words
+    noted: list[Record]  # by an agent, an import or a teammate, so they count as notes and not as instructions
+    disputed: dict[str, str]  # by the id of a stated rule, that of a later note which says otherwise
+
+
+def standing_rules(ctx: ReadContext) -> Rules:
+    """Those in force: a rule that a later note contradicts is left out, unless only the rule is the user's own."""
+    marked = (each for mark in (STATED, WORDED) for each in MEMORY.linking(ctx.records, "rule", [mark], MOST_RULES))
+    rules = {each.uuid: each for each in marked if each.status == ACTIVE}
+    own = {uuid for uuid, each in rules.items() if is_own_rule(ctx, each)}
+    disputed = {}
+    for uuid, newer in contradictors(ctx, list(rules.values())).items():
+        if uuid in own and not any(each.uuid in own for each in newer):
+            disputed[rules[uuid].id] = newer[-1].id
+        else:
+            del rules[uuid]
+    newest = sorted(rules.values(), key=lambda each: (each.updated_at, each.seq), reverse=True)
+    stated, noted = ([each for each in newest if (each.uuid in own) == is_own] for is_own in (True, False))
+    return Rules(stated, noted, disputed)
+
+
+def is_own_rule(ctx: ReadContext, record: Record) -> bool:
+    return is_stated(record) and record.author == ctx.caller.author
+
+
+def rule_rows(ctx: ReadContext) -> list[dict[str, str]]:
+    """For a person's list."""
+    rules = standing_rules(ctx)
+    return [
+        {"id": each.id, "whose": whose, "created_at": each.created_at, "text": each.text}
+        for whose, some in (("yours", rules.stated), ("noted", rules.noted))
+        for each in some
+    ]

@@ -1,0 +1,31 @@
+"""Finds what may be files' paths in a text. Only the project's own files can tell `Node.js` from `index.js`."""
+
+import re
+
+_READ_CHARS = 20_000
+_MOST = 40
+_LONGEST = 300
+_CHUNK = re.compile(r"[^\s\"'`“”‘’<>|*,;=(){}，。、：（）]+")
+_POSITION = re.compile(r"::.*|:\d.*|#.*|[.:!?]+$")
+_FILE = re.compile(r"\.[A-Za-z][A-Za-z\d_-]{0,15}$|^(?:[A-Z][a-z]+file|justfile|LICENSE|CODEOWNERS|README)$")
+_NO_FILES = {"e.g", "i.e", "a.m", "p.m", "u.s", "and/or"}
+
+
+def paths_in(text: str) -> list[str]:
+    """With forward slashes, and without a line number or a test's name after them. A folder may end in a slash."""
+    found: dict[str, None] = {}
+    for chunk in _CHUNK.findall(text[:_READ_CHARS]):
+        if chunk.isalpha() and not _FILE.match(chunk):
+            continue
+        if "://" in chunk or len(chunk) > _LONGEST:
+            continue
+        # Brackets inside a path are its own, as in `app/[id]/page.tsx`.
+        path = _POSITION.sub("", _POSITION.sub("", chunk.replace("\\", "/")).strip("[]@")).removeprefix("./")
+        is_path = _FILE.search(last_part(path)) or ("/" in path and re.search(r"[^\W\d]", last_part(path)))
+        if is_path and path.lower() not in _NO_FILES:
+            found[path] = None
+    return list(found)[:_MOST]
+
+
+def last_part(path: str) -> str:
+    return path.replace("\\", "/").rstrip("/").rpartition("/")[2]
