@@ -22,7 +22,9 @@ _FOREIGN_LINE = re.compile(r"""\s*(?:```|~~~|\"\"\"|<[\w!/]|#|[-=_*]{3}|\||//|/\
 _SET_OFF_LINE = re.compile(r"\s*>|\t| {4}")
 _BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _PAUSE = r"[\s,:;!.—–-]+"
-_COMPLAINT = re.compile(r"(?:you|why|that|this|it|wrong|stop|wait|i (?:told|said)|looks|nice|perfect)\b|\W*$", re.I)
+_COMPLAINT = re.compile(
+    r"(?:you|why|that|this|it|wrong|stop|wait|works|worked|i (?:told|said)|looks|nice|perfect)\b|\W*$", re.I
+)
 
 
 class Reading(NamedTuple):
@@ -39,7 +41,7 @@ def read_prompt(prompt: str) -> Reading:
     doubtful = after_a_task = False
     for at, sentence in enumerate(_own_sentences(prompt, is_short)):
         plain = _plain(sentence)
-        declared, habit = _is_declared(plain), _begins("habit", plain)
+        declared, habit = _is_declared(plain, after_a_task), _begins("habit", plain)
         # "Add a retry. Never use a fixed delay" says how this one thing is to be done.
         is_rule = (declared and (is_short or not at)) or (habit and is_short and not after_a_task)
         if _has("one_off", plain):
@@ -110,7 +112,7 @@ def _plain(sentence: str) -> str:
     return _pattern(rf"^(?:(?:{{opener}})(?:{_PAUSE}|$))*").sub("", " ".join(_masked(sentence).split()))
 
 
-def _is_declared(plain: str) -> bool:
+def _is_declared(plain: str, after_a_task: bool = True) -> bool:
     """Whether it says of itself that it is meant to last."""
     if _pattern(r"(?:{label})s?(?:\s*:|\s+[—–-])\s*\S+ \S").match(plain):
         return True
@@ -118,9 +120,11 @@ def _is_declared(plain: str) -> bool:
         return _begins("habit", reminded[1]) or _has("lasting", reminded[1])
     if not _has("lasting", plain):
         return False
-    opening = rf"(?:(?:{{here}}),? )?(?:{{lasting}}){_PAUSE}(?:(?:{{opener}}|{{here}}){_PAUSE})*(.*)"
+    opening = rf"(?:(?:{{here}}),? )?({{lasting}}){_PAUSE}(?:(?!no\b)(?:{{opener}}|{{here}}){_PAUSE})*(.*)"
     if found := _pattern(opening).match(plain):
-        return _begins("directive", found[1])
+        # "In the future" and "going forward with B" are as often about plans.
+        is_plain = not after_a_task and re.match(r"from|hence|starting|(?:going|moving) \w+,", plain, re.I)
+        return _begins("directive", found[2]) or bool(is_plain and not _begins("describing", found[2]))
     # "Make it generic, so that we can add more in the future" is about the task.
     closing = _pattern(r"(.*?),? (?:{lasting})(?:,? (?:please|thanks|ok))?(?:\W*$|, (?:not|never)\b)").match(plain)
     return bool(closing and _begins("directive", closing[1]) and not _is_purpose(closing[1], plain))
