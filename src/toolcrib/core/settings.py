@@ -46,6 +46,7 @@ _KEYS: dict[str, type] = {
     "ask": list,
     "deny": list,
     "store": str,
+    "backups": int,
     "embedder": str,
     "embed_url": str,
     "embed_key": str,
@@ -86,6 +87,7 @@ class Settings:
     http: str | None = None
     public_host: tuple[str, ...] = ()
     store: str | None = field(default=None, repr=False)
+    backups: int | None = None  # how many daily ones are kept; the default depends on the back end
     embedder: str | None = None
     embed_url: str | None = None
     embed_key: str | None = field(default=None, repr=False)
@@ -210,7 +212,8 @@ def _typed(key: str, value: Any, origin: str) -> Any:
     elif _KEYS[key] is int:
         if re.fullmatch("[0-9]{1,6}", str(value).strip()) and int(value) <= MOST_BUDGET:
             return int(value)
-        raise _refusal(origin, f"'{key}' must be a whole number of characters from 0 to {MOST_BUDGET}.")
+        unit = " of characters" * (key in _BUDGETS)
+        raise _refusal(origin, f"'{key}' must be a whole number{unit} from 0 to {MOST_BUDGET}.")
     elif isinstance(value, _KEYS[key]):
         return value
     expected = {list: "a list of strings", bool: "true or false", str: "a string"}[_KEYS[key]]

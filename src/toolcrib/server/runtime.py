@@ -18,7 +18,7 @@ from toolcrib.core.settings import Settings, load_settings, tightened_by_project
 from toolcrib.core.shared import Host, Shared
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.memory import MEMORY
-from toolcrib.store.database import Database
+from toolcrib.store.database import Database, Reader
 from toolcrib.store.places import Place, locate, normalise_origin
 from toolcrib.store.projects import current_name, settle
 from toolcrib.store.records import Scope
@@ -57,6 +57,15 @@ class Runtime:
     @property
     def database(self) -> Database:
         return self._store.get(_open_store)
+
+    @property
+    def store_location(self) -> str:
+        return self.settings.store or str(self.settings.home / STORE_FILE)
+
+    @property
+    def store_file(self) -> Path | None:
+        """None for a PostgreSQL store."""
+        return _file_named(self.store_location)
 
     @property
     def recall(self) -> "Recall":
@@ -121,24 +130,35 @@ class Runtime:
         self.close()
 
 
-def open_database(location: str, create: bool = True) -> Database:
+def open_database(location: str, create: bool = True, settings: Settings | None = None) -> Database:
     """Open a store by its PostgreSQL URL or its file's path."""
-    if location.strip().lower().startswith(("postgresql://", "postgres://")):
+
+    def back_up(database: Database, reader: Reader) -> None:
+        from toolcrib.store.backups import Backups
+
+        Backups(database, settings or load_settings()).before_migration(reader)
+
+    if not (path := _file_named(location)):
         try:
             from toolcrib.store.postgres.database import PostgresDatabase
         except ImportError as problem:
             raise missing_extra("postgres", problem) from problem
-        return PostgresDatabase(location.strip(), create)
-    if _MEANT_FOR_A_SERVER.search(location):  # not quoted, since it may hold a password
-        raise ToolError("unsupported", "A store is a file's path, or a URL that begins with postgresql://.")
-    path = Path(location).expanduser().absolute()
+        return PostgresDatabase(location.strip(), create, back_up)
     if not create and not (path.is_file() and path.stat().st_size):
         raise ToolError("not_found", f"There is no toolcrib store at {path}.")
-    return SqliteDatabase(path)
+    return SqliteDatabase(path, back_up)
+
+
+def _file_named(location: str) -> Path | None:
+    if location.strip().lower().startswith(("postgresql://", "postgres://")):
+        return None
+    if _MEANT_FOR_A_SERVER.search(location):  # not quoted, since it may hold a password
+        raise ToolError("unsupported", "A store is a file's path, or a URL that begins with postgresql://.")
+    return Path(location).expanduser().absolute()
 
 
 def _open_store(runtime: Runtime) -> Database:
-    return open_database(runtime.settings.store or str(runtime.settings.home / STORE_FILE))
+    return open_database(runtime.store_location, settings=runtime.settings)
 
 
 def _open_recall(runtime: Runtime) -> "Recall":

@@ -10,7 +10,7 @@ from uuid import uuid4
 from toolcrib.core.errors import ToolError
 from toolcrib.store import links
 from toolcrib.store.clock import now
-from toolcrib.store.database import Connection, Database, next_number
+from toolcrib.store.database import Connection, Database, Params, next_number, placeholders, written_number
 from toolcrib.store.layouts import LAYOUTS, number_in, short_id
 from toolcrib.store.projects import current_name
 from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, Scope, stored_project
@@ -64,10 +64,7 @@ class Change(Records):
             created_at or self.at,
             created_at or self.at,
         )
-        [(seq,)] = self.connection.rows(
-            f"INSERT INTO records ({COLUMNS.removeprefix('seq, ')}) VALUES ({'?, ' * 13}?) RETURNING seq",
-            (*values, encode_fields(clean), text),
-        )
+        seq = insert_record(self.connection, (*values, encode_fields(clean), text))
         record = replace(Record(seq, *values, clean, text), project=project)
         links.file(self.connection, record)
         return self._versioned(record)
@@ -190,6 +187,12 @@ class Change(Records):
                 self.at,
             ),
         )
+
+
+def insert_record(connection: Connection, values: Params) -> int:
+    """Takes the `COLUMNS` after `seq`, and returns that."""
+    sql = f"INSERT INTO records ({COLUMNS.removeprefix('seq, ')}) VALUES ({placeholders(values)})"
+    return written_number(connection, sql, values, "seq", "records WHERE uuid = ?", values[0])
 
 
 def encode_fields(fields: Mapping[str, Any]) -> str:

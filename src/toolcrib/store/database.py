@@ -1,7 +1,8 @@
 """What a back end provides. Everything above it is written once, in SQL that both back ends speak."""
 
+import sqlite3
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, Protocol
 
@@ -64,6 +65,10 @@ class Database(ABC):
     def close(self) -> None: ...
 
 
+BeforeMigration = Callable[[Database, Reader], None]  # called under the write lock, with its transaction
+_HAS_RETURNING = sqlite3.sqlite_version_info >= (3, 35)
+
+
 def placeholders(values: Sequence[object]) -> str:
     return ", ".join("?" * len(values))
 
@@ -73,11 +78,27 @@ def without_nul(values: Params) -> Row:
     return tuple(value.replace("\0", "␀") if isinstance(value, str) else value for value in values)
 
 
+def written_number(connection: Connection, sql: str, params: Params, column: str, row: str, key: object) -> int:
+    """Write one row and return a column of it. `row` finds it by its key, for a SQLite that lacks RETURNING."""
+    if _HAS_RETURNING:
+        return int(connection.rows(f"{sql} RETURNING {column}", params)[0][0])
+    connection.run(sql, params)
+    return int(connection.rows(f"SELECT {column} FROM {row}", (key,))[0][0])
+
+
 def next_number(connection: Connection, counter: str) -> int:
     """Advance a named counter. A number is never given out twice, even after a purge."""
-    [(number,)] = connection.rows(
-        "INSERT INTO counters (name, value) VALUES (?, 1) "
-        "ON CONFLICT (name) DO UPDATE SET value = counters.value + 1 RETURNING value",
-        (counter,),
+    sql = "INSERT INTO counters (name, value) VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = counters.value + 1"
+    return written_number(connection, sql, (counter,), "value", "counters WHERE name = ?", counter)
+
+
+def counter_value(reader: Reader, counter: str) -> int:
+    return int(reader.rows("SELECT COALESCE(MAX(value), 0) FROM counters WHERE name = ?", (counter,))[0][0])
+
+
+def raise_counter(connection: Connection, counter: str, least: int) -> None:
+    connection.run(
+        "INSERT INTO counters (name, value) VALUES (?, ?) "
+        "ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE excluded.value > counters.value",
+        (counter, least),
     )
-    return int(number)

@@ -7,6 +7,7 @@ from toolcrib.store import commands, links
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Reader
 
+MIGRATIONS_TABLE = "CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at TEXT NOT NULL)"
 # {serial} and {bytes} stand for the back end's own column types.
 MIGRATIONS: dict[str, tuple[str, ...]] = {
     "0001_records": (
@@ -126,7 +127,7 @@ def pending_migrations(
 
 
 def migrate(connection: Connection, label: str, column_types: Mapping[str, str]) -> None:
-    connection.run("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY, applied_at TEXT NOT NULL)")
+    connection.run(MIGRATIONS_TABLE)
     for name in pending_migrations(connection, label):
         for statement in MIGRATIONS[name]:
             connection.run(statement.format_map(column_types))

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from toolcrib.store import links
-from toolcrib.store.changes import Change, encode_fields
+from toolcrib.store.changes import Change, encode_fields, insert_record
 from toolcrib.store.database import Reader, next_number
 from toolcrib.store.layouts import short_id
 from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, decode_fields, stored_project
@@ -101,10 +101,7 @@ class Restorer:
             entry["created_at"],
             entry["updated_at"],
         )
-        [(seq,)] = self._connection.rows(
-            f"INSERT INTO records ({COLUMNS.removeprefix('seq, ')}) VALUES ({'?, ' * 13}?) RETURNING seq",
-            (*values, encode_fields(entry["fields"]), entry["text"]),
-        )
+        seq = insert_record(self._connection, (*values, encode_fields(entry["fields"]), entry["text"]))
         versions = [
             (self._change.number, entry),
             *((self._number(each["change"]), {**entry, **each}) for each in history),

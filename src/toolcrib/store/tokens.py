@@ -70,10 +70,11 @@ def revoke(database: Database, id_or_name: str) -> list[Token]:
     number = number_in("token", id_or_name) if id_or_name.lower().startswith("tok-") else None
     condition, value = ("number = ?", number) if number else ("name = ?", id_or_name)
     with database.writing() as connection:
-        rows = connection.rows(
-            f"UPDATE tokens SET revoked_at = ? WHERE revoked_at IS NULL AND {condition} RETURNING {_COLUMNS}",
-            (now(), value),
-        )
+        live = f"revoked_at IS NULL AND {condition}"
+        at = now()
+        found = connection.rows(f"SELECT {_COLUMNS} FROM tokens WHERE {live} ORDER BY number", (value,))
+        rows = [(*row[:-1], at) for row in found]
+        connection.run(f"UPDATE tokens SET revoked_at = ? WHERE {live}", (at, value))
     if not rows:
         raise ToolError("not_found", f"No live token has the id or name '{id_or_name}'. See `toolcrib token list`.")
     return [_token(row) for row in rows]

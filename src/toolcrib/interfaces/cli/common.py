@@ -18,6 +18,7 @@ from toolcrib.core.settings import MODES
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
+from toolcrib.server.upkeep import keep_backups
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d")
@@ -66,6 +67,8 @@ class Terminal:
 def open_terminal(args: argparse.Namespace, person: bool = True) -> Iterator[Terminal]:
     with Runtime.start(vars(args)) as runtime:
         yield Terminal(runtime, runtime.local_caller("cli", person=person))
+        if person:
+            keep_backups(runtime)
 
 
 def result_of(reply: Reply) -> dict[str, Any]:

@@ -21,11 +21,11 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import install_command
 from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
-from toolcrib.interfaces.cli.common import add_gate_flags
+from toolcrib.interfaces.cli.common import add_gate_flags, printable
+from toolcrib.interfaces.cli.store_checks import check_store
 from toolcrib.interfaces.installers.wiring import check_clients
 from toolcrib.server.loading import function_of
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import listing
 from toolcrib.store.records import Records, Scope
 
 _FACT = "Invoices are numbered per calendar year"
@@ -42,7 +42,10 @@ def _doctor(args: argparse.Namespace) -> int:
     print(f"toolcrib {__version__}, Python {sys.version.split()[0]}")
     with Runtime.start(vars(args)) as runtime, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch = _Scratch(Path(folder), runtime.settings)
-        passed = [_check(lambda: _own_store(runtime))]
+        passed = []
+        for verdict, finding in check_store(runtime):
+            print(f"{verdict:<8} {printable(finding)}", flush=True)
+            passed.append(verdict != "FAILED")
         _check(scratch.fetch_model, "missing")
         passed += [_check(step) for step in (scratch.write_and_kill, scratch.recall, scratch.refuse_in_auto)]
         for verdict, finding in check_clients():
@@ -61,14 +64,6 @@ def _check(step: Callable[[], str], if_not: str = "FAILED") -> bool:
         print(f"{if_not:<8} {problem.message}", flush=True)
         return False
     return True
-
-
-def _own_store(runtime: Runtime) -> str:
-    database = runtime.database
-    count = listing.total(database)
-    if found := database.damage():
-        raise ToolError("upstream_error", f"The store {database.label} is damaged: {found}. Restore a backup.")
-    return f"Your store {database.label} opens, with {count:,} records; the mode is {runtime.settings.mode}"
 
 
 class _Scratch:

@@ -36,6 +36,8 @@ _COMMANDS = {
     "embed": ("embed", "Fill in missing vectors now"),
     "task": ("task", "Analyse, plan and run a task as a DAG"),
     "token": ("token", "Tokens for the HTTP server"),
+    "backup": ("recovery", "Copy the whole store to a file"),
+    "restore": ("recovery", "Put a backup in the store's place, and keep what it replaces"),
     "store": ("store", "Copy a store to another back end"),
     "extensions": ("extensions", "List the modules that other packages offer"),
     "inventory": ("extensions", "Write the tool inventory of an extension that you make"),

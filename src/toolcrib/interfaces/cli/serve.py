@@ -6,6 +6,7 @@ import gc
 from toolcrib.interfaces.cli.common import add_gate_flags, add_reach_flags
 from toolcrib.interfaces.cli.lme_snapshot import import_snapshot_once
 from toolcrib.server.runtime import Runtime
+from toolcrib.server.upkeep import keep_backups_while_serving
 
 
 def add_serve(parser: argparse.ArgumentParser) -> None:
@@ -22,6 +23,7 @@ def add_serve(parser: argparse.ArgumentParser) -> None:
 def _serve(args: argparse.Namespace) -> int:
     runtime = Runtime.start(vars(args))
     import_snapshot_once(runtime)
+    keep_backups_while_serving(runtime)
     if runtime.settings.http:
         from toolcrib.interfaces.mcp.http import serve_http
 

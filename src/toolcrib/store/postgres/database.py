@@ -13,7 +13,7 @@ import psycopg
 from psycopg.pq import TransactionStatus
 
 from toolcrib.core.errors import ToolError
-from toolcrib.store.database import Connection, Database, Params, Reader, Row, Unreachable, without_nul
+from toolcrib.store.database import BeforeMigration, Connection, Database, Params, Reader, Row, Unreachable, without_nul
 from toolcrib.store.postgres import schema
 from toolcrib.store.postgres.link import WAIT_S, Address, Pool, RawConnection
 from toolcrib.store.postgres.schema import SCHEMA, WRITE_LOCK
@@ -103,10 +103,11 @@ class PostgresDatabase(Database):
 
     shared = True
 
-    def __init__(self, url: str, create: bool = True) -> None:
+    def __init__(self, url: str, create: bool = True, before_migration: BeforeMigration | None = None) -> None:
         self._address = Address(url)
         self.label = self._address.label
         self._create = create
+        self._before_migration = before_migration
         self._prepared = False
         self._readers = Pool(self._address, _READERS, _SETUP + _READ_ONLY)
         self._writers = Pool(self._address, _WRITERS, _SETUP + _NO_DAWDLING)
@@ -121,6 +122,8 @@ class PostgresDatabase(Database):
             current = schema.is_current(_Connection(raw), self.label, must_exist=not self._create)
         if not current:
             with self._transaction(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})") as connection:
+                if self._before_migration and schema.is_older(connection, self.label):
+                    self._before_migration(self, connection)
                 schema.bring_up_to_date(connection, self.label)
         self._prepared = True
 

@@ -45,6 +45,11 @@ def is_current(reader: Reader, label: str, must_exist: bool = False) -> bool:
     return not any(pending)
 
 
+def is_older(reader: Reader, label: str) -> bool:
+    """Whether an earlier release has made a store here, which lacks some steps."""
+    return bool(reader.rows(f"SELECT 1 {TABLES} LIMIT 1")) and not is_current(reader, label)
+
+
 def bring_up_to_date(connection: Connection, label: str) -> None:
     """Hold the write lock: another process may be starting too."""
     if is_current(connection, label):

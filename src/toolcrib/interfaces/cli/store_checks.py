@@ -1,0 +1,95 @@
+"""What `toolcrib doctor` finds in the user's own store, each with what to do about it."""
+
+import shutil
+import sqlite3
+from collections.abc import Iterator
+from pathlib import Path
+
+from toolcrib.core.errors import ToolError
+from toolcrib.server.recovery import backups_folder
+from toolcrib.server.runtime import Runtime
+from toolcrib.store import integrity, listing
+from toolcrib.store.backups import Backups, made_at
+from toolcrib.store.recovery import is_sound
+from toolcrib.store.sqlite import files, hazards
+from toolcrib.store.sqlite.database import SqliteDatabase, Unusable
+
+Finding = tuple[str, str]  # ok, note or FAILED, and a sentence
+_ROOM_WANTED = 3  # times the store's size: a backup, and a purge's rewrite with its journal
+
+
+def check_store(runtime: Runtime) -> Iterator[Finding]:
+    try:
+        database = runtime.database
+        count = listing.total(database)
+        if fault := database.damage() or integrity.first_fault(database):
+            yield "FAILED", f"The store {database.label} is damaged: {fault}. {_way_back(runtime)}"
+            return
+        mode = runtime.settings.mode
+        yield "ok", f"Your store {database.label} opens, with {count:,} records, and is sound; the mode is {mode}"
+        yield from _writable(runtime)
+        yield _backups(runtime)
+        if isinstance(database, SqliteDatabase):
+            yield from _hazards(database)
+    except Unusable as problem:
+        yield "FAILED", f"The store {runtime.store_file} is damaged: {problem.__cause__}. {_way_back(runtime)}"
+    except ToolError as problem:
+        yield "FAILED", problem.message
+
+
+def _way_back(runtime: Runtime) -> str:
+    newest_first = sorted(backups_folder(runtime).backups(), key=made_at, reverse=True)
+    if latest := next(filter(is_sound, newest_first), None):
+        return f"The latest sound backup is from {_when(latest)}. Run: toolcrib restore {_quoted(latest)}"
+    salvage = ", or salvage it with sqlite3's `.recover`" if runtime.store_file else ""
+    return f"No automatic backup is here. Run `toolcrib restore FILE` with one of your own{salvage}."
+
+
+def _writable(runtime: Runtime) -> Iterator[Finding]:
+    try:
+        integrity.try_a_write(runtime.database)
+    except ToolError as problem:
+        verdict = "note" if problem.code == "timeout" else "FAILED"
+        yield verdict, f"Search and export work, but nothing can be stored now. {problem.message}"
+
+
+def _backups(runtime: Runtime) -> Finding:
+    backups = Backups(runtime.database, runtime.settings)
+    if not backups.daily:
+        cause = "the setting `backups` is 0" if runtime.settings.backups == 0 else "this is a team's store"
+        return "note", f"No daily backup is taken here, since {cause}. `toolcrib backup FILE` takes one."
+    try:
+        backups.keep_up()
+    except ToolError as problem:
+        return "note", f"Today's backup failed. {problem.message}"
+    if not (kept := backups.folder.backups()):
+        return "ok", f"A daily backup goes to {backups.folder.path} once there are records"
+    latest = max(kept, key=made_at)
+    return "ok", f"Backups: {len(kept)}. The latest is from {_when(latest)}: {latest}"
+
+
+def _hazards(database: SqliteDatabase) -> Iterator[Finding]:
+    folder, move = database.path.parent, "Put TOOLCRIB_HOME on a local disk, or use PostgreSQL."
+    if system := hazards.network_system(folder):
+        risk = (
+            "Its write-ahead log corrupts it if two machines use it at once."
+            if database.is_wal()
+            else "It keeps no write-ahead log there, so reads wait for writes, and it relies on the server's locks."
+        )
+        yield "note", f"The store is on a network disk ({system}). {risk} {move}"
+    if hazards.has_wal_reset_bug() and database.is_wal():
+        yield (
+            "note",
+            f"SQLite {sqlite3.sqlite_version} has a rare race in its write-ahead log, fixed in 3.51.3. toolcrib "
+            "avoids it; other programs and earlier toolcrib releases that write to the store don't.",
+        )
+    if (free := shutil.disk_usage(folder).free) < _ROOM_WANTED * files.size_of(database.path):
+        yield "note", f"Only {free:,} bytes are free in {folder}, too few for a backup or a purge. Free some space."
+
+
+def _when(backup: Path) -> str:
+    return f"{made_at(backup).astimezone():%Y-%m-%d %H:%M}"
+
+
+def _quoted(path: Path) -> str:
+    return f'"{path}"' if " " in str(path) else str(path)

@@ -1,0 +1,184 @@
+"""Backups. On both back ends a backup is one SQLite file, which is itself a store."""
+
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager, suppress
+from datetime import UTC, datetime, timedelta
+from pathlib import Path
+from typing import Literal
+
+from toolcrib.core.errors import ErrorCode, ToolError
+from toolcrib.core.settings import Settings
+from toolcrib.store.database import Database, Reader, counter_value
+from toolcrib.store.sqlite import files
+from toolcrib.store.sqlite.database import SqliteDatabase
+
+PURGES = "purges"  # a counter
+POSTGRES_FOLDER = "postgres-backups"  # in the home
+Occasion = Literal["daily", "before-migration", "before-restore", "unusable"]
+_STAMP = "%Y%m%dT%H%M%S.%fZ"
+_INTERVAL = timedelta(days=1)
+_KEPT_BY_DEFAULT = 3
+_LOCK_WAIT_S = 600
+
+
+def write_backup(database: Database, target: Path, reader: Reader | None = None) -> None:
+    """The file appears whole and checked, or not at all. `reader` is a transaction that is open already."""
+    draft = files.beside(target, f".{os.urandom(4).hex()}.part")
+    try:
+        if isinstance(database, SqliteDatabase):
+            database.copy_to(draft)
+        else:
+            from toolcrib.store.copy import dump
+
+            with ExitStack() as stack:
+                dump(reader or stack.enter_context(database.reading(snapshot=True)), draft)
+        files.put_in_place(draft, target)
+    except (OSError, sqlite3.Error) as problem:
+        cause = getattr(problem, "strerror", None) or problem
+        raise ToolError("upstream_error", f"Can't write the backup {target}: {cause}.") from problem
+    finally:
+        with suppress(OSError):
+            files.remove(draft)
+
+
+class Folder:
+    """Where the backups of one store are kept."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    @classmethod
+    def beside(cls, store: Path) -> "Folder":
+        return cls(store.with_name(f"{store.stem}-backups"))
+
+    def backups(self, occasion: Occasion | None = None) -> list[Path]:
+        """Oldest first. Without an occasion, also those that a person put here."""
+        stamp = f"{'[0-9]' * 8}T{'[0-9]' * 6}.{'[0-9]' * 6}Z"
+        return sorted(self.path.glob(f"{stamp}-{occasion}.db" if occasion else "*.db"))
+
+    def new_path(self, occasion: Occasion) -> Path:
+        self.make()
+        return self.path / f"{datetime.now(UTC):{_STAMP}}-{occasion}.db"
+
+    def make(self) -> None:
+        try:
+            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as problem:
+            raise ToolError("upstream_error", f"Can't make the folder {self.path}: {problem.strerror}.") from problem
+
+    @contextmanager
+    def locked(self, wait_s: float = _LOCK_WAIT_S) -> Iterator[None]:
+        """Held by a purge too, so that no backup that began before it appears after it."""
+        self.make()
+        with ExitStack() as stack:
+            try:  # SQLite is the standard library's portable file lock
+                lock = stack.enter_context(closing(sqlite3.connect(self.path / "lock", timeout=wait_s)))
+                lock.execute("PRAGMA journal_mode = OFF")
+                lock.execute("BEGIN EXCLUSIVE")
+            except sqlite3.Error as problem:
+                code: ErrorCode = "timeout" if problem.sqlite_errorcode == sqlite3.SQLITE_BUSY else "upstream_error"
+                raise ToolError(code, f"Can't lock the backups in {self.path}: {problem}.") from problem
+            for abandoned in self.path.glob("*.part*"):
+                abandoned.unlink(missing_ok=True)
+            yield
+
+
+class Backups:
+    """The copies of a store that toolcrib makes by itself."""
+
+    def __init__(self, database: Database, settings: Settings) -> None:
+        self._database = database
+        self._is_off = settings.backups == 0
+        # A team's store would end up on every member's machine, so it is copied daily only where that is asked for.
+        self.daily = (0 if database.shared else _KEPT_BY_DEFAULT) if settings.backups is None else settings.backups
+        if isinstance(database, SqliteDatabase):
+            self.folder = Folder.beside(database.path)
+        else:
+            self.folder = Folder(
+                settings.home / POSTGRES_FOLDER / hashlib.sha256(database.label.encode()).hexdigest()[:16]
+            )
+
+    def take(self, occasion: Occasion, reader: Reader | None = None) -> Path:
+        path = self.folder.new_path(occasion)
+        self.drop_outdated(reader)
+        self.note_purged(reader)
+        write_backup(self._database, path, reader)
+        # What a restore replaced may be the only copy of its records, so only a person deletes that.
+        if occasion != "before-restore":
+            older = [each for each in self.folder.backups(occasion) if each != path]
+            for each in older[::-1][max(self.daily, 1) - 1 :]:
+                files.remove(each)
+        return path
+
+    def before_migration(self, reader: Reader) -> None:
+        if self._is_off or not reader.rows("SELECT 1 FROM records LIMIT 1"):
+            return
+        try:
+            self.take("before-migration", reader)
+        except ToolError as problem:
+            if not isinstance(problem.__cause__, OSError):
+                raise
+            advice = "The store is not migrated without a backup, unless the setting `backups` is 0."
+            raise ToolError(problem.code, f"{problem.message} {advice}") from problem.__cause__
+
+    def keep_up(self) -> None:
+        """Take the day's backup if it is due, unless another process is busy with the folder."""
+        if not (self._is_due() or self._missed_a_purge()):
+            return
+        try:
+            with self.folder.locked(wait_s=0):
+                self.drop_outdated()
+                if self._is_due():
+                    self.take("daily")
+        except ToolError as problem:
+            if problem.code != "timeout":
+                raise
+
+    def drop_outdated(self, reader: Reader | None = None) -> None:
+        """A teammate's purge can't reach this machine, and doesn't say what it erased."""
+        if self._missed_a_purge(reader):
+            for path in self.folder.backups():
+                files.remove(path)
+
+    def note_purged(self, reader: Reader | None = None) -> None:
+        """These backups hold nothing that has been purged so far."""
+        if self._database.shared:
+            try:
+                (self.folder.path / PURGES).write_bytes(self._purges(reader))
+            except OSError as problem:
+                raise ToolError(
+                    "upstream_error", f"Can't write in {self.folder.path}: {problem.strerror}."
+                ) from problem
+
+    def _missed_a_purge(self, reader: Reader | None = None) -> bool:
+        note = self.folder.path / PURGES
+        is_noted = self._database.shared and self.folder.backups() and files.size_of(note)
+        return bool(is_noted) and int(note.read_bytes()) < int(self._purges(reader))
+
+    def _purges(self, reader: Reader | None) -> bytes:
+        return b"%d" % counter_value(reader or self._database, PURGES)
+
+    def _is_due(self) -> bool:
+        made = self.folder.backups("daily")
+        if not self.daily or any(abs(datetime.now(UTC) - made_at(each)) < _INTERVAL for each in made):
+            return False
+        if not self._database.rows("SELECT 1 FROM records LIMIT 1"):
+            return False
+        # Copies of an idle store would push out the ones that differ.
+        return not made or _revision_of(made[-1]) != counter_value(self._database, "revision")
+
+
+def made_at(backup: Path) -> datetime:
+    try:
+        return datetime.strptime(backup.name.partition("-")[0], _STAMP).replace(tzinfo=UTC)
+    except ValueError:  # a person named it
+        return datetime.fromtimestamp(backup.stat().st_mtime, UTC)
+
+
+def _revision_of(backup: Path) -> int | None:
+    with suppress(sqlite3.Error), closing(files.connect_untouched(backup)) as raw:
+        return next((value for (value,) in raw.execute("SELECT value FROM counters WHERE name = 'revision'")), None)
+    return None
