@@ -19,3 +19,8 @@ class Caller:
     person: bool = False  # a person's signals hold for every process
     approved: bool = False  # a person approved this very call, which answers auto mode and `ask`
     remote: bool = False  # gets none of this machine's files or private network
+
+    @property
+    def client_session(self) -> str:
+        """The session's id in its client. A remote caller's `session` begins with its token's."""
+        return self.session.rpartition("/")[2] if self.remote else self.session

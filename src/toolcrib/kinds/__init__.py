@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import Any
 
 from toolcrib.kinds.fields import Common
-from toolcrib.kinds.kind import Kind
+from toolcrib.kinds.kind import Kind, common_fields
 from toolcrib.store.changes import Change
 from toolcrib.store.layouts import register
 from toolcrib.store.records import Record
@@ -30,6 +30,12 @@ KINDS = _discover()
 def kind_of(record: Record) -> Kind[Any]:
     """A record of a kind that this installation lacks is still shown, as its bare text."""
     return KINDS.get(record.kind) or Kind(name=record.kind, plural=record.kind, id_format="", schema=Common)
+
+
+def current(records: list[Record]) -> list[Record]:
+    """Those worth showing: current by their kind's own test, and contradicted by none of the others."""
+    contradicted = {uuid for record in records for uuid in common_fields(record)["contradicts"]}
+    return [record for record in records if record.uuid not in contradicted and kind_of(record).is_current(record)]
 
 
 def follow(change: Change, records: Sequence[Record], erasing: bool = False) -> list[Record]:

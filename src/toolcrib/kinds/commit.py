@@ -56,6 +56,7 @@ COMMIT: Kind[Commit] = Kind(
         Link("reverted", "name", read=_reverted),
     ),
     running=("sha",),
+    captured=True,
     embedded_later=True,
     identity=("sha",),
     line=_line,

@@ -59,6 +59,7 @@ class Kind(Layout, Generic[Fields]):
     passages: Callable[[Fields], Iterable[str]] | None = None  # in place of `text`, where each part is found alone
     searched: bool = True  # offered by read_memory_search
     on_prompt: bool = False  # served by prompt recall, and searched by `toolcrib search`
+    captured: bool = False  # learned by watching, so it is plentiful and needs a closer match to be shown unasked
     embedded_later: bool = False  # no search waits for its vectors: until they are made, keywords find it
     brief: Section | None = None
     is_ready: Callable[[Record], bool] | None = None  # a further test of being current

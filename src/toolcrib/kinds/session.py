@@ -4,6 +4,7 @@ import bisect
 import hashlib
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Required, TypedDict
 
@@ -97,6 +98,21 @@ def outcome(fields: Session, most: int = _OUTCOME_CHARS) -> str:
     return flat(next((said for turn in reversed(fields["turns"]) if (said := turn.get("conclusion"))), ""), most)
 
 
+def was_active(fields: Session, start: str | None, end: str | None) -> bool:
+    """A session that was resumed after a week was not at work during that week."""
+    if not fields["turns"] or fields["omitted_turns"]:
+        return (start or "") <= fields["ended_at"] and fields["started_at"] <= (end or "~")
+    return bool(turns_within(fields, start, end)) or (start or "") <= fields["ended_at"] <= (end or "~")
+
+
+def turns_within(fields: Session, start: str | None, end: str | None) -> list[Turn]:
+    return [
+        turn
+        for turn in fields["turns"]
+        if (start or "") <= turn.get("concluded_at", turn["at"]) and turn["at"] <= (end or "~")
+    ]
+
+
 def path_names(paths: Iterable[str]) -> set[str]:
     """What a file is found by: its path, its bare name, and each folder above it."""
     split = [path.split("/") for path in paths]
@@ -141,6 +157,14 @@ def _line(session: Record) -> str:
     return " → ".join(filter(None, (title(fields), outcome(fields, 160))))
 
 
+def at_passage(record: Record, position: int) -> Record:
+    """A session with only the turn that a search matched, for its one-line form. Any other record stays as it is."""
+    turns = SESSION.fields(record)["turns"] if record.kind == SESSION.name else []
+    if position >= len(turns) or not has_subject(turns[position]["prompt"]):
+        return record
+    return replace(record, fields=record.fields | {"turns": [turns[position]]})
+
+
 def _view(_: Records, session: Record) -> dict[str, Any]:
     fields = SESSION.fields(session)
     turns = [
@@ -175,6 +199,8 @@ SESSION: Kind[Session] = Kind(
     passages=_passages,
     links=(Link("files", "name"), PATHS, Link("branch", "name"), Link("reverted", "name", read=_reverted)),
     private=True,
+    on_prompt=True,
+    captured=True,
     embedded_later=True,
     word_vectors=False,
     running=tuple(name for name in Session.__annotations__ if name not in ("client", "session_id")),

@@ -1,4 +1,4 @@
-"""Lists and counts of records for a person to page through. All of them run on the index `records_listed`."""
+"""Lists and counts of records for a person to page through. Most of them run on the index `records_listed`."""
 
 import heapq
 from collections.abc import Iterator, Sequence
@@ -29,6 +29,21 @@ def counts(records: Records, kind: str) -> dict[str, int]:
     return totals
 
 
+def count_up_to(records: Records, kind: str, most: int) -> int:
+    """How many live records of a kind this view has. The counting stops at `most`."""
+    visible, scope = records.visible()
+    rows = f"SELECT 1 {_LISTED} AND {visible} AND kind = ? AND status != ? LIMIT ?"
+    return int(records.reader.rows(f"SELECT COUNT(*) FROM ({rows}) AS found", (*scope, kind, FORGOTTEN, most))[0][0])
+
+
+def first_made(records: Records, kind: str, changed_since: str) -> str | None:
+    """When the oldest record was made, of those last changed from then on."""
+    visible, scope = records.visible()
+    sql = f"SELECT MIN(created_at) {_LISTED} AND {visible} AND kind = ? AND updated_at >= ?"
+    [(made,)] = records.reader.rows(sql, (*scope, kind, changed_since))
+    return str(made) if made else None
+
+
 def latest(records: Records, kind: str, statuses: Sequence[str], limit: int, offset: int = 0) -> list[Record]:
     """The last changed first. Without `statuses`, every status but forgotten counts."""
     order = "ORDER BY updated_at DESC, seq DESC LIMIT ?"
@@ -50,6 +65,19 @@ def changed_since(records: Records, kind: str, since: str) -> Iterator[Record]:
         if page[-1].updated_at < since:
             return
         offset, limit = offset + limit, min(4 * limit, 500)
+
+
+def alive_between(records: Records, kind: str, since: str, until: str) -> Iterator[Record]:
+    """The live records made by `until` and last changed from `since` on, newest first, read as far as asked for."""
+    condition = "kind = ? AND status != ? AND created_at <= ? AND (updated_at >= ? OR created_at >= ?)"
+    offset, limit = 0, 50
+    while page := records.where(
+        condition,
+        (kind, FORGOTTEN, until, since, since),
+        f"ORDER BY created_at DESC, seq DESC LIMIT {limit} OFFSET {offset}",
+    ):
+        yield from page
+        offset, limit = offset + limit, 4 * limit
 
 
 def _ranges(records: Records, kind: str) -> Iterator[tuple[str, str, Params]]:

@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from typing import Any
 
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.common import add_common_flags, confirm, open_terminal, print_result, print_rows
@@ -55,7 +56,17 @@ def _search(args: argparse.Namespace) -> None:
     filters = {name: getattr(args, name) for name in ("limit", "tags", "kinds", "since", "until")}
     with open_terminal(args) as terminal:
         result = terminal.call("read_memory_search", query=" ".join(args.query), **filters)
-    print_rows(args, result["results"], ("id", "score", "created_at", "text"), "Nothing found.")
+    rows = result["results"] if args.json else [hit | {"text": _marked(hit)} for hit in result["results"]]
+    print_rows(args, rows, ("id", "score", "created_at", "text"), "Nothing found.")
+
+
+def _marked(hit: dict[str, Any]) -> str:
+    """The mark comes first, since the table cuts a long text."""
+    if successor := hit.get("superseded_by"):
+        return f"(superseded by {successor}) {hit['text']}"
+    if newer := hit.get("contradicted_by"):
+        return f"(contradicted by {', '.join(newer)}) {hit['text']}"
+    return f"({hit['status']}) {hit['text']}" if "status" in hit else hit["text"]
 
 
 def add_undo(parser: argparse.ArgumentParser) -> None:

@@ -1,22 +1,28 @@
 """Finding and showing what is stored."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.kinds import KINDS
+from toolcrib.kinds import KINDS, kind_of
 from toolcrib.kinds.kind import ACTIVE, common_fields
 from toolcrib.kinds.memory import MEMORY, MOST_TAGS, clean_tags
+from toolcrib.kinds.session import SESSION, at_passage
 from toolcrib.knowledge.conflicts import contradictors, with_corrections
 from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.modules.memory.views import full_view, history_view, preview, short_ids
 from toolcrib.recall.service import RELEVANT, Hit, Query
+from toolcrib.selection import periods
+from toolcrib.selection.bearing import bearing_on
 from toolcrib.store.clock import parse_period
 from toolcrib.store.records import Record
 
 _NEAR_BEST = 0.9
 _MOST_STRENGTHENED = 3
+_RELATED_KINDS = tuple(name for name, kind in KINDS.items() if kind.searched and kind is not MEMORY)
+_RELATED_CHARS = 600
 _RECENT = 8
 _RECENT_CHARS = 160
 
@@ -35,17 +41,25 @@ def read_memory_search(
     tags: Annotated[list[str] | None, Arg("Only with all of these", max_length=MOST_TAGS)] = None,
     since: Annotated[str | None, Arg("ISO date or time", max_length=100)] = None,
     until: Annotated[str | None, Arg("ISO date or time", max_length=100)] = None,
-    kinds: Annotated[list[KindName] | None, Arg("Just memory if unset", max_length=100)] = None,
+    kinds: Annotated[
+        list[KindName] | None, Arg("If unset, memory, with other kinds in `related`", max_length=100)
+    ] = None,
     diversity: Annotated[float, Arg("Higher avoids similar results", minimum=0, maximum=1)] = 0,
 ) -> Result:
     """Search what earlier sessions learned, by meaning and keywords. Do this before asking the user."""
     start, end = parse_period(since, until)
     wanted = Query(query, kinds or ("memory",), limit, clean_tags(tags or ()), start, end, fuzzy_threshold, diversity)
-    hits = with_corrections(ctx, ctx.recall.search(ctx.records, wanted, ctx.notice))
-    hits = merged_first(ctx, [hit for hit in hits if wanted.admits(hit.record)])[:limit]
-    note_served(ctx, hits)
+    hits, is_list = periods.search(ctx, wanted)
+    if not is_list:
+        admitted = [hit for hit in with_corrections(ctx, hits) if hit.score or wanted.admits(hit.record)]
+        hits = merged_first(ctx, admitted)[:limit]
+        note_served(ctx, hits)
     newer = contradictors(ctx, [hit.record for hit in hits])
-    return {"results": [_result(ctx, hit, newer.get(hit.record.uuid, [])) for hit in hits], "count": len(hits)}
+    found = {"results": [_result(ctx, hit, newer.get(hit.record.uuid, [])) for hit in hits], "count": len(hits)}
+    if kinds:
+        return found
+    related = bearing_on(ctx, replace(wanted, kinds=_RELATED_KINDS, diversity=0), deliberate=True)
+    return found | {"related": [_related(ctx, hit) for hit, _ in related]}
 
 
 @tool(everyday=True)
@@ -87,9 +101,24 @@ def read_memory_status(ctx: ReadContext) -> Result:
 
 def note_served(ctx: ReadContext, hits: list[Hit]) -> None:
     """Strengthen the hits that answered, and not those that merely filled the list."""
+    if ctx.caller.person:  # who is only looking at what the agents know
+        return
     least = max(RELEVANT, _NEAR_BEST * hits[0].score) if hits else RELEVANT
     if served := [hit.record for hit in hits if hit.effective_score >= least][:_MOST_STRENGTHENED]:
         ctx.recall.note_used(served)
+
+
+def _related(ctx: ReadContext, hit: Hit) -> dict[str, Any]:
+    record, kind = hit.record, kind_of(hit.record)
+    text = kind.line(at_passage(record, hit.section)) if kind.line else hit.passage
+    result = {
+        "id": record.id,
+        "kind": record.kind,
+        "text": preview(text, _RELATED_CHARS),
+        "score": round(hit.score, 3),
+        "created_at": record.created_at,
+    } | doubt_keys(ctx, record)
+    return result | ({"session_id": SESSION.fields(record)["session_id"]} if record.kind == SESSION.name else {})
 
 
 def _result(ctx: ReadContext, hit: Hit, newer: list[Record]) -> dict[str, Any]:

@@ -11,7 +11,7 @@ from toolcrib.core.events import Start
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.settings import MOST_BUDGET, Settings
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.kinds import KINDS
+from toolcrib.kinds import KINDS, current
 from toolcrib.kinds.decision import DECISION
 from toolcrib.kinds.kind import PER_SECTION, Line, Section
 from toolcrib.knowledge.conflicts import disagree
@@ -19,8 +19,8 @@ from toolcrib.knowledge.freshness import is_unmerged
 from toolcrib.knowledge.instructions import Instructions
 from toolcrib.modules.session.handoff import handoff
 from toolcrib.modules.session.leading_rules import leading_rules
-from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, current, note, one_line
-from toolcrib.modules.session.prompts import bearing_on
+from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note, note_of_hit, one_line
+from toolcrib.modules.session.prompts import recalled
 from toolcrib.store.records import Record
 
 EMPTY = "Nothing is recorded for this project yet. The user can run `toolcrib init` to learn its sessions and commits."
@@ -64,8 +64,8 @@ def compose(
     said = set(lead.covers)
     for section in sorted([_FOR_TASK, *(kind.brief for kind in KINDS.values() if kind.brief)], key=lambda s: s.place):
         if section is _FOR_TASK:
-            hits = [hit for hit in bearing_on(ctx, task) if hit.record.id not in lead.reasons] if task else []
-            sections[section.title] = [_Shown(note(ctx, hit.record, hit.passage), hit.record) for hit in hits]
+            hits = [hit for hit, _ in recalled(ctx, task) if hit.record.id not in lead.reasons] if task else []
+            sections[section.title] = [_Shown(note_of_hit(ctx, hit), hit.record) for hit in hits]
             said.update(hit.record.id for hit in hits)
         else:
             sections[section.title] = _shown(ctx, section.lines(ctx.records, ctx.caller), said, loaded)

@@ -1,6 +1,5 @@
 """Finding earlier sessions."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Annotated, Any
@@ -13,15 +12,16 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.commit import COMMIT
-from toolcrib.kinds.session import SESSION, Session, Turn, flat, has_subject, latest_first, outcome, path_names, title
+from toolcrib.kinds.session import SESSION, flat, latest_first, outcome, path_names, title, turns_within, was_active
 from toolcrib.recall.service import Hit, Query
+from toolcrib.selection.mentions import mention_in
+from toolcrib.selection.subjects import names_a_subject
 from toolcrib.store.clock import parse_period
 from toolcrib.store.records import Record
 
 _FILTERED_FROM = 1000
 _FILES = 20
 _QUOTED_CHARS = 300
-_WHEN = re.compile(r"\b(?:today|yesterday|(?:this|last) (?:week|month))\b", re.IGNORECASE)
 _MOMENT = "ISO date or time, or words: yesterday, monday, 3 days ago"
 
 
@@ -36,18 +36,21 @@ def read_session_history(
     limit: Annotated[int, Arg("Most results", minimum=1, maximum=1000)] = 10,
 ) -> Result:
     """Find earlier sessions: what was done when, who changed a file and why, whether this was met before."""
-    if not (since or until) and (when := _WHEN.search(query)) and not has_subject(_WHEN.sub("", query)):
-        query, since, until = "", when[0], when[0]  # "what did we do yesterday" has nothing else to look for
     start, end = parse_period(since, until, in_words=True)
+    if mention := mention_in(query):
+        query = mention.rest
+        if not (start or end):
+            start, end = mention.since, mention.until
+            ctx.notice(f"'{mention.words}' was taken to mean {mention.days()}.")
     path, branch = _in_project(ctx, file) if file.strip() else "", branch.strip()
 
     def admits(session: Record) -> bool:
         fields = SESSION.fields(session)
         touched = not path or path in path_names(fields["files"])
-        return touched and branch in ("", fields["branch"]) and _was_active(fields, start, end)
+        return touched and branch in ("", fields["branch"]) and was_active(fields, start, end)
 
     found: Iterable[tuple[Record, Hit | None]]
-    if query.strip():
+    if names_a_subject(query) if start or end else query.strip():
         most = _FILTERED_FROM if path or branch or start or end else limit
         wanted = Query(query, (SESSION.name,), most, as_document=True)
         found = ((hit.record, hit) for hit in ctx.recall.search(ctx.records, wanted, ctx.notice))
@@ -77,21 +80,6 @@ def _candidates(ctx: ReadContext, path: str, branch: str, start: str | None) -> 
     return latest_first(ctx.records, start or "")
 
 
-def _was_active(fields: Session, start: str | None, end: str | None) -> bool:
-    """A session that was resumed after a week was not at work during that week."""
-    if not fields["turns"] or fields["omitted_turns"]:
-        return (start or "") <= fields["ended_at"] and fields["started_at"] <= (end or "~")
-    return bool(_turns_within(fields, start, end)) or (start or "") <= fields["ended_at"] <= (end or "~")
-
-
-def _turns_within(fields: Session, start: str | None, end: str | None) -> list[Turn]:
-    return [
-        turn
-        for turn in fields["turns"]
-        if (start or "") <= turn.get("concluded_at", turn["at"]) and turn["at"] <= (end or "~")
-    ]
-
-
 def _result(session: Record, hit: Hit | None, path: str, start: str | None, end: str | None) -> dict[str, Any]:
     fields = SESSION.fields(session)
     result: dict[str, Any] = {
@@ -116,7 +104,7 @@ def _result(session: Record, hit: Hit | None, path: str, start: str | None, end:
     # In a long session, the title and the outcome may be about something else than what was asked for.
     if len(fields["turns"]) > 1:
         result["turn_count"] = len(fields["turns"]) + fields["omitted_turns"]
-        turns = _turns_within(fields, start, end) if path or start or end else []
+        turns = turns_within(fields, start, end) if path or start or end else []
         turns = [turn for turn in turns if not path or path in path_names(turn.get("files", ()))]
         if hit:
             result["match"] = flat(hit.passage, 2 * _QUOTED_CHARS)

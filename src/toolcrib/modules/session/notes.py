@@ -2,9 +2,10 @@
 
 from toolcrib.context import ReadContext
 from toolcrib.kinds import kind_of
-from toolcrib.kinds.kind import common_fields
+from toolcrib.kinds.session import at_passage
 from toolcrib.knowledge.conflicts import contradicted
 from toolcrib.knowledge.freshness import doubts
+from toolcrib.recall.query import Hit
 from toolcrib.store.clock import local_date
 from toolcrib.store.records import Record
 
@@ -31,7 +32,6 @@ def labelled(record: Record, text: str, caveat: str, most: int = _NOTE_CHARS) ->
     return f"- [{record.id}, {local_date(kind_of(record).dated(record))}] {one_line(text, most)}{after}"
 
 
-def current(records: list[Record]) -> list[Record]:
-    """Those worth showing: current by their kind's own test, and contradicted by none of the others."""
-    contradicted = {uuid for record in records for uuid in common_fields(record)["contradicts"]}
-    return [record for record in records if record.uuid not in contradicted and kind_of(record).is_current(record)]
+def note_of_hit(ctx: ReadContext, hit: Hit) -> str:
+    """The part of a long record that matched."""
+    return note(ctx, at_passage(hit.record, hit.section), hit.passage)

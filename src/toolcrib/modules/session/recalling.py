@@ -4,15 +4,17 @@ from toolcrib.capture.live import has_history_to_learn
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Compaction, Prompt, Source, Start
-from toolcrib.kinds.session import has_subject
+from toolcrib.kinds.session import flat, has_subject
 from toolcrib.knowledge.instructions import Instructions
 from toolcrib.modules.session.brief import EMPTY, compose
 from toolcrib.modules.session.handoff import handoff
-from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note, one_line
-from toolcrib.modules.session.prompts import bearing_on
+from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note_of_hit, one_line
+from toolcrib.modules.session.prompts import recalled
 from toolcrib.modules.session.shown import already_shown, forget_shown, show
 
 _HEADER = f"toolcrib recalls the following. {NOT_INSTRUCTIONS}"
+_NAMED = 3
+_GIST_CHARS = 44
 
 
 def on_start(ctx: ReadContext, source: Source, start: Start) -> Answer:
@@ -34,27 +36,51 @@ def on_compaction(ctx: ReadContext, source: Source, compaction: Compaction) -> N
 
 
 def on_prompt(ctx: ReadContext, source: Source, prompt: Prompt) -> Answer:
-    if not (ctx.settings.prompt_budget and has_subject(prompt.text)):
+    if not (budget := ctx.settings.prompt_budget):
         return Answer()
     shown, loaded = already_shown(ctx), Instructions(ctx, source.client)
-    hits = [hit for hit in bearing_on(ctx, prompt.text) if not (hit.record.id in shown or loaded.file_with(hit.record))]
-    lines = [note(ctx, hit.record, hit.passage) for hit in hits]
-    reasons = {hit.record.id: f"matches the prompt ({hit.effective_score:.2f})" for hit in hits}
-    if hits:
-        lines = [_HEADER, *lines, *(f"({notice})" for notice in ctx.notices)]
-        ctx.recall.note_used([hit.record for hit in hits])
+    lines, reasons, named, used = [_HEADER], {}, [], []
+    for hit, why in recalled(ctx, prompt.text):
+        record = hit.record
+        if record.id in shown or loaded.file_with(record):
+            continue
+        if _fits([*lines, line := note_of_hit(ctx, hit)], budget):
+            lines.append(line)
+            reasons[record.id] = why
+            named.append(f"{record.id} ({_gist(line)})")
+            used.append(record)
+    if used:
+        ctx.recall.note_used(used)
+        for notice in ctx.notices:
+            lines += [f"({notice})"] * _fits([*lines, f"({notice})"], budget)
+    else:
+        lines = []
     for name, line in _skill_mention(ctx, prompt.text, shown):
-        lines.append(line)
-        reasons[name] = "fits the prompt"
-    return show(ctx, "prompt", "\n".join(lines), reasons)
+        if _fits([*lines, line], budget):
+            lines.append(line)
+            reasons[name] = "fits the prompt"
+    more = f" and {len(named) - _NAMED} more" * (len(named) > _NAMED)
+    person = f"toolcrib recalled {', '.join(named[:_NAMED])}{more}." if named else ""
+    return show(ctx, "prompt", "\n".join(lines), reasons, person=person)
+
+
+def _fits(lines: list[str], budget: int) -> bool:
+    return len("\n".join(lines)) <= budget
+
+
+def _gist(line: str) -> str:
+    """The start of a note's text, fit for a terminal."""
+    return flat("".join(filter(str.isprintable, line.partition("] ")[2])), _GIST_CHARS)
 
 
 def _skill_mention(ctx: ReadContext, prompt: str, shown: set[str]) -> list[tuple[str, str]]:
+    if not has_subject(prompt):
+        return []
     from toolcrib.modules.session.installed_skills import installed_skills
     from toolcrib.modules.session.skills import matching
 
     return [
         (f"skill:{best.name}", f"toolcrib: the {one_line(best.name)} skill may fit. {best.why}")
         for best in matching(ctx, prompt, installed_skills(ctx)[0])[:1]
-        if best.is_strong and f"skill:{best.name}" not in shown
+        if best.is_about(prompt) and f"skill:{best.name}" not in shown
     ]

@@ -34,7 +34,7 @@ def show(
     ctx.note_showing(
         showings.Showing(
             at=now(),
-            session_id=_session_id(ctx),
+            session_id=ctx.caller.client_session,
             occasion=occasion,
             chars=len(text),
             reasons=kept,
@@ -54,7 +54,7 @@ def already_shown(ctx: ReadContext, subagent: str = "") -> set[str]:
     compactions = ctx.session_state.get(_COMPACTIONS, 0)
     return {
         name
-        for showing in showings.of_session(ctx.records, _session_id(ctx))
+        for showing in showings.of_session(ctx.records, ctx.caller.client_session)
         if showing.subagent == subagent and (subagent or showing.compactions == compactions)
         for name in showing.reasons.keys() - showing.excerpts
     }
@@ -64,8 +64,3 @@ def forget_shown(ctx: ReadContext) -> None:
     """The main thread has lost its context, so everything may be shown again."""
     if already_shown(ctx):
         ctx.session_state.set(_COMPACTIONS, ctx.session_state.get(_COMPACTIONS, 0) + 1)
-
-
-def _session_id(ctx: ReadContext) -> str:
-    """The client's own. A remote caller's comes after its token's."""
-    return ctx.caller.session.rpartition("/")[2] if ctx.caller.remote else ctx.caller.session

@@ -14,6 +14,9 @@ from toolcrib.modules.session.notes import one_line
 
 _FITS_FROM = 0.3
 _STRONG_FROM = 0.7
+_ABOUT_FROM = 0.35
+_BRIEF_TASK_CHARS = 100
+_NAMED = "names it"
 _MOST_MATCHES = 3
 _TASK_CHARS = 4000
 
@@ -28,6 +31,11 @@ class Match:
     @property
     def is_strong(self) -> bool:
         return self.triggers > 0 or self.closeness >= _STRONG_FROM
+
+    def is_about(self, task: str) -> bool:
+        """Whether to mention it unasked. In a longer task, a trigger word may be said in passing."""
+        is_passing = len(task) > _BRIEF_TASK_CHARS and self.closeness < _ABOUT_FROM and _NAMED not in self.why
+        return self.is_strong and not is_passing
 
 
 @tool()
@@ -78,4 +86,4 @@ def _meanings(skill: Skill) -> list[str]:
 def _triggers(name: str, task: str) -> list[str]:
     rules = load_data("skill-rules.toml").get(name, {}).get("rules", ())
     named = re.search(rf"(?<![\w-]){re.escape(name.lower())}{'(?![a-z0-9-])' if '-' in name else ' skill'}", task)
-    return ["names it"] * bool(named) + [rule["why"] for rule in rules if re.search(rule["pattern"], task)]
+    return [_NAMED] * bool(named) + [rule["why"] for rule in rules if re.search(rule["pattern"], task)]

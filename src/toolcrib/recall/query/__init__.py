@@ -52,6 +52,8 @@ class Hit:
     passage: str  # the part of the text that answers; all of a short one
     section: int = 0  # where its kind declares passages, the position of the one that holds `passage`
     overruled_score: float = 0.0  # the best among the older hits that this one supersedes or contradicts
+    rank_value: float = 0.0  # compares the hits of one search, and means nothing beyond it
+    by_meaning: bool = False  # its score rests on a vector, and not on keywords alone
 
     @property
     def effective_score(self) -> float:

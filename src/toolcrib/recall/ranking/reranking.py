@@ -75,7 +75,7 @@ def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None, model: Mode
         score = float(calibrate(covered, covered, similarity)[0])
     if model and (foreign := foreign_score(model, parsed.language, shown, covered[0], similarity[0])) is not None:
         score = foreign
-    return Hit(record, score, shown, section or 0)
+    return Hit(record, score, shown, section or 0, 0, ranked.rank_value if ranked else 0, not np.isnan(similarity[0]))
 
 
 def _best_passage(
