@@ -96,8 +96,7 @@ def small(args: argparse.Namespace, questions: list[Question]) -> Iterator[tuple
         with opened(args.work, home, "none") as crib:
             ids = session_ids(crib)
             drawn = sorted(random.Random(start).sample(sorted(ids), len(ids)), key=lambda name: ids[name] not in linked)
-            for name in drawn[SMALL:]:
-                crib.call("mutate_memory_forget", id=name)
+            crib.call("mutate_memory_forget", ids=drawn[SMALL:])
         yield home, asked
 
 
