@@ -15,7 +15,7 @@ from toolcrib.kinds.kind import ACTIVE
 from toolcrib.store import marks
 from toolcrib.store.changes import Change
 from toolcrib.store.clock import stamp
-from toolcrib.store.places import git
+from toolcrib.store.places import TRUNKS, checked_out, git
 from toolcrib.store.records import FORGOTTEN, Records
 from toolcrib.store.restore import arrival_was_undone, keys_of_undone_arrivals
 
@@ -51,12 +51,26 @@ def unlearned(records: Records, root: Path, most: int, after: str = "", by_impor
 
 def learn_commits(ctx: WriteContext, root: Path, hashes: list[str], by_import: bool) -> Iterator[tuple[int, int]]:
     """Stores them a few at a time. After each write it yields how many it read, and how many of them were new."""
+    branch, own = _unmerged(root) if hashes else ("", set())
     for start in range(0, len(hashes), _PER_WRITE):
         commits = read_commits(root, hashes[start : start + _PER_WRITE])
+        for commit in commits:
+            if commit.fields["sha"] in own:
+                commit.fields["branch"] = branch
         with ctx.change(continued=True) as change:
             added = sum(_store(change, commit, by_import) for commit in commits)
             marks.put(change, {commit_mark(commit.fields["sha"]): commit.key for commit in commits})
         yield len(commits), added
+
+
+def _unmerged(root: Path) -> tuple[str, set[str]]:
+    """The checked-out branch, and the commits that only it has."""
+    branch = checked_out(root)[0]
+    if branch in ("", *TRUNKS):
+        return "", set()
+    patterns = [f"refs/{place}/{name}" for place in ("heads", "remotes/*") for name in (*TRUNKS, "HEAD")]
+    trunks = git(root, "for-each-ref", "--format=%(objectname)", *patterns).split()
+    return branch, set(git(root, "rev-list", "HEAD", "--not", *trunks, "--").split() if trunks else ())
 
 
 def read_commits(root: Path, hashes: list[str]) -> list[Authored]:

@@ -19,6 +19,7 @@ class Commit(TypedDict, total=False):
     authored_by: str
     files: list[str]  # from the project's root, with forward slashes
     omitted_files: Count
+    branch: str  # if it was not on a trunk yet when it was learned
 
 
 def commit_text(stored: Commit) -> str:

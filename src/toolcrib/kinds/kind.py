@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from toolcrib.core.caller import Caller
@@ -107,7 +108,7 @@ class Kind(Layout, Generic[Fields]):
         key = self.key_of(text) if self.key_of else key
         status = self._known(status) or self.statuses[0]
         given = dict(fields)
-        if self.on_branch and not is_global:
+        if self.on_branch and not is_global and not _is_past(created_at):
             given |= {
                 name: value for name, value in zip(("branch", "commit"), change.checked_out(), strict=True) if value
             }
@@ -170,6 +171,11 @@ class Kind(Layout, Generic[Fields]):
         if status and status not in (*self.statuses, FORGOTTEN):
             raise ValueError(f"The kind '{self.name}' has no status '{status}'.")
         return status
+
+
+def _is_past(created_at: str | None) -> bool:
+    """What is learned from an old transcript has nothing to do with the branch that is checked out today."""
+    return bool(created_at and datetime.fromisoformat(created_at) < datetime.now(UTC) - timedelta(minutes=5))
 
 
 def _joined(passages: Iterable[str]) -> str:

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from toolcrib.knowledge.repository import Repository
 from toolcrib.store.clock import stamp
+from toolcrib.store.places import TRUNKS
 
-TRUNKS = ("main", "master", "trunk", "develop")
 _MERGED, _UNMERGED, _DROPPED, _UNKNOWN = "merged", "unmerged", "dropped", "unknown"
 _LABELS = {
     _UNMERGED: "from unmerged branch {}",
@@ -40,7 +40,8 @@ class Branches:
     def label(self, branch: str, commit: str, made_at: str) -> str:
         """What to say of a record that was made at this commit of that branch. Empty if it holds here."""
         repository = self._repository
-        if not branch or branch in TRUNKS or branch == repository.branch or not repository.head:
+        # A transcript gives "HEAD" where no branch was checked out.
+        if branch in ("", "HEAD", *TRUNKS) or branch == repository.branch or not repository.head:
             return ""
         commit = commit if _HASH.fullmatch(commit) else ""  # an import could hold anything
         if (branch, commit) not in self._verdicts:

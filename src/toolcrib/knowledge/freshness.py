@@ -50,9 +50,9 @@ class Checkout:
     def branch_label(self, record: Record) -> str:
         if is_stated(record):  # the user's wish holds on every branch
             return ""
-        branch, commit = (str(record.fields.get(name) or "") for name in ("branch", "commit"))
+        branch, commit, sha = (str(record.fields.get(name) or "") for name in ("branch", "commit", "sha"))
         try:
-            return self._branches.label(branch, commit, record.created_at)
+            return self._branches.label(branch, commit or sha, record.created_at)
         except OutOfTime:
             self._ctx.notice(_LATE)
             return ""

@@ -6,6 +6,7 @@ from toolcrib.context import ReadContext
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY, STATED, WORDED, is_stated
 from toolcrib.knowledge.conflicts import contradictors
+from toolcrib.knowledge.freshness import is_unmerged
 from toolcrib.store.records import Record
 
 MOST_RULES = 500
@@ -28,7 +29,7 @@ def standing_rules(ctx: ReadContext) -> Rules:
     for uuid, newer in contradictors(ctx, list(rules.values())).items():
         if uuid in own and not any(each.uuid in own for each in newer):
             disputed[rules[uuid].id] = newer[-1].id
-        else:
+        elif not all(is_unmerged(ctx, each) for each in newer):
             del rules[uuid]
     newest = sorted(rules.values(), key=lambda each: (each.updated_at, each.seq), reverse=True)
     stated, noted = ([each for each in newest if (each.uuid in own) == is_own] for is_own in (True, False))

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 LOCAL_PREFIX = "local:"
+TRUNKS = ("main", "master", "trunk", "develop")  # the branches that work is merged into
 _HASH = re.compile(r"[0-9a-f]{40,64}")
 _REMOTE_URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:\\]{2,}):(?!//))(.+)", re.I)
 

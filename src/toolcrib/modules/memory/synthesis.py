@@ -6,7 +6,8 @@ from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.kind import ACTIVE
-from toolcrib.knowledge.conflicts import contradictors
+from toolcrib.knowledge.conflicts import contradictors, with_corrections
+from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.language.wording import sentences
 from toolcrib.modules.memory.reading import note_served
 from toolcrib.recall.service import RELEVANT, Query
@@ -26,6 +27,7 @@ def read_memory_synthesize(
     `confidence` is the best source's search score. Contradicted memories are listed as `outdated`.
     """
     found = ctx.recall.search(ctx.records, Query(query, limit=2 * max_sources), ctx.notice)
+    found = merged_first(ctx, with_corrections(ctx, found))
     relevant = [hit for hit in found if hit.effective_score >= min_confidence and hit.record.status == ACTIVE]
     newer = contradictors(ctx, [hit.record for hit in relevant])
     current = [hit for hit in relevant if hit.record.uuid not in newer][:max_sources]
@@ -37,6 +39,7 @@ def read_memory_synthesize(
         for quote in quotes:
             cited.setdefault(quote, []).append(hit.record.id)
         sources.append({"id": hit.record.id, "text": " ".join(quotes), "score": round(hit.score, 3)})
+        sources[-1] |= doubt_keys(ctx, hit.record)
     if not current:
         ctx.notice(f"No current memory scores {min_confidence} or more for this query.")
     result: Result = {

@@ -13,6 +13,7 @@ from toolcrib.kinds.error.outcome import outcome, work_of
 from toolcrib.kinds.error.progress import is_in_edited_code
 from toolcrib.kinds.error.registry import Watch, log_sighting
 from toolcrib.kinds.error.signature import digest
+from toolcrib.knowledge.freshness import doubts
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, one_line
 from toolcrib.modules.session.shown import show
 from toolcrib.store.clock import local_date
@@ -66,6 +67,8 @@ def _on_failure(ctx: ReadContext, command: Command, seen: Sighting) -> Answer | 
         lines.append(
             f"Fix ({local_date(fields['resolved_at'] or known.updated_at)}): {one_line(fields['resolution'], 2000)}"
         )
+        if caveat := str(doubts(ctx, known)):
+            lines[-1] += f" ({one_line(caveat)})"
     lines += [
         f"Already tried: {one_line(attempt['fix'], 300)} → {one_line(attempt.get('result') or 'no result noted', 200)}"
         for attempt in fields["attempts"][-_ATTEMPTS_SHOWN:]
