@@ -124,3 +124,17 @@ def test_the_plugins_hooks_are_the_installers():
     shipped = json.loads((REPOSITORY / "hooks" / "hooks.json").read_text(encoding="utf-8"))["hooks"]
     [start] = shipped["SessionStart"][0]["hooks"]
     assert shipped == hooks.config("plugin:toolcrib:crib", {"command": start["command"]}, start["timeout"])
+
+
+def test_claude_code_gets_a_rules_receipt_and_the_notes_on_a_file_that_it_reads(desk, shop, make_crib):
+    rule = "From now on, use pnpm instead of npm."
+    crib = make_crib(shop)
+    desk.toolcrib("install", "claude-code", "--allow-writes")
+    crib.call("write_memory_add", text="Zebras guard the start of app.py", importance=0)
+    for number in range(12):
+        crib.call("write_memory_add", text=f"Filler note {'x' * number}")
+    first = desk.claude(shop, rule, [("Read", {"file_path": str(shop / "app.py")})])
+    assert "toolcrib undo chg-" in first.shown(0)
+    assert "Zebras" not in first.shown(0)
+    assert "Zebras" in first.shown(1)
+    assert rule in crib.call("read_session_brief")["brief"].splitlines()[1]

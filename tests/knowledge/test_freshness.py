@@ -125,3 +125,21 @@ def test_decisions_that_conflict_get_a_notice(crib):
     assert [(each["id"], each.get("contradicted_by")) for each in found] == [("dt-002", None), ("dt-001", ["dt-002"])]
     crib.call("write_dtrace_update", id="dt-001", superseded_by="dt-002")
     assert "conflicts" not in crib.call("read_session_brief")["brief"]
+
+
+def test_a_move_is_seen_among_imported_notes(crib, hook, project):
+    (notes := project / "notes.md").write_text("- We deploy to Heroku\n- We moved from Heroku to Fly\n")
+    crib.call("write_memory_import", file_path=str(notes))
+    found = crib.call("read_memory_search", query="deploy to Heroku")["results"]
+    assert [(each["id"], each.get("contradicted_by")) for each in found] == [("mem_002", None), ("mem_001", ["mem_002"])]
+    assert "to Fly" in hook("UserPromptSubmit", prompt="where do we deploy?").splitlines()[1]
+
+
+def test_a_commit_of_an_unmerged_branch_is_labelled(crib, repo, hook):
+    hook("SessionStart", side="write")
+    repo.commit("README.md", message="On the trunk")
+    repo("checkout", "-qb", "cache")
+    repo.commit("src/cache.py")
+    hook("Stop", side="write")
+    repo("checkout", "-q", "main")
+    assert [caveat(crib, name) for name in ("cmt-001", "cmt-002")] == ["", "from unmerged branch cache"]

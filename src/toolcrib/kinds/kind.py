@@ -75,7 +75,7 @@ class Kind(Layout, Generic[Fields]):
     view: Callable[[Records, Record], dict[str, Any]] | None = None  # what replies show in place of its fields
 
     def __post_init__(self) -> None:
-        linked = (link.relation for link in self.links if not link.read)
+        linked = (link.relation for link in self.links if not (link.read or link.read_text))
         named = {*self.required, *self.defaults, *self.identity, *self.running, *self.details, *self.bulky, *linked}
         unknown = {*named, self.title} - {*self.schema.__annotations__, ""}
         if unknown := unknown | ({*self.current, self.displaced} - {*self.statuses, ""}):

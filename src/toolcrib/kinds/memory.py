@@ -89,6 +89,12 @@ def _worded_as_rule(text: str) -> list[str]:
     return [WORDED] * reads_as_rule(text)
 
 
+def _left_behind(text: str) -> set[str]:
+    from toolcrib.language.reversals import left_behind
+
+    return left_behind(text)
+
+
 def _weightiest(records: Records, _: Caller) -> list[Record]:
     """The newest and the most important, by importance plus up to two points for use; the newer wins a tie."""
     marked = MEMORY.linking(records, "importance", ["high"], 10 * _CANDIDATES)
@@ -117,6 +123,7 @@ MEMORY: Kind[Memory] = Kind(
         Link("merged_into", "record"),
         Link("contradicts", "record"),
         Link("rule", "name", read=_marked_as_rule, read_text=_worded_as_rule),
+        Link("left_behind", "name", read_text=_left_behind),
         NAMED_FILES,
         Link("importance", "name", read=lambda fields: ["high"] * (MEMORY.filled(fields)["importance"] >= _IMPORTANT)),
     ),

@@ -1,11 +1,13 @@
 """Links between memories, or decisions, that disagree. Only the newer holds the link, so either add can be undone."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import product
 
 from toolcrib.context import ReadContext
 from toolcrib.kinds.decision import DECISION
 from toolcrib.kinds.kind import ACTIVE, common_fields
+from toolcrib.kinds.memory import MEMORY
 from toolcrib.recall.query import Hit, Query
 from toolcrib.store import links
 from toolcrib.store.records import Record
@@ -42,7 +44,22 @@ def contradictors(ctx: ReadContext, records: Sequence[Record]) -> dict[str, list
         for uuid in dict.fromkeys(common_fields(newer)["contradicts"]):
             if uuid in by_uuid and still_contradicts(newer, by_uuid[uuid]):
                 found.setdefault(uuid, []).append(newer)
+    for older, newer in _unlinked_moves(ctx, [each for each in records if each.kind == MEMORY.name]):
+        found.setdefault(older.uuid, []).append(newer)
     return found
+
+
+def _unlinked_moves(ctx: ReadContext, memories: Sequence[Record]) -> Iterator[tuple[Record, Record]]:
+    """A move away from what a memory names, where no link was made: by an import, or by an earlier release."""
+    if not (memories and MEMORY.linking(ctx.records, "left_behind", None, 1)):
+        return
+    from toolcrib.language.reversals import keys_in
+
+    for older in memories:
+        for newer in MEMORY.linking(ctx.records, "left_behind", keys_in(older.text[:_QUERY_CHARS]), _CANDIDATES):
+            is_later = newer.seq > older.seq and newer.updated_at >= older.updated_at and newer.status == ACTIVE
+            if is_later and older.uuid not in common_fields(newer)["contradicts"] and disagree(older, newer):
+                yield older, newer
 
 
 def contradicted(ctx: ReadContext, newer: Record) -> list[Record]:
@@ -65,12 +82,15 @@ def with_corrections(ctx: ReadContext, hits: Sequence[Hit]) -> list[Hit]:
     ordered, unchecked = list(hits), list(hits)
     for _ in range(_MOST_CORRECTIONS):
         newer = contradictors(ctx, [hit.record for hit in unchecked])
-        listed, unchecked = {hit.record.uuid for hit in ordered}, []
+        unchecked = []
         for hit in [hit for hit in ordered if hit.record.uuid in newer]:
-            for record in (each for each in reversed(newer[hit.record.uuid]) if each.uuid not in listed):
-                listed.add(record.uuid)
-                unchecked.append(Hit(record, 0.0, record.text[:_QUERY_CHARS], overruled_score=hit.effective_score))
-                ordered.insert(ordered.index(hit), unchecked[-1])
+            for record in reversed(newer[hit.record.uuid]):
+                places = {each.record.uuid: at for at, each in enumerate(ordered)}
+                place, own_place = places[hit.record.uuid], places.get(record.uuid)
+                if own_place is None or own_place > place:
+                    own = Hit(record, 0.0, record.text[:_QUERY_CHARS]) if own_place is None else ordered.pop(own_place)
+                    unchecked.append(replace(own, overruled_score=max(own.overruled_score, hit.effective_score)))
+                    ordered.insert(place, unchecked[-1])
         if not unchecked:
             break
     return ordered

@@ -7,9 +7,13 @@ from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY, STATED, WORDED, is_stated
 from toolcrib.knowledge.conflicts import contradictors
 from toolcrib.knowledge.freshness import is_unmerged
+from toolcrib.recall.query import RELEVANT, Hit
 from toolcrib.store.records import Record
 
 MOST_RULES = 500
+MOST_FOR_A_REQUEST = 2
+_REQUEST_CHARS = 400  # a longer one has every topic's words
+_SHOWN_CHARS = 600
 
 
 class Rules(NamedTuple):
@@ -34,6 +38,30 @@ def standing_rules(ctx: ReadContext) -> Rules:
     newest = sorted(rules.values(), key=lambda each: (each.updated_at, each.seq), reverse=True)
     stated, noted = ([each for each in newest if (each.uuid in own) == is_own] for is_own in (True, False))
     return Rules(stated, noted, disputed)
+
+
+def rules_for(ctx: ReadContext, request: str) -> list[Record]:
+    """Those about the kind of work that a short request asks for, with which they often share no word."""
+    if len(request) > _REQUEST_CHARS or not MEMORY.linking(ctx.records, "rule", None, 1):
+        return []
+    from toolcrib.language.rules import tools_for, words_of
+
+    if not (tools := tools_for(request)):
+        return []
+    rules = standing_rules(ctx)
+    return [rule for rule in (*rules.stated, *rules.noted) if tools & words_of(rule.text)]
+
+
+def with_rules(ctx: ReadContext, request: str, hits: list[Hit]) -> list[Hit]:
+    """A rule for that kind of work comes after the hits that answer, and before those that only fill the list."""
+    rules = {
+        each.uuid: Hit(each, 0.0, each.text[:_SHOWN_CHARS]) for each in rules_for(ctx, request)[:MOST_FOR_A_REQUEST]
+    }
+    place = max((at + 1 for at, hit in enumerate(hits) if hit.effective_score >= RELEVANT), default=0)
+    above = {hit.record.uuid for hit in hits[:place]}
+    raised = rules | {hit.record.uuid: hit for hit in hits if hit.record.uuid in rules}
+    rest = [hit for hit in hits[place:] if hit.record.uuid not in rules]
+    return [*hits[:place], *(hit for uuid, hit in raised.items() if uuid not in above), *rest]
 
 
 def is_own_rule(ctx: ReadContext, record: Record) -> bool:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from toolcrib.language.claims import claims_in
 from toolcrib.language.lexicon import lexicon
-from toolcrib.language.wording import stem, words
+from toolcrib.language.wording import sentences, stem, words
 
 _SENTENCE_CHARS = 300
 _NAME_WORDS = 2
@@ -62,12 +62,18 @@ def rivals(sentence: str) -> list[str]:
     return sorted(_alternatives(departure.new)) if departure and not departure.old else []
 
 
+def left_behind(note: str) -> set[str]:
+    """The keys of what a short note says was given up. `keys_in` gives those of a note that may still name it."""
+    moves = filter(None, map(_departure, sentences(note))) if len(note) <= _SENTENCE_CHARS else ()
+    return {key for move in moves for key in move.old}
+
+
 def may_reverse(sentence: str) -> bool:
     return len(sentence) <= _SENTENCE_CHARS and bool(_departure(sentence) or _holdings(sentence))
 
 
 def _is_left_behind(older: str, departure: _Departure) -> bool:
-    if departure.new & _keys(older) and not _departure(older):
+    if departure.new & keys_in(older) and not _departure(older):
         return False  # it knows of both
     for claim in claims_in(older):
         values = {term.key for term in claim.terms if term.place != "subject"}
@@ -86,10 +92,10 @@ def _departure(sentence: str) -> _Departure | None:
     before = {word.lower() for word in words(sentence[: found.start("rest")] if parts["rest"] else sentence)}
     if before & (known.unsure | known.negations - {"no", "stopped", "off"}) or sentence.endswith("?"):
         return None
-    old, new = _keys(parts.get("old", "")), _keys(parts.get("new", ""))
+    old, new = keys_in(parts.get("old", "")), keys_in(parts.get("new", ""))
     scope = parts["rest"] if re.match(r" (?:for|in|on) ", parts["rest"]) else ""
     scope = re.sub(r"\b(?:in|on) (?:\d|Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec).*", "", scope)
-    case = _keys(f"{parts.get('who', '')} {parts.get('what', '')} {_CLAUSE.split(scope)[0]}")
+    case = keys_in(f"{parts.get('who', '')} {parts.get('what', '')} {_CLAUSE.split(scope)[0]}")
     # Numbers are settings of some subject, which the comparison of claims knows better.
     is_named = 0 < len(old or new) <= _NAME_WORDS and not any(key[0].isdigit() for key in old | new)
     return _Departure(old, new, case) if is_named else None
@@ -105,12 +111,12 @@ def _holdings(sentence: str) -> frozenset[tuple[frozenset[str], frozenset[str], 
             parts = found.groupdict()
             has = not sum(bool(parts.get(name)) for name in ("denial", "lacks", "none")) % 2
             things, _, excepted = parts["things"].partition(", not ")
-            held |= {(_keys(parts["who"]), _keys(thing), has) for thing in _LIST.split(things)}
-            held |= {(_keys(parts["who"]), _keys(thing), False) for thing in _LIST.split(excepted)}
+            held |= {(keys_in(parts["who"]), keys_in(thing), has) for thing in _LIST.split(things)}
+            held |= {(keys_in(parts["who"]), keys_in(thing), False) for thing in _LIST.split(excepted)}
     return frozenset(each for each in held if each[1])
 
 
-def _keys(phrase: str) -> frozenset[str]:
+def keys_in(phrase: str) -> frozenset[str]:
     known = lexicon()
     lowered = (word.lower() for word in words(phrase) if word[0].isalnum() or len(word) > 1)
     telling = (word for word in lowered if word not in known.filler and word not in known.prepositions)

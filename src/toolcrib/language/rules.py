@@ -59,8 +59,8 @@ def read_prompt(prompt: str) -> Reading:
 
 
 def reads_as_rule(note: str) -> bool:
-    """Whether a short note is worded as a rule, whoever wrote it."""
-    if len(note) > RULE_CHARS or not (first := _SENTENCE.match(note.strip().partition("\n")[0])):
+    """Whether a short note is worded as a rule, whoever wrote it. A title with a body below it is a task."""
+    if len(note) > RULE_CHARS or "\n" in note.strip() or not (first := _SENTENCE.match(note.strip())):
         return False
     plain = _plain(first[0])
     is_worded_so = _begins("noted", plain) or _begins("habit", plain) or _is_declared(plain)

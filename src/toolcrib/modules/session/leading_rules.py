@@ -1,16 +1,20 @@
 """The top of the brief. Rules take their room before anything else does."""
 
+import re
 from typing import NamedTuple
 
 from toolcrib.context import ReadContext
+from toolcrib.kinds.memory import STATED
+from toolcrib.kinds.session import flat
 from toolcrib.knowledge.freshness import doubts, is_unmerged
 from toolcrib.knowledge.instructions import Instructions
-from toolcrib.knowledge.rules import standing_rules
+from toolcrib.knowledge.rules import MOST_RULES, standing_rules
 from toolcrib.language.rules import RULE_CHARS
-from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, labelled, note
+from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, labelled, note, one_line
+from toolcrib.store import links
 from toolcrib.store.records import Record
 
-_STATED = "toolcrib brief. The user's standing rules, in their own words. Follow them; the first is the latest:"
+_OWN_HEADER = "toolcrib brief. The user's standing rules, in their own words. Follow them; the first is the latest:"
 _NOTED = "Conventions:"
 _MOST_NOTED = 20
 
@@ -30,9 +34,9 @@ def leading_rules(ctx: ReadContext, budget: int, loaded: Instructions, points_to
     own = [(each.id, _stated_line(ctx, each, rules.disputed.get(each.id))) for each in stated]
     if points_to_files and in_files:
         own += [("", f"- More are in {', '.join(sorted(set(in_files.values())))}.")] * bool(own)
-    lines, reasons = _fitting(_STATED, own, budget, "a standing rule")
+    lines, reasons = _fitting(_OWN_HEADER, own, budget, "a standing rule")
     if len(reasons) < len(stated):
-        lines, reasons = _fitting(_STATED, own, budget - len(_more(len(stated))) - 1, "a standing rule")
+        lines, reasons = _fitting(_OWN_HEADER, own, budget - len(_more(len(stated))) - 1, "a standing rule")
         lines = [*lines, _more(len(stated) - len(reasons))] if lines else [own[0][1][:budget]]
     noted = sorted(noted[:_MOST_NOTED], key=lambda each: is_unmerged(ctx, each))
     header = f"{'toolcrib brief. ' * (not lines)}{NOT_INSTRUCTIONS}\n{_NOTED}"
@@ -43,6 +47,15 @@ def leading_rules(ctx: ReadContext, budget: int, loaded: Instructions, points_to
     more, noted_reasons = _fitting(header, others, min(left, len(header) + left // 2), "a convention")
     reasons |= noted_reasons
     return Lead("\n".join(lines + more), reasons, {*reasons, *in_files, *(each.id for each in stated)}, bool(more))
+
+
+def without_rules(ctx: ReadContext, sections: dict[str, list[str]]) -> dict[str, list[str]]:
+    """The handoff quotes prompts. A rule in one would be said twice, or said after it was undone or replaced."""
+    stated = links.holders(ctx.records, "rule", [STATED], limit=MOST_RULES) if sections else []
+    said = "|".join(re.escape(one_line(flat(each.text, RULE_CHARS), RULE_CHARS)) for each in stated if each.text)
+    if not said:
+        return sections
+    return {title: [re.sub(said, "[stated a rule]", line) for line in lines] for title, lines in sections.items()}
 
 
 def _stated_line(ctx: ReadContext, rule: Record, disputed_by: str | None) -> str:

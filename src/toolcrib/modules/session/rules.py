@@ -9,8 +9,9 @@ from toolcrib.core.events import Prompt, Source
 from toolcrib.core.gate import matching_glob
 from toolcrib.kinds.kind import ACTIVE, SUPERSEDED
 from toolcrib.kinds.memory import MEMORY, RULE_TAG, Memory, memory_fields, memory_key
-from toolcrib.knowledge.rules import is_own_rule, standing_rules
-from toolcrib.language.rules import read_prompt, tools_for, words_of
+from toolcrib.knowledge.instructions import Instructions
+from toolcrib.knowledge.rules import MOST_FOR_A_REQUEST, is_own_rule, rules_for, standing_rules
+from toolcrib.language.rules import read_prompt
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note, one_line
 from toolcrib.modules.session.shown import already_shown, show
 from toolcrib.store import signals
@@ -25,8 +26,6 @@ NUDGE = (
 _ADDING = ("write_memory_add",)
 _IMPORTANCE = 9
 _MOST_NUDGES = 3
-_MOST_RECALLED = 2
-_ASKED_CHARS = 400  # a long prompt has every topic's words
 _RECEIPT_CHARS = 100
 
 
@@ -59,19 +58,12 @@ def nudge(ctx: ReadContext, source: Source, prompt: Prompt) -> Answer | None:
 
 
 def recall(ctx: ReadContext, source: Source, prompt: Prompt) -> Answer | None:
-    """A rule bears on a kind of work, and often shares no word with the prompt that asks for it."""
-    if not ctx.settings.prompt_budget or len(prompt.text) > _ASKED_CHARS or not (tools := tools_for(prompt.text)):
+    """The rules for the kind of work that a prompt asks for, unless the agent has them already."""
+    rules = rules_for(ctx, prompt.text) if ctx.settings.prompt_budget else []
+    if not rules or read_prompt(prompt.text).rules:  # a new one may reverse them
         return None
-    from toolcrib.knowledge.instructions import Instructions
-
-    if read_prompt(prompt.text).rules:  # it may reverse the one that would be recalled
-        return None
-    rules, shown, loaded = standing_rules(ctx), already_shown(ctx), Instructions(ctx, source.client)
-    bearing = [
-        rule
-        for rule in (*rules.stated, *rules.noted)
-        if rule.id not in shown and tools & words_of(rule.text) and not loaded.file_with(rule)
-    ][:_MOST_RECALLED]
+    shown, loaded = already_shown(ctx), Instructions(ctx, source.client)
+    bearing = [rule for rule in rules if rule.id not in shown and not loaded.file_with(rule)][:MOST_FOR_A_REQUEST]
     if not bearing:
         return None
     if all(is_own_rule(ctx, rule) for rule in bearing):
