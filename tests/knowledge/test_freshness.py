@@ -131,7 +131,10 @@ def test_a_move_is_seen_among_imported_notes(crib, hook, project):
     (notes := project / "notes.md").write_text("- We deploy to Heroku\n- We moved from Heroku to Fly\n")
     crib.call("write_memory_import", file_path=str(notes))
     found = crib.call("read_memory_search", query="deploy to Heroku")["results"]
-    assert [(each["id"], each.get("contradicted_by")) for each in found] == [("mem_002", None), ("mem_001", ["mem_002"])]
+    assert [(each["id"], each.get("contradicted_by")) for each in found] == [
+        ("mem_002", None),
+        ("mem_001", ["mem_002"]),
+    ]
     assert "to Fly" in hook("UserPromptSubmit", prompt="where do we deploy?").splitlines()[1]
 
 

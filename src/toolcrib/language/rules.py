@@ -34,7 +34,9 @@ class Reading(NamedTuple):
 
 def read_prompt(prompt: str) -> Reading:
     prompt = prompt[:_READ_CHARS].lstrip("\ufeff").strip()
-    if prompt.startswith("/") or _pattern(r"\b(?:{about_text})\b").search(_masked(prompt[-_SHORT_CHARS:])):
+    if prompt.startswith("/") or (prompt.isascii() and " " not in prompt):  # "continue" needs no pattern compiled
+        return Reading([], False)
+    if _pattern(r"\b(?:{about_text})\b").search(_masked(prompt[-_SHORT_CHARS:])):
         return Reading([], False)
     is_short = len(prompt) <= _SHORT_CHARS and prompt.count("\n") < _SHORT_LINES
     rules: list[str] = []
