@@ -101,6 +101,18 @@ def test_work_in_another_worktree_is_unmerged_before_its_first_commit(crib, repo
     assert caveat(crib) == "from unmerged branch side"
 
 
+def test_unmerged_work_overrules_nothing_and_its_session_is_labelled(crib, repo, hook):
+    crib.call("write_memory_add", text="CI uses Node 18")
+    repo("checkout", "-qb", "node")
+    hook("UserPromptSubmit", session="work", side="write", prompt="Upgrade the runtime")
+    crib.call("write_memory_add", text="CI uses Node 22")
+    repo.commit("README.md")
+    repo("checkout", "-q", "main")
+    for told in (hook("SessionStart"), hook("UserPromptSubmit", session="b", prompt="which Node does CI use?")):
+        assert told.index("Node 18") < told.index("Node 22 (from unmerged branch node")
+    assert crib.call("read_session_history", query="runtime")["results"][0]["caveat"] == "from unmerged branch node"
+
+
 def test_a_slow_git_is_owned_up_to(crib, repo, project, monkeypatch):
     crib.call("write_memory_add", text=NOTE)
     shutil.rmtree(project / "src")

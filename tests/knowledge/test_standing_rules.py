@@ -28,7 +28,7 @@ def test_a_rule_is_kept_with_a_receipt_and_can_be_undone(crib, hook):
         assert "own words" in told.splitlines()[0]
         assert told.splitlines()[1].endswith(RULE)
     crib.call("mutate_memory_undo", change_id=receipt.split()[-1])
-    assert "own words" not in brief(crib)
+    assert "pnpm" not in brief(crib), "not even in the handoff"
 
 
 def test_secrets_and_private_parts_stay_out(crib):
@@ -94,6 +94,7 @@ def test_trivia_crowd_out_no_rule(crib, hook, by_hook):
     add_trivia(crib)
     assert rule in brief(crib) and rule in brief(crib, budget=300)
     assert hook("UserPromptSubmit", prompt="install pytest-cov").count(rule) == 1
+    assert crib.call("read_memory_search", query="install pytest-cov")["results"][0]["text"] == rule
     assert hook("UserPromptSubmit", prompt="install ruff") == ""
     assert rule not in hook("UserPromptSubmit", session="two", prompt="rename the invoice class")
 

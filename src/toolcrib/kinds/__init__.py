@@ -4,7 +4,7 @@ Every hook imports all of them. A kind with heavy code is a package whose `__ini
 """
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from importlib import import_module
 from typing import Any
 
@@ -32,9 +32,10 @@ def kind_of(record: Record) -> Kind[Any]:
     return KINDS.get(record.kind) or Kind(name=record.kind, plural=record.kind, id_format="", schema=Common)
 
 
-def current(records: list[Record]) -> list[Record]:
-    """Those worth showing: current by their kind's own test, and contradicted by none of the others."""
-    contradicted = {uuid for record in records for uuid in common_fields(record)["contradicts"]}
+def current(records: list[Record], is_tentative: Callable[[Record], bool]) -> list[Record]:
+    """Those worth showing: current by their kind's own test, and contradicted by none that isn't tentative."""
+    overruling = (each for each in records if each.fields.get("contradicts") and not is_tentative(each))
+    contradicted = {uuid for record in overruling for uuid in common_fields(record)["contradicts"]}
     return [record for record in records if record.uuid not in contradicted and kind_of(record).is_current(record)]
 
 

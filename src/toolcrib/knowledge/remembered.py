@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from toolcrib.context import ReadContext
@@ -57,8 +58,11 @@ def _about_file(ctx: ReadContext, spelled: str) -> Iterator[tuple[bool, Record, 
     paths = [path]
     if any(links.holders(ctx.records, name, None, limit=1) for name in (NAMED_FILES.relation, "reverted")):
         paths += former_paths(ctx, path)
-    names = {ANY_FILE, *(part.casefold() for each in paths for part in each.split("/"))}
-    for record in links.holders(ctx.records, NAMED_FILES.relation, names, limit=_CANDIDATES):
+    names = {last_part(each).casefold() for each in paths}
+    folders = {ANY_FILE, *(part.casefold() for each in paths for part in each.split("/")[:-1])}
+    # Asked apart, so that many records about a folder hide none about the file.
+    holders = (links.holders(ctx.records, NAMED_FILES.relation, each, limit=_CANDIDATES) for each in (names, folders))
+    for record in chain.from_iterable(holders):
         if _is_worth_telling(record) and record.project != GLOBAL:
             naming = _naming(ctx, record, paths, checkout.tree if checkout else None)
             if named := min(naming, default=None):

@@ -9,13 +9,14 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from toolcrib.context import ReadContext
 from toolcrib.kinds import KINDS, current
 from toolcrib.kinds.session import SESSION, has_subject
 from toolcrib.knowledge.conflicts import with_corrections
-from toolcrib.knowledge.freshness import merged_first
+from toolcrib.knowledge.freshness import is_unmerged, merged_first
 from toolcrib.recall.passages import PASSAGE_CHARS
 from toolcrib.recall.query import Hit, Query
 from toolcrib.recall.query.question import questions_in
@@ -78,7 +79,7 @@ def strong_hits(ctx: ReadContext, query: Query, deliberate: bool = False) -> lis
 def still_standing(ctx: ReadContext, hits: list[Hit]) -> list[Hit]:
     """A correction takes the place of what it corrects, and work from an unmerged branch goes lower."""
     hits = merged_first(ctx, with_corrections(ctx, hits))
-    live = {record.seq for record in current([hit.record for hit in hits])}
+    live = {record.seq for record in current([hit.record for hit in hits], partial(is_unmerged, ctx))}
     return [hit for hit in hits if hit.record.seq in live]
 
 

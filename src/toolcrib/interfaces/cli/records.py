@@ -66,7 +66,8 @@ def _marked(hit: dict[str, Any]) -> str:
         return f"(superseded by {successor}) {hit['text']}"
     if newer := hit.get("contradicted_by"):
         return f"(contradicted by {', '.join(newer)}) {hit['text']}"
-    return f"({hit['status']}) {hit['text']}" if "status" in hit else hit["text"]
+    mark = hit.get("caveat") or hit.get("status")
+    return f"({mark}) {hit['text']}" if mark else hit["text"]
 
 
 def add_undo(parser: argparse.ArgumentParser) -> None:

@@ -12,6 +12,7 @@ from toolcrib.kinds.memory import MEMORY, MOST_TAGS, clean_tags
 from toolcrib.kinds.session import SESSION, at_passage
 from toolcrib.knowledge.conflicts import contradictors, with_corrections
 from toolcrib.knowledge.freshness import doubt_keys, merged_first
+from toolcrib.knowledge.rules import with_rules
 from toolcrib.modules.memory.views import full_view, history_view, preview, short_ids
 from toolcrib.recall.service import RELEVANT, Hit, Query
 from toolcrib.selection import periods
@@ -51,7 +52,9 @@ def read_memory_search(
     wanted = Query(query, kinds or ("memory",), limit, clean_tags(tags or ()), start, end, fuzzy_threshold, diversity)
     hits, is_list = periods.search(ctx, wanted)
     if not is_list:
-        admitted = [hit for hit in with_corrections(ctx, hits) if hit.score or wanted.admits(hit.record)]
+        admitted = [
+            hit for hit in with_rules(ctx, query, with_corrections(ctx, hits)) if hit.score or wanted.admits(hit.record)
+        ]
         hits = merged_first(ctx, admitted)[:limit]
         note_served(ctx, hits)
     newer = contradictors(ctx, [hit.record for hit in hits])

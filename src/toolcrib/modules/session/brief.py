@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice, zip_longest
 from typing import Annotated, NamedTuple
 
@@ -15,10 +16,10 @@ from toolcrib.kinds import KINDS, current
 from toolcrib.kinds.decision import DECISION
 from toolcrib.kinds.kind import PER_SECTION, Line, Section
 from toolcrib.knowledge.conflicts import disagree
-from toolcrib.knowledge.freshness import is_unmerged
+from toolcrib.knowledge.freshness import doubts, is_unmerged
 from toolcrib.knowledge.instructions import Instructions
 from toolcrib.modules.session.handoff import handoff
-from toolcrib.modules.session.leading_rules import leading_rules
+from toolcrib.modules.session.leading_rules import leading_rules, without_rules
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note, note_of_hit, one_line
 from toolcrib.modules.session.prompts import recalled
 from toolcrib.store.records import Record
@@ -60,11 +61,12 @@ def compose(
     loaded = Instructions(ctx, client)
     # Some subagents are started without those files.
     lead = leading_rules(ctx, budget, loaded, points_to_files=subagent or not client)
-    sections = {title: [_Shown(line) for line in lines] for title, lines in opening.items()}
+    sections = {title: [_Shown(line) for line in lines] for title, lines in without_rules(ctx, opening).items()}
     said = set(lead.covers)
     for section in sorted([_FOR_TASK, *(kind.brief for kind in KINDS.values() if kind.brief)], key=lambda s: s.place):
         if section is _FOR_TASK:
-            hits = [hit for hit, _ in recalled(ctx, task) if hit.record.id not in lead.reasons] if task else []
+            hits = [hit for hit, _ in recalled(ctx, task)] if task else []
+            hits = [hit for hit in hits if hit.record.id not in lead.reasons and not loaded.file_with(hit.record)]
             sections[section.title] = [_Shown(note_of_hit(ctx, hit), hit.record) for hit in hits]
             said.update(hit.record.id for hit in hits)
         else:
@@ -77,7 +79,8 @@ def compose(
 
 def _shown(ctx: ReadContext, lines: Sequence[Line | Record], said: set[str], loaded: Instructions) -> list[_Shown]:
     """Leaves out the records that an earlier line stands for, and adds to `said` those that these stand for."""
-    fresh = {record.id for record in current([line for line in lines if isinstance(line, Record)])} - said
+    records = [line for line in lines if isinstance(line, Record)]
+    fresh = {record.id for record in current(records, partial(is_unmerged, ctx))} - said
     unsaid = [line for line in lines if isinstance(line, Record) or not (line.covers and said.issuperset(line.covers))]
     said.update(name for line in lines if isinstance(line, Line) for name in line.covers)
     new = (line for line in unsaid if isinstance(line, Line) or (line.id in fresh and not loaded.file_with(line)))
@@ -85,11 +88,17 @@ def _shown(ctx: ReadContext, lines: Sequence[Line | Record], said: set[str], loa
     kept = sorted(candidates, key=lambda line: isinstance(line, Record) and is_unmerged(ctx, line))[:PER_SECTION]
     decisions = [line for line in kept if isinstance(line, Record) and line.kind == DECISION.name]
     return [
-        _Shown(f"- {line.before}{one_line(line.text)}{line.after}", covers=line.covers)
+        _Shown(f"- {line.before}{one_line(line.text)}{line.after}{_caveat(ctx, line)}", covers=line.covers)
         if isinstance(line, Line)
         else _Shown(note(ctx, line, caveat=_unlinked_conflict(line, decisions)), line)
         for line in kept
     ]
+
+
+def _caveat(ctx: ReadContext, line: Line) -> str:
+    """That of the record whose words it quotes."""
+    caveat = "".join(str(doubts(ctx, each)) for each in ctx.records.by_id(line.covers[:1]).values())
+    return f" ({one_line(caveat)})" if caveat else ""
 
 
 def _unlinked_conflict(record: Record, decisions: list[Record]) -> str:

@@ -13,6 +13,7 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.commit import COMMIT
 from toolcrib.kinds.session import SESSION, flat, latest_first, outcome, path_names, title, turns_within, was_active
+from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.recall.service import Hit, Query
 from toolcrib.selection.mentions import mention_in
 from toolcrib.selection.subjects import names_a_subject
@@ -53,11 +54,12 @@ def read_session_history(
     if names_a_subject(query) if start or end else query.strip():
         most = _FILTERED_FROM if path or branch or start or end else limit
         wanted = Query(query, (SESSION.name,), most, as_document=True)
-        found = ((hit.record, hit) for hit in ctx.recall.search(ctx.records, wanted, ctx.notice))
+        hits = [hit for hit in ctx.recall.search(ctx.records, wanted, ctx.notice) if admits(hit.record)]
+        found = ((hit.record, hit) for hit in merged_first(ctx, hits[: 2 * limit]))
     else:
         found = ((session, None) for session in _candidates(ctx, path, branch, start))
     chosen = islice((each for each in found if admits(each[0])), limit)
-    results = [_result(session, hit, path, start, end) for session, hit in chosen]
+    results = [_result(session, hit, path, start, end) | doubt_keys(ctx, session) for session, hit in chosen]
     if not results and not ctx.records.count(SESSION.name):
         ctx.notice("No session is recorded for this project. `toolcrib init` learns those that its clients have kept.")
     result: Result = {"results": results, "count": len(results)}

@@ -3,7 +3,7 @@
 from toolcrib.context import ReadContext
 from toolcrib.kinds import kind_of
 from toolcrib.kinds.session import at_passage
-from toolcrib.knowledge.conflicts import contradicted
+from toolcrib.knowledge.conflicts import contradicted, contradictors
 from toolcrib.knowledge.freshness import doubts
 from toolcrib.recall.query import Hit
 from toolcrib.store.clock import local_date
@@ -24,6 +24,9 @@ def note(ctx: ReadContext, record: Record, passage: str | None = None, caveat: s
     kind = kind_of(record)
     text = kind.line(record) if kind.line else passage or record.text
     conflicts = [f"conflicts with the older {each.id}" for each in contradicted(ctx, record)[:2]]
+    conflicts += [
+        f"the newer {each.id} says otherwise" for each in contradictors(ctx, [record]).get(record.uuid, [])[-1:]
+    ]
     return labelled(record, text, "; ".join(filter(None, (str(doubts(ctx, record)), *conflicts, caveat))))
 
 
