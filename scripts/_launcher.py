@@ -18,17 +18,17 @@ ENVIRONMENT = BUILD_FOLDER / ".venv"
 BOOTSTRAP = BUILD_FOLDER / ".bootstrap"
 
 
-def run_toolcrib(*words: str) -> None:
-    """Become `toolcrib WORDS`, followed by this script's own arguments."""
+def run_toolcrib(*words: str, stdin: "bytes | None" = None) -> None:
+    """Become `toolcrib WORDS`, followed by this script's own arguments. `stdin` is what has been read already."""
     arguments = [*words, *sys.argv[1:]]
     if arguments == ["--version"]:
         source = (CHECKOUT / "src" / "toolcrib" / "core" / "version.py").read_text(encoding="utf-8")
         print("toolcrib", re.findall(r'__version__ = "(.+)"', source)[0])
         return
-    run_module("toolcrib", arguments)
+    run_module("toolcrib", arguments, stdin=stdin)
 
 
-def run_module(module: str, arguments: "list[str]", development: bool = False) -> None:
+def run_module(module: str, arguments: "list[str]", development: bool = False, stdin: "bytes | None" = None) -> None:
     if sys.version_info < (3, 11):  # noqa: UP036
         sys.exit(f"toolcrib needs Python 3.11 or later; this is {sys.version.split()[0]}.")
     if not _is_ready(development):
@@ -37,8 +37,8 @@ def run_module(module: str, arguments: "list[str]", development: bool = False) -
                 _build(development)
     # -P keeps the user's folder off the import path.
     command = [str(_program(ENVIRONMENT, "python")), "-P", "-m", module, *arguments]
-    if os.name == "nt":  # there, exec would detach the program from its caller
-        sys.exit(subprocess.call(command))
+    if os.name == "nt" or stdin is not None:  # on Windows, exec would detach the program from its caller
+        sys.exit(subprocess.run(command, input=stdin).returncode)
     os.execv(command[0], command)
 
 

@@ -3,11 +3,9 @@
 The names below are what a module's author needs. Each is imported on first use, so that a hook starts quickly.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
-
 from toolcrib.core.version import __version__
 
+TYPE_CHECKING = False  # importing `typing` would cost a relayed hook a third of its time
 if TYPE_CHECKING:
     from toolcrib.context import ReadContext, WriteContext
     from toolcrib.core.errors import ToolError
@@ -32,6 +30,8 @@ _SOURCES = {
 def __getattr__(name: str) -> object:
     if name not in _SOURCES:
         raise AttributeError(f"module 'toolcrib' has no attribute '{name}'")
+    from importlib import import_module
+
     return getattr(import_module(f"toolcrib.{_SOURCES[name]}"), name)
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from functools import cache, cached_property, partial
 from types import FunctionType, SimpleNamespace
@@ -21,7 +21,7 @@ from toolcrib.store import commands, showings
 from toolcrib.store.changes import Change, open_change
 from toolcrib.store.places import checked_out
 from toolcrib.store.records import Records, Scope
-from toolcrib.store.sessions import SessionState
+from toolcrib.store.sessions import SessionState, take_receipt
 
 if TYPE_CHECKING:
     from toolcrib.core.caller import Caller
@@ -155,6 +155,10 @@ class ReadContext:
             raise ToolError("timeout", "The call was cancelled.")
 
 
+class _MadeAlready(Exception):
+    pass
+
+
 class WriteContext(ReadContext):
     may_write = True
 
@@ -169,6 +173,7 @@ class WriteContext(ReadContext):
     ) -> None:
         super().__init__(process, caller, tool_name, control, extras)
         self._guard = guard
+        self._receipt = ""
         self.database = process.database  # for what is no record, and so has no history: signals and proposals
 
     @contextmanager
@@ -184,11 +189,23 @@ class WriteContext(ReadContext):
                 change.continue_from(self.change_id)
             yield change
             self.check_cancelled()
+            if change.revision and (receipt := self._receipt):
+                self._receipt = ""
+                if not take_receipt(change.connection, self.scope.project, self.scope.session, receipt):
+                    raise _MadeAlready
         self._extras.change_id = change.id or self._extras.change_id
         self.note_redactions(change.redacted)
         # A hook's process ends at once. It leaves the vectors to the next search, and so never imports numpy.
         if change.id and self.caller.via != "hook":
             self.recall.note_written()
+
+    @contextmanager
+    def once(self, name: str) -> Iterator[None]:
+        """If this session has changed records under this name before, the block ends at its first such change."""
+        self._receipt = name
+        with suppress(_MadeAlready):
+            yield
+        self._receipt = ""
 
     @property
     def change_id(self) -> str | None:

@@ -19,9 +19,11 @@ from toolcrib.capture.transcripts import Intake, Pass, unread_from
 from toolcrib.clients import transcript_of
 from toolcrib.clients.transcript import Transcript
 from toolcrib.context import ReadContext, WriteContext
+from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.events import End, Event, Prompt, Reply, Source, Start, TurnEnd
 from toolcrib.core.gate import matching_glob
+from toolcrib.core.settings import Settings
 from toolcrib.kinds.session import SESSION, Session, session_key
 from toolcrib.store import marks
 from toolcrib.store.clock import now, stamp
@@ -42,9 +44,13 @@ class _OutOfTime(Exception):
 
 
 def is_capturing(ctx: ReadContext) -> bool:
+    return may_capture(ctx.settings, ctx.caller)
+
+
+def may_capture(settings: Settings, caller: Caller) -> bool:
     """In auto mode, a rule that only lets the hooks log errors doesn't let them keep prompts."""
-    allowed = ctx.caller.mode != "auto" or matching_glob(ctx.settings.rules.allow, ("write_session_hook",))
-    return bool(ctx.settings.capture and allowed)
+    allowed = caller.mode != "auto" or matching_glob(settings.rules.allow, ("write_session_hook",))
+    return bool(settings.capture and allowed)
 
 
 def has_history_to_learn(ctx: ReadContext) -> bool:

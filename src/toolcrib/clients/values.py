@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from toolcrib.core.arguments import well_formed
+from toolcrib.core.environment import variables
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 
 _PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)", re.MULTILINE)
@@ -105,4 +106,4 @@ def saved_output(path: str, pattern: str) -> str | None:
 
 def home(variable: str, *default: str) -> Path:
     """A client's folder: where its variable says, or else in the user's home."""
-    return Path(os.environ.get(variable) or Path.home().joinpath(*default)).absolute()
+    return Path(variables().get(variable) or Path.home().joinpath(*default)).absolute()

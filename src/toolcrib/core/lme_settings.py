@@ -1,8 +1,8 @@
 """lme's own variables, honoured under `--compat lme`."""
 
-import os
 from pathlib import Path
 
+from toolcrib.core.environment import variables
 from toolcrib.core.errors import ToolError
 
 _FOLDER = "~/.living-memory"
@@ -17,7 +17,7 @@ def lme_variables() -> dict[str, str]:
         filed = dotenv_values(path, encoding="utf-8-sig", interpolate=False)
     except (OSError, ValueError) as problem:
         raise ToolError("invalid_arguments", f"Can't read {path} as UTF-8 text: {problem}.") from problem
-    pairs = (*filed.items(), *os.environ.items())
+    pairs = (*filed.items(), *variables().items())
     return {name: value for name, value in pairs if name.startswith("LME_") and value}
 
 

@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal, cast
 
+from toolcrib.core.environment import variables
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import did_you_mean, inventory, module_summaries, names_module
 from toolcrib.core.toolset import Toolset
@@ -104,7 +105,7 @@ def tighter(first: Mode, second: Mode) -> Mode:
 
 
 def default_home() -> Path:
-    if named := os.environ.get("TOOLCRIB_HOME"):
+    if named := variables().get("TOOLCRIB_HOME"):
         return Path(os.path.expanduser(named)).absolute()  # noqa: PTH111 - pathlib's raises for an unknown user
     from platformdirs import user_data_path
 
@@ -115,9 +116,8 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     """Read the user's settings. `flags` has the config's keys; unset ones are ignored."""
     home = Path(flags["home"]) if flags and flags.get("home") else default_home()
     given = {key: value for key, value in (flags or {}).items() if key in _KEYS and value}
-    environment = {
-        key: value for key in _KEYS if _KEYS[key] in (str, int) and (value := os.environ.get(f"TOOLCRIB_{key.upper()}"))
-    }
+    named = {key: variables().get(f"TOOLCRIB_{key.upper()}") for key in _KEYS if _KEYS[key] in (str, int)}
+    environment = {key: value for key, value in named.items() if value}
     values = _read_config(home / "config.toml")
     enabled = values.get("extensions", ())
     values |= _checked(environment, "the TOOLCRIB_ variables", enabled) | _checked(given, "the command line", enabled)

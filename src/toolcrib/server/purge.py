@@ -6,6 +6,7 @@ from toolcrib.capture.storing import bar_from_return
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.kinds import follow
+from toolcrib.server.hooks import empty_spool
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import audit
 from toolcrib.store.changes import open_change
@@ -17,6 +18,7 @@ def purge(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool) -> 
     if caller.mode == "auto":
         raise ToolError("permission_denied", "Auto mode erases nothing. A person can pass --mode interactive.")
     started = time.perf_counter()
+    empty_spool(runtime)
     with open_change(runtime.database, Scope(caller.project, caller.author, caller.session), "purge") as change:
         records = [change.get(name, forgotten=True) for name in ids]
         records += change.forgotten() if forgotten else []

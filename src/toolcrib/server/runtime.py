@@ -1,16 +1,17 @@
 """What one process holds between calls: its settings, its place, the store and shared resources."""
 
-import getpass
 import os
 import re
 import sys
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 from uuid import uuid4
 
 from toolcrib.clients import session_in_environment
 from toolcrib.core.caller import Caller
+from toolcrib.core.environment import variables
 from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import missing_extra
 from toolcrib.core.inventory import ToolSpec
@@ -22,6 +23,7 @@ from toolcrib.store.database import Database, Reader
 from toolcrib.store.places import Place, locate, normalise_origin
 from toolcrib.store.projects import current_name, settle
 from toolcrib.store.records import Scope
+from toolcrib.store.spool import Spool
 from toolcrib.store.sqlite.database import SqliteDatabase
 
 if TYPE_CHECKING:
@@ -38,14 +40,16 @@ class Runtime:
         self.place = place
         self.session = session_in_environment() or str(uuid4())
         self.loaded_modules: set[str] = set()
-        self._project = project_name
+        self.project_name = self._project = project_name  # the first is what was asked for, if anything
         self._worktrees = {place.root: place}
         self.tool_resources = Shared(Host(settings, place.start))  # kept apart, so that no tool can ask for ours
         self._resources = Shared(self)
         self._store = Shared(self)
 
     @classmethod
-    def start(cls, flags: Mapping[str, Any] | None = None, cwd: Path | None = None) -> "Runtime":
+    def start(
+        cls, flags: Mapping[str, Any] | None = None, cwd: Path | None = None, locate: Callable[[Path], Place] = locate
+    ) -> "Runtime":
         """Read the settings and find the project. The store opens on first use."""
         settings = load_settings(flags)
         start, name = cwd or Path.cwd(), settings.project
@@ -53,6 +57,17 @@ class Runtime:
             start, name = folder, None
         place = locate(start)
         return cls(tightened_by_project(settings, place.start, place.root), place, name and normalise_origin(name))
+
+    def share(self, other: "Runtime") -> None:
+        """Use another runtime's store, index and model, under this one's settings. Only the other is to be closed."""
+        self._store, self._resources, self.tool_resources = other._store, other._resources, other.tool_resources
+        if (self.place.anchor, self.project_name) == (other.place.anchor, other.project_name):
+            self._project, self._worktrees = other._project, other._worktrees
+
+    @cached_property
+    def spool(self) -> Spool:
+        """The hooks' writes that wait for this store."""
+        return Spool(self.settings.home, self.store_location)
 
     @property
     def database(self) -> Database:
@@ -194,6 +209,10 @@ def _folder_named(project: str, start: Path) -> Path | None:
 
 
 def _login_name() -> str:
+    if named := next(filter(None, map(variables().get, ("LOGNAME", "USER", "LNAME", "USERNAME"))), None):
+        return named
+    import getpass
+
     try:
         return getpass.getuser()
     except (KeyError, OSError):  # a container's user may have no name

@@ -51,6 +51,10 @@ class Database(ABC):
         """Write bookkeeping without waiting for another writer: now if possible, else soon after."""
 
     @abstractmethod
+    def take_deferred(self) -> list[tuple[str, Params]]:
+        """The bookkeeping that is still waiting, which is the caller's to keep from here on."""
+
+    @abstractmethod
     def scrub(self) -> None:
         """Clear deleted rows from the files that held them."""
 

@@ -1,7 +1,6 @@
 """Claude Code."""
 
 import json
-import os
 import re
 import shlex
 from collections.abc import Iterator
@@ -28,6 +27,7 @@ from toolcrib.clients.grants import granted as granted
 from toolcrib.clients.grants import rules
 from toolcrib.clients.transcript import MISSHAPEN, Transcript
 from toolcrib.clients.values import home
+from toolcrib.core.environment import variables
 from toolcrib.core.events import Event, Source
 
 _TOOL_PREFIX = f"mcp__{SERVER_NAME}__"
@@ -81,7 +81,7 @@ class ClaudeCode(Client):
         return hooks.output(payload, answer)
 
     def launch_folder(self, cwd: Path) -> Path:
-        launched = os.environ.get("CLAUDE_PROJECT_DIR")
+        launched = variables().get("CLAUDE_PROJECT_DIR")
         return Path(launched) if launched and cwd.is_relative_to(launched) else cwd
 
     def find_transcripts(self) -> Iterator[Transcript]:

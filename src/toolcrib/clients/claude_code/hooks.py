@@ -1,6 +1,5 @@
 """Claude Code's hooks: their config, their payloads and their output. Other clients borrow the last two shapes."""
 
-import os
 from dataclasses import replace
 from typing import Any, Literal
 
@@ -8,6 +7,7 @@ from toolcrib.clients.claude_code.messages import FILE_TOOLS, SHELL_TOOLS, after
 from toolcrib.clients.client import Answer, Payload
 from toolcrib.clients.footprint import HOOK_TIMEOUT_S
 from toolcrib.clients.values import is_true, mapping, text, whole_number
+from toolcrib.core.environment import variables
 from toolcrib.core.events import Command, CommandPlanned, Compaction, End, Event, Prompt, Reply, Source, Start, TurnEnd
 
 _CONNECT_TIMEOUT_S = 30  # the first prompt's hook also waits for the server to connect
@@ -76,7 +76,7 @@ def from_arguments(
 
 def is_borrowed(payload: Payload) -> bool:
     """Whether another client ran this hook from Claude Code's settings. It has hooks of its own, which answer it."""
-    runs_hooks = os.environ.keys() & {"COPILOT_PROJECT_DIR", "GEMINI_PROJECT_DIR"}
+    runs_hooks = variables().keys() & {"COPILOT_PROJECT_DIR", "GEMINI_PROJECT_DIR"}
     return "cursor_version" in payload or bool(runs_hooks and "timestamp" in payload)
 
 

@@ -16,6 +16,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import MODES
 from toolcrib.server.dispatch import dispatch
+from toolcrib.server.hooks import catch_up
 from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
 from toolcrib.server.upkeep import keep_backups
@@ -66,6 +67,7 @@ class Terminal:
 @contextmanager
 def open_terminal(args: argparse.Namespace, person: bool = True) -> Iterator[Terminal]:
     with Runtime.start(vars(args)) as runtime:
+        catch_up(runtime, for_s=5)
         yield Terminal(runtime, runtime.local_caller("cli", person=person))
         if person:
             keep_backups(runtime)

@@ -5,21 +5,25 @@ import json
 import os
 import sys
 import threading
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from toolcrib.clients import NAMES, client_named
 from toolcrib.clients.values import bounded
-from toolcrib.core.encoding import encode
+from toolcrib.core import waits
+from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.interfaces.cli.common import add_gate_flags
+from toolcrib.interfaces.relay.client import Attempt
 from toolcrib.modules.session.hooks import READ_HANDLERS, WRITE_HANDLERS, has_handler, may_give_receipt
-from toolcrib.server.dispatch import dispatch
+from toolcrib.server.hooks import READ, WRITE, Hook, joined
+from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
 
 _GIVE_UP_AFTER_S = 8.0
-_LEARNING_S = 3.0
+UNUSABLE = (ValueError, RecursionError, OSError, ToolError)
 
 
 def add_hook(parser: argparse.ArgumentParser) -> None:
@@ -28,48 +32,95 @@ def add_hook(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(run=_hook)
 
 
+class HookCommand:
+    """What one run of the command does, in its own process or in the server that it handed the event to."""
+
+    def __init__(self, client_name: str, stdin: bytes, cwd: Path | None = None) -> None:
+        payload, client = json.loads(stdin), client_named(client_name)
+        payload = payload if isinstance(payload, dict) else {}
+        source, events = client.hook_events(payload, local=True)  # only to see whether the store is needed, and where
+        self.tools = [READ] * has_handler(READ_HANDLERS, events) + [WRITE] * has_handler(WRITE_HANDLERS, events)
+        if may_give_receipt(events):
+            self.tools.reverse()
+        self.folder = client.launch_folder(Path(source.cwd or cwd or Path.cwd()))
+        self.output = ""
+        self.complaints: list[str] = []
+        self._cwd = source.cwd
+        self._arguments = {"client": client.name, "session_id": source.session_id, "payload": _within_limit(payload)}
+        self._unwritten: tuple[Hook, Caller] | None = None
+
+    def run(self, runtime: Runtime, hook: Hook) -> None:
+        """Call it within `hook.running()`."""
+        caller, said = runtime.local_caller("hook", place=runtime.worktree_at(self._cwd)), Reply("{}")
+        self._unwritten = (hook, caller) if WRITE in self.tools else None
+        for tool in self.tools:
+            reply = hook.call(tool, self._arguments, caller)
+            if reply.is_error:
+                self.complaints.append(f"toolcrib: {reply.body['message']}")
+            elif reply.body:
+                said = joined(said, reply.body)
+                self.output = said.text
+        self._unwritten = None
+        if hook.notice:
+            said = hook.completed(said, self._arguments, caller, READ in self.tools)
+            self.output = said.text if said.body else ""
+            self.complaints.append(hook.notice)
+
+    def abandon(self) -> None:
+        """From another thread, as the process is about to end."""
+        if self._unwritten:
+            hook, caller = self._unwritten
+            with waits.limited(waits.Waits(0)), suppress(ToolError):
+                waits.give_up("store")
+                hook.keep(self._arguments, caller)
+
+
 def _hook(args: argparse.Namespace) -> int:
-    _leave_after(_GIVE_UP_AFTER_S)
+    attempt: Attempt = args.attempt
+    started: list[HookCommand] = []
+    last_resort = threading.Timer(_GIVE_UP_AFTER_S, _give_up, [started])
+    last_resort.daemon = True
+    last_resort.start()
     try:
-        payload = json.loads(sys.stdin.buffer.read())
-        if isinstance(payload, dict):
-            _handle(args, payload)
-    except (ValueError, RecursionError, OSError, ToolError) as problem:
+        started.append(command := HookCommand(args.client, attempt.stdin()))
+        if command.tools:
+            _run_alone(command, Runtime.start(vars(args), command.folder), attempt)
+    except UNUSABLE as problem:
         print(f"toolcrib: the hook did nothing: {problem}", file=sys.stderr)
+    last_resort.cancel()
     return 0
 
 
-def _handle(args: argparse.Namespace, payload: dict[str, Any]) -> None:
-    client = client_named(args.client)
-    source, events = client.hook_events(payload, local=True)  # only to see whether the store is needed, and where
-    reads, writes = has_handler(READ_HANDLERS, events), has_handler(WRITE_HANDLERS, events)
-    if not (reads or writes):
-        return
-    arguments = {"client": client.name, "session_id": source.session_id, "payload": _within_limit(payload)}
-    replies = []
-    with Runtime.start(vars(args), client.launch_folder(Path(source.cwd or Path.cwd()))) as runtime:
-        caller = runtime.local_caller("hook", place=runtime.worktree_at(source.cwd))
-        receipt: dict[str, Any] = {}
-        if may_give_receipt(events):
-            replies.append(dispatch(runtime, "write_session_hook", arguments, caller))
-            receipt, writes = {} if replies[0].is_error else replies[0].body, False
-        if reads:
-            replies.append(dispatch(runtime, "read_session_hook", arguments, caller))
-            if output := _joined(receipt, {} if replies[-1].is_error else replies[-1].body):
-                print(encode(output), flush=True)
-        if writes:
-            _leave_after(_LEARNING_S)
-            replies.append(dispatch(runtime, "write_session_hook", arguments, caller))
-    for reply in replies:
-        if reply.is_error:
-            print(f"toolcrib: {reply.body['message']}", file=sys.stderr)
+def _run_alone(command: HookCommand, runtime: Runtime, attempt: Attempt) -> None:
+    hook = Hook(runtime, attempt.began, attempt.id)
+    with hook.running(), runtime:
+        command.run(runtime, hook)
+        _report(command)
+        with suppress(ToolError):  # a store that can't be opened has been reported
+            if statements := runtime.database.take_deferred():
+                from toolcrib.server.backlog import keep_bookkeeping
+
+                keep_bookkeeping(runtime, statements)
 
 
-def _joined(first: Any, second: Any) -> Any:
-    """Two outputs as one. Where both have a text, it gets both."""
-    if isinstance(first, dict) and isinstance(second, dict):
-        return first | second | {key: _joined(first[key], second[key]) for key in first.keys() & second.keys()}
-    return first if first == second else f"{first}\n{second}"
+def _report(command: HookCommand) -> None:
+    if command.output:
+        print(command.output, flush=True)
+    for complaint in command.complaints:
+        print(complaint, file=sys.stderr, flush=True)
+    command.output, command.complaints = "", []
+
+
+def _give_up(started: list[HookCommand]) -> None:
+    """Waits are limited already. This is for the unforeseen, such as a stalled disk or a stdin that never ends."""
+    try:
+        for command in started:
+            _report(command)
+            (keeping := threading.Thread(target=command.abandon)).start()
+            keeping.join(1)
+        print("toolcrib: the hook gave up, to keep the client going.", file=sys.stderr, flush=True)
+    finally:
+        os._exit(0)
 
 
 def _within_limit(value: Any) -> Any:
@@ -79,15 +130,3 @@ def _within_limit(value: Any) -> Any:
     if not isinstance(value, str) or len(value) <= ERROR_OUTPUT_CHARS:
         return value
     return f"{value[:100].splitlines()[0]}\n{bounded(value)[0]}"
-
-
-def _leave_after(seconds: float) -> None:
-    """Whatever holds this process up, such as a locked store, must not hold up the agent."""
-
-    def leave() -> None:
-        print("toolcrib: the hook gave up, to keep the client going.", file=sys.stderr, flush=True)
-        os._exit(0)
-
-    timer = threading.Timer(seconds, leave)
-    timer.daemon = True
-    timer.start()

@@ -1,14 +1,14 @@
-"""The toolcrib command. Only the chosen subcommand's file is imported, which keeps hooks quick."""
+"""The toolcrib command. A hook that a server answers passes through here, so all else is imported when it is needed."""
 
-import argparse
-import importlib
 import io
 import os
 import sys
 
 from toolcrib import __version__
-from toolcrib.core.errors import ToolError
-from toolcrib.core.inventory import did_you_mean
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    import argparse
 
 # Each command's file has `add_<command>(parser)`, which adds its arguments and sets `run(args) -> exit code`.
 _COMMANDS = {
@@ -47,15 +47,27 @@ _COMMANDS = {
 
 
 def main(argv: list[str] | None = None) -> int:
+    words, attempt = sys.argv[1:] if argv is None else argv, None
+    if words[:1] == ["hook"]:
+        from toolcrib.interfaces.relay.client import Attempt
+
+        if (attempt := Attempt()).hand_over(words[1:]):
+            return 0
+    return _run(words, attempt)
+
+
+def _run(words: list[str], attempt: object) -> int:
+    from toolcrib.core.errors import ToolError
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    words = sys.argv[1:] if argv is None else argv
     try:
         args = _parse(words)
     except SystemExit as leaving:
         # To Claude Code, a hook's exit code 2 means "block the prompt".
         return min(int(leaving.code or 0), 1 if words[:1] == ["hook"] else 2)
+    args.attempt = attempt
     try:
         status = int(args.run(args) or 0)
         sys.stdout.flush()
@@ -77,7 +89,12 @@ def main(argv: list[str] | None = None) -> int:
     return status
 
 
-def _parse(words: list[str]) -> argparse.Namespace:
+def _parse(words: list[str]) -> "argparse.Namespace":
+    import argparse
+    import importlib
+
+    from toolcrib.core.inventory import did_you_mean
+
     if not words or (words[0].startswith("-") and words[0] not in ("-h", "--help", "--version")):
         words = ["serve", *words]
     parser = argparse.ArgumentParser(prog="toolcrib", description="A permission-gated toolbox for coding agents.")
@@ -85,7 +102,8 @@ def _parse(words: list[str]) -> argparse.Namespace:
     if not words[0].startswith("-") and words[0] not in _COMMANDS:
         parser.error(f"there is no command '{words[0]}'.{did_you_mean(words[0], list(_COMMANDS))}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name, (source, summary) in _COMMANDS.items():
+    for name in words[:1] if words[0] in _COMMANDS else _COMMANDS:
+        source, summary = _COMMANDS[name]
         command = commands.add_parser(name, help=summary, description=f"{summary}.")
         if name == words[0]:
             getattr(importlib.import_module(f"{__package__}.{source}"), f"add_{name}")(command)

@@ -16,6 +16,7 @@ from toolcrib.interfaces.mcp.admission import ADMITTED, Admission
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals, warm_up_soon
 from toolcrib.interfaces.mcp.listing import startup_line
 from toolcrib.interfaces.mcp.server import Request, build_server
+from toolcrib.interfaces.relay.listener import Relay
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import tokens
 from toolcrib.store.database import Unreachable
@@ -49,6 +50,7 @@ def serve_http(runtime: Runtime, address: str) -> NoReturn:
     shown = f"[{host}]" if ":" in host else host
     print(f"{startup_line(runtime)}, at http://{shown}:{port}/mcp", file=sys.stderr, flush=True)
     warm_up_soon(runtime)
+    runtime.shared(Relay)
     leave_on_signals(runtime)  # uvicorn raises the signal again once it has drained
     uvicorn.Server(config).run([listener])
     leave(runtime)

@@ -19,6 +19,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.mcp.asking import QuestionPending, Questions
 from toolcrib.interfaces.mcp.listing import instructions, listed_tools
 from toolcrib.server.dispatch import dispatch
+from toolcrib.server.hooks import READ, WRITE, Hook, catch_up
 from toolcrib.server.replies import Reply, error_reply
 from toolcrib.server.runtime import Runtime
 
@@ -39,7 +40,20 @@ def build_server(
         on_listed()
         return listing()
 
+    def run_hook(ctx: Request, tool: str, arguments: object, control: Control) -> Reply:
+        with (hook := Hook(runtime)).running():
+            try:
+                caller = caller_of(ctx)
+            except ToolError as problem:
+                return error_reply(problem)
+            # A client that stops waiting for a write has not changed its mind about it.
+            reply = hook.call(tool, arguments, caller, control if tool == READ else None)
+            return hook.completed(reply, arguments, caller, tool == READ)
+
     def run(ctx: Request, params: types.CallToolRequestParams, control: Control) -> Any:
+        if params.name in (READ, WRITE):
+            return tool_result(run_hook(ctx, params.name, params.arguments or {}, control))
+        catch_up(runtime)
         try:
             caller = caller_of(ctx)
         except ToolError as problem:

@@ -12,6 +12,7 @@ from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals, warm_up_so
 from toolcrib.interfaces.mcp.listing import startup_line
 from toolcrib.interfaces.mcp.server import build_server
 from toolcrib.interfaces.mcp.wire import Wire
+from toolcrib.interfaces.relay.listener import Relay
 from toolcrib.server.runtime import Runtime
 
 
@@ -29,5 +30,6 @@ def serve_stdio(runtime: Runtime) -> NoReturn:
         leave(runtime)
 
     leave_on_signals(runtime)
+    runtime.shared(Relay)
     anyio.run(run)
     raise AssertionError("the server ends in leave")

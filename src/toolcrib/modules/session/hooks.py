@@ -6,11 +6,14 @@ from pkgutil import resolve_name
 from typing import Annotated, Any
 
 from toolcrib.capture.quoting import public, without_private
-from toolcrib.clients import client_named
+from toolcrib.clients import DEFAULT_CLIENT, client_named
 from toolcrib.clients.claude_code.hooks import from_arguments
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
-from toolcrib.core import events
+from toolcrib.core import events, waits
+from toolcrib.core.caller import Caller
+from toolcrib.core.delivery import Delivery
+from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.store.secrets import redact_text
 
@@ -53,6 +56,7 @@ Error = Annotated[str, Arg("The command's exit code and output, as the client wo
 IsInterrupt = Annotated[str, Arg("`true` when a person stopped the command")]
 ClientName = Annotated[str, Arg("The client whose hook this is")]
 Payload = Annotated[dict[str, Any] | None, Arg("The hook's own payload, in place of the single fields")]
+DeliveryJson = Annotated[dict[str, Any] | None, Arg("An id that makes a repeat harmless, and perhaps the events")]
 
 
 @tool(hook=True)
@@ -70,8 +74,15 @@ def read_session_hook(
 ) -> Result:
     """For a client's hooks, and not listed: looks up what an event should bring to the agent's notice."""
     given = payload or from_arguments(command, error, is_interrupt, hook_event_name, prompt, duration_ms)
-    source, reported = _reported(ctx, client, session_id, given)
-    said = [handler(ctx, source, event) for event in reported for handler in _handlers(READ_HANDLERS, event)]
+    source, reported = _reported(ctx.caller, client, session_id, given)
+    said = []
+    try:
+        for event in reported:
+            for handler in _handlers(READ_HANDLERS, event):
+                said.append(handler(ctx, source, event))
+    except ToolError:
+        if not (any(said) and waits.has_given_up("store")):  # what was found before it fell silent still helps
+            raise
     return _output(client, given, [Answer(each) if isinstance(each, str) else each for each in said if each])
 
 
@@ -84,15 +95,26 @@ def write_session_hook(
     is_interrupt: IsInterrupt = "",
     client: ClientName = "claude-code",
     payload: Payload = None,
+    delivery: DeliveryJson = None,
 ) -> Result:
     """For a client's hooks, and not listed: learns from an event. A refusal is silent and makes no proposal."""
-    source, reported = _reported(ctx, client, session_id, payload or from_arguments(command, error, is_interrupt))
+    given = Delivery.from_json(delivery or {})
+    if given.source:
+        transcript = "" if ctx.caller.remote else given.source.transcript
+        source, reported = replace(given.source, transcript=transcript), list(given.events)
+    else:
+        fields = payload or from_arguments(command, error, is_interrupt)
+        source, reported = _reported(ctx.caller, client, session_id, fields)
+    steps = [(handler, event) for event in map(_safe, reported) for handler in _handlers(WRITE_HANDLERS, event)]
     receipts: list[Answer] = []
-    for event in reported:
-        if isinstance(event, events.Command):  # its output may come from a file, which dispatch has not redacted
-            event = replace(event, output=redact_text(event.output))
-        said = [handler(ctx, source, public(event)) for handler in _handlers(WRITE_HANDLERS, event)]
-        receipts += [each for each in said if isinstance(each, Answer)]
+    for step, (handler, event) in enumerate(steps):
+        try:
+            if step >= given.steps_done:
+                with ctx.once(given.id and f"{given.id}/{step}"):
+                    receipts += [said] if isinstance(said := handler(ctx, source, event), Answer) else []
+        except ToolError as problem:
+            problem.details |= {"steps_done": step} if given.id else {}
+            raise
     return _output(client, payload, receipts) if payload and receipts else {}
 
 
@@ -111,6 +133,40 @@ def may_give_receipt(reported: Sequence[events.Event]) -> bool:
     return any(read_prompt(without_private(prompt)).rules for prompt in prompts)
 
 
+def _safe(event: events.Event) -> events.Event:
+    if isinstance(event, events.Command):  # its output may come from a file, which dispatch has not redacted
+        event = replace(event, output=redact_text(event.output))
+    return public(event)
+
+
+def reported_by(caller: Caller, arguments: dict[str, Any]) -> tuple[events.Source, list[events.Event]]:
+    """What a call of one of the hook tools reports."""
+    client, session_id = (str(arguments.get(name) or "") for name in ("client", "session_id"))
+    return _reported(caller, client or DEFAULT_CLIENT, session_id, _payload(arguments))
+
+
+def degraded_output(caller: Caller, arguments: dict[str, Any], notice: str, is_new: bool, lacks_recall: bool) -> Result:
+    """The person hears of a new outage. The agent hears of it wherever it would take silence for "nothing is known"."""
+    from toolcrib.kinds.error.outcome import outcome
+
+    is_due = lacks_recall and any(
+        isinstance(event, events.Start | events.Prompt)
+        or (isinstance(event, events.Command) and outcome(event) == "failed")
+        for event in reported_by(caller, arguments)[1]
+    )
+    answer = Answer(notice * is_due, notice * (is_due or is_new))
+    return client_named(str(arguments.get("client") or DEFAULT_CLIENT)).hook_output(_payload(arguments), answer)
+
+
+def _payload(arguments: dict[str, Any]) -> Any:
+    if isinstance(payload := arguments.get("payload"), dict) and payload:
+        return payload
+    command, error, interrupt, event, prompt = (
+        str(arguments.get(name) or "") for name in ("command", "error", "is_interrupt", "hook_event_name", "prompt")
+    )
+    return from_arguments(command, error, interrupt, event or "PostToolUseFailure", prompt)
+
+
 def has_handler(handlers: Handlers, reported: Sequence[events.Event]) -> bool:
     return any(isinstance(event, kind) for kind, _ in handlers for event in reported)
 
@@ -119,6 +175,6 @@ def _handlers(handlers: Handlers, event: events.Event) -> Iterator[Any]:
     return (resolve_name(f"{__package__}.{name}") for kind, name in handlers if isinstance(event, kind))
 
 
-def _reported(ctx: ReadContext, client: str, session_id: str, payload: Any) -> tuple[events.Source, list[events.Event]]:
-    source, reported = client_named(client).hook_events(payload, local=not ctx.caller.remote)
-    return replace(source, session_id=session_id or source.session_id or ctx.caller.session), reported
+def _reported(caller: Caller, client: str, session_id: str, payload: Any) -> tuple[events.Source, list[events.Event]]:
+    source, reported = client_named(client).hook_events(payload, local=not caller.remote)
+    return replace(source, session_id=session_id or source.session_id or caller.session), reported

@@ -21,8 +21,6 @@ def learn(ctx: WriteContext, source: Source, event: Event) -> None:
     was_open = bool(before)
     learner = Learner(source, before, str(ctx.caller.root or ""), "remote" if ctx.caller.remote else "")
     learner.feed(public(event))
-    if was_open or learner.state:
-        ctx.session_state.set(_OPEN, learner.state)
     findings = learner.findings()
     for finding in findings:
         if finding["type"] == "tried":
@@ -30,3 +28,5 @@ def learn(ctx: WriteContext, source: Source, event: Event) -> None:
     if any(updates(ctx.records, source, findings)):
         with ctx.change() as change:
             store(change, source, findings)
+    if was_open or learner.state:  # last, since a write that fails is tried again from the same state
+        ctx.session_state.set(_OPEN, learner.state)

@@ -12,6 +12,7 @@ import numpy as np
 
 from toolcrib.access.service import ServiceClient
 from toolcrib.access.transport import Fetched
+from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import Settings
 from toolcrib.recall.arrays import unit
@@ -86,17 +87,21 @@ class RemoteEmbedder(Embedder):
 
     def _post(self, texts: list[str]) -> Fetched:
         allowed = patience.get()
-        if time.monotonic() < self._silent_until and allowed.answer_s <= self._silent_for_s:
+        answer_s = waits.longest("embedder", allowed.answer_s)
+        is_resting = time.monotonic() < self._silent_until and answer_s <= self._silent_for_s
+        if is_resting or waits.has_given_up("embedder"):
+            waits.give_up("embedder")
             raise ToolError("timeout", "The embedding endpoint did not answer in time; it will be tried again shortly.")
         try:
             route = _route(self._url)
             self._client = self._client or ServiceClient(self._settings, self._url, [("POST", route)])
-            timeout = allowed.answer_s + allowed.per_text_s * len(texts)
+            timeout = waits.longest("embedder", allowed.answer_s + allowed.per_text_s * len(texts))
             body = {**self._body, "input": texts}
             return self._client.request("POST", route, json=body, headers=self._headers, timeout=timeout)
         except ToolError as problem:
             if problem.code == "timeout":
-                self._silent_until, self._silent_for_s = time.monotonic() + _REST_AFTER_TIMEOUT_S, allowed.answer_s
+                self._silent_until, self._silent_for_s = time.monotonic() + _REST_AFTER_TIMEOUT_S, answer_s
+                waits.give_up("embedder")
             raise ToolError(problem.code, f"Can't use the embedding endpoint. {problem.message}") from problem
 
     def close(self) -> None:

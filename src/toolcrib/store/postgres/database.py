@@ -12,10 +12,11 @@ from itertools import count
 import psycopg
 from psycopg.pq import TransactionStatus
 
+from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import BeforeMigration, Connection, Database, Params, Reader, Row, Unreachable, without_nul
 from toolcrib.store.postgres import schema
-from toolcrib.store.postgres.link import WAIT_S, Address, Pool, RawConnection
+from toolcrib.store.postgres.link import WAIT_S, Address, Contended, Pool, RawConnection
 from toolcrib.store.postgres.schema import SCHEMA, WRITE_LOCK
 
 _READERS, _WRITERS = 8, 4
@@ -91,6 +92,12 @@ class _Reader:
         raise ToolError("upstream_error", "Can't write to the store here: this connection is read-only.")
 
 
+def _lock_timeout(usual_s: float) -> str:
+    """A hook's ends well before it would take the server for silent."""
+    seconds = min(waits.longest("lock", usual_s), waits.longest("store", 2 * usual_s) / 2)
+    return f"SET LOCAL lock_timeout = {max(int(seconds * 1000), 1)}"
+
+
 def _plain_number(value: object) -> object:
     """A sum or a mean comes as a Decimal, where SQLite gives an int or a float."""
     if isinstance(value, Decimal):
@@ -121,7 +128,7 @@ class PostgresDatabase(Database):
         with self._readers.borrowed() as raw:
             current = schema.is_current(_Connection(raw), self.label, must_exist=not self._create)
         if not current:
-            with self._transaction(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})") as connection:
+            with self._durable_transaction(WAIT_S) as connection:
                 if self._before_migration and schema.is_older(connection, self.label):
                     self._before_migration(self, connection)
                 schema.bring_up_to_date(connection, self.label)
@@ -138,16 +145,22 @@ class PostgresDatabase(Database):
     @contextmanager
     def writing(self, durable: bool = True, wait_s: float = WAIT_S) -> Iterator[_Connection]:
         self._prepare()
-        if not durable:
-            opening = f"SET LOCAL synchronous_commit = off; SET LOCAL lock_timeout = {int(wait_s * 1000)}"
-            with self._transaction(opening) as connection:
-                yield connection
-            return
-        if not self._turn.acquire(timeout=wait_s):
+        bookkeeping = f"SET LOCAL synchronous_commit = off; {_lock_timeout(wait_s)}"
+        with self._durable_transaction(wait_s) if durable else self._transaction(bookkeeping) as connection:
+            yield connection
+
+    @contextmanager
+    def _durable_transaction(self, wait_s: float) -> Iterator[_Connection]:
+        if not self._turn.acquire(timeout=waits.longest("lock", wait_s)):
+            waits.give_up("lock")
             raise ToolError("timeout", f"Another call is holding the store {self.label}. Try again.")
         try:
-            with self._transaction(f"SELECT pg_advisory_xact_lock({WRITE_LOCK})") as connection:
+            opening = f"{_lock_timeout(WAIT_S)}; SELECT pg_advisory_xact_lock({WRITE_LOCK})"
+            with self._transaction(opening) as connection:
                 yield connection
+        except Contended:
+            waits.give_up("lock")
+            raise
         finally:
             self._turn.release()
 
@@ -174,19 +187,24 @@ class PostgresDatabase(Database):
         self._deferred.extend(statements)
         self._flush(_BOOKKEEPING_WAIT_S)
 
+    def take_deferred(self) -> list[tuple[str, Params]]:
+        return [self._deferred.popleft() for _ in range(len(self._deferred))]
+
     def _flush(self, wait_s: float) -> None:
-        with self._flushing:
-            if not (batch := [self._deferred.popleft() for _ in range(len(self._deferred))]):
-                return
-            try:
+        if not self._flushing.acquire(timeout=waits.longest("lock", WAIT_S)):
+            return
+        try:
+            if batch := self.take_deferred():
                 # Every call waits for this, so it makes one round trip for the whole batch.
                 with self.writing(durable=False, wait_s=wait_s) as connection, connection.raw.pipeline():
                     for statement in batch:
                         connection.run(*statement)
-            except ToolError as problem:
-                if problem.code != "timeout":
-                    raise
-                self._deferred.extendleft(reversed(batch))
+        except ToolError as problem:
+            if problem.code != "timeout":
+                raise
+            self._deferred.extendleft(reversed(batch))
+        finally:
+            self._flushing.release()
 
     @contextmanager
     def maintaining(self) -> Iterator[Connection]:

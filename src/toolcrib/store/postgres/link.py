@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
 
@@ -12,6 +12,7 @@ from psycopg import errors
 from psycopg.conninfo import conninfo_to_dict
 from psycopg_pool import ConnectionPool, PoolClosed, PoolTimeout
 
+from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import Unreachable
 
@@ -19,6 +20,8 @@ RawConnection = psycopg.Connection[Any]
 
 WAIT_S = 60
 _GLANCE_S = 0.1
+_STEP_S = 0.02
+_SILENT = "it did not answer in time"
 _SILENCE_REMEMBERED_S = 2.0
 _IDLE_S = 60.0
 _DEFAULTS = {
@@ -36,6 +39,10 @@ _CONTENTION = (errors.LockNotAvailable, errors.DeadlockDetected, errors.QueryCan
 
 # The driver would log each failed attempt. The call that met the failure reports it instead.
 logging.getLogger("psycopg").setLevel(logging.CRITICAL)
+
+
+class Contended(ToolError):
+    """Another transaction was in the way."""
 
 
 class Address:
@@ -71,7 +78,7 @@ class Address:
         cause = " ".join(cause.rpartition("failed: ")[2].removeprefix("FATAL:").split())
         said, state = f"Can't use the store {self.label}: {cause}.", problem.sqlstate or ""
         if isinstance(problem, _CONTENTION):
-            return ToolError("timeout", f"Another process is holding the store {self.label}. Try again.")
+            return Contended("timeout", f"Another process is holding the store {self.label}. Try again.")
         if isinstance(problem, errors.ProgramLimitExceeded):
             return ToolError("too_large", f"{said} Shorten the name or key; nothing was stored.")
         if isinstance(problem, errors.InsufficientPrivilege):
@@ -83,6 +90,7 @@ class Address:
         elif not state and any(sign in cause for sign in _NOT_ADMITTED):
             advice = "Check the user, the password and the database's name in the URL."
         elif state.startswith(("08", "57P", "25P03")) or (not state and isinstance(problem, psycopg.OperationalError)):
+            waits.give_up("store")
             return Unreachable(
                 "upstream_error",
                 f"The store {self.label} can't be reached: {cause}. Check that the database is running, and try again.",
@@ -113,6 +121,15 @@ class Pool:
                 pool._failure = None
                 return connection
 
+            def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
+                if (seconds := waits.longest("store", math.inf)) == math.inf:
+                    return super().wait(gen, *args, **options)
+                try:
+                    return super().wait(_until(time.monotonic() + seconds, gen), _STEP_S)
+                except TimeoutError:
+                    self.pgconn.finish()  # the answer may still come, so the connection is of no more use
+                    raise psycopg.OperationalError(_SILENT) from None
+
         # It never retries by itself, so that no back-off delays the first call after an outage.
         self._pool: ConnectionPool[RawConnection] = ConnectionPool(
             connection_class=Watched,
@@ -136,13 +153,14 @@ class Pool:
 
     def _live_connection(self) -> RawConnection:
         began = time.monotonic()
-        while time.monotonic() < began + WAIT_S:
+        allowed_s = 0 if waits.has_given_up("store") else waits.longest("store", WAIT_S)
+        while (left_s := began + allowed_s - time.monotonic()) > 0:
             failure = self._failure
             remembered_s = _SILENCE_REMEMBERED_S * isinstance(failure, errors.ConnectionTimeout)
             if failure and self._failed_at > began - remembered_s:
                 raise failure.with_traceback(None)
             try:
-                connection = self._pool.getconn(_GLANCE_S)
+                connection = self._pool.getconn(min(_GLANCE_S, left_s))
             except PoolTimeout:
                 continue
             except PoolClosed:
@@ -151,10 +169,23 @@ class Pool:
                 return connection
             connection.close()
             self._pool.putconn(connection)
+        if allowed_s < WAIT_S:
+            raise psycopg.OperationalError(_SILENT)
         raise ToolError("timeout", f"Every connection to the store {self._address.label} is busy. Try again.")
 
     def close(self) -> None:
-        self._pool.close(timeout=1)
+        self._pool.close(timeout=0 if waits.has_given_up("store") else 1)
+
+
+def _until(deadline: float, exchange: Generator[Any, Any, Any]) -> Generator[Any, Any, Any]:
+    """The driver's exchange with the server, which it resumes at each step with whatever has become ready."""
+    try:
+        awaited = next(exchange)
+        while (ready := (yield awaited)) or time.monotonic() < deadline:
+            awaited = exchange.send(ready)
+    except StopIteration as finished:
+        return finished.value
+    raise TimeoutError
 
 
 def _still_open(connection: RawConnection) -> bool:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
 
+from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import BeforeMigration, Connection, Database, Params, Reader, Row
 from toolcrib.store.migrations import migrate, pending_migrations
@@ -32,6 +33,12 @@ class _Connection:
     def __init__(self, raw: sqlite3.Connection, file_id: int | None) -> None:
         self.raw = raw
         self.file_id = file_id  # None for one that must not be used again
+        self._wait_s: float | None = None
+
+    def wait_at_most(self, seconds: float) -> None:
+        if seconds != self._wait_s:
+            self.run(f"PRAGMA busy_timeout = {int(seconds * 1000)}")
+            self._wait_s = seconds
 
     def rows(self, sql: str, params: Params = ()) -> list[Row]:
         return self.raw.execute(sql, params).fetchall()
@@ -121,7 +128,7 @@ class SqliteDatabase(Database):
 
     def _enter_wal_mode(self) -> None:
         # SQLite doesn't wait for the lock that this needs, and several processes may start at once.
-        deadline = time.monotonic() + _WRITE_WAIT_S
+        deadline = time.monotonic() + waits.longest("lock", _WRITE_WAIT_S)
         while True:
             try:
                 with self._borrowed(writable=True) as connection:
@@ -141,8 +148,8 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def writing(self, durable: bool = True, wait_s: float = _WRITE_WAIT_S) -> Iterator[Connection]:
-        with self._borrowed(writable=True) as connection:
-            connection.run(f"PRAGMA busy_timeout = {int(wait_s * 1000)}")
+        with self._borrowed(writable=True, may_wait=wait_s < _WRITE_WAIT_S) as connection:
+            connection.wait_at_most(waits.longest("lock", wait_s))
             connection.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             connection.run("BEGIN IMMEDIATE")
             yield connection
@@ -164,10 +171,12 @@ class SqliteDatabase(Database):
         self._deferred.extend(statements)
         self._flush(_BOOKKEEPING_WAIT_S)
 
+    def take_deferred(self) -> list[tuple[str, Params]]:
+        return [self._deferred.popleft() for _ in range(len(self._deferred))]
+
     def _flush(self, wait_s: float) -> None:
         with self._flushing:
-            batch = [self._deferred.popleft() for _ in range(len(self._deferred))]
-            if not batch:
+            if not (batch := self.take_deferred()):
                 return
             try:
                 with self.writing(durable=False, wait_s=wait_s) as connection:
@@ -181,7 +190,6 @@ class SqliteDatabase(Database):
 
     def scrub(self) -> None:
         with self._borrowed(writable=True) as connection:
-            connection.run(f"PRAGMA busy_timeout = {int(_WRITE_WAIT_S * 1000)}")
             connection.run("VACUUM")
             [(blocked, *_)] = connection.rows("PRAGMA wal_checkpoint(TRUNCATE)")
         if blocked:
@@ -221,11 +229,13 @@ class SqliteDatabase(Database):
                 idle.pop().raw.close()
 
     @contextmanager
-    def _borrowed(self, writable: bool) -> Iterator[_Connection]:
+    def _borrowed(self, writable: bool, may_wait: bool = False) -> Iterator[_Connection]:
+        """`may_wait` is for bookkeeping, which is kept for later. Finding the store busy is then no outage."""
         idle = self._idle[writable]
-        with self._explained():
+        with self._explained(None if may_wait else "lock" if writable else "store"):
             connection = self._idle_connection(idle) or self._new_connection(writable)
             try:
+                connection.wait_at_most(waits.longest("store", _WRITE_WAIT_S))
                 yield connection
             finally:
                 connection.raw.rollback()
@@ -251,6 +261,7 @@ class SqliteDatabase(Database):
         raw = _connect(f"{self.path.as_uri()}?mode={'rw' if writable else 'ro'}")
         connection = _Connection(raw, file_id)
         try:
+            connection.wait_at_most(waits.longest("store", _WRITE_WAIT_S))
             connection.run("PRAGMA foreign_keys = ON")
             connection.run("PRAGMA fullfsync = ON")  # on macOS a plain fsync stops at the drive's cache
             connection.rows("PRAGMA schema_version")  # opens the journal
@@ -265,13 +276,16 @@ class SqliteDatabase(Database):
         return connection
 
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, awaited: waits.Awaited | None = None) -> Iterator[None]:
         try:
             yield
         except sqlite3.Error as problem:
             if not hasattr(problem, "sqlite_errorcode") and not isinstance(problem, sqlite3.OperationalError):
                 raise
-            raise self._explain(problem) from problem
+            explained = self._explain(problem)
+            if awaited and explained.code == "timeout":
+                waits.give_up(awaited)
+            raise explained from problem
 
     def _explain(self, problem: sqlite3.Error) -> ToolError:
         code = _code_of(problem)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
 from toolcrib.recall.background import Background
 from toolcrib.recall.embedders.base import Embedder, Model
@@ -88,11 +89,15 @@ class PostgresIndex:
         waiting, revision = entries.waiting(self._database, owners)
         while waiting:
             queued = self._indexing.locked()
-            with self._indexing:
+            if not self._indexing.acquire(timeout=waits.longest("store", threading.TIMEOUT_MAX)):
+                return False
+            try:
                 if queued and not search_writes.any_left(self._database, owners, revision):
                     break  # another thread's batch took them along
                 with self._database.writing(durable=False) as connection:
                     waiting = entries.index_batch(connection, owners, revision, self._sequential)
+            finally:
+                self._indexing.release()
             if waiting and stopped():
                 return False
         return True

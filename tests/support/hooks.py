@@ -1,0 +1,65 @@
+"""Hook events in Claude Code's shape, and services that fall silent."""
+
+import json
+import socket
+import threading
+from contextlib import suppress
+
+
+def failure(cwd, error="KeyError: 'cents'", session="s1"):
+    output = f"Exit code 1\nTraceback (most recent call last):\n{error}"
+    ran = {"tool_name": "Bash", "tool_input": {"command": "python app.py"}, "error": output}
+    return {"hook_event_name": "PostToolUseFailure", "session_id": session, "cwd": str(cwd)} | ran
+
+
+def prompt(cwd, text, session="s1"):
+    return {"hook_event_name": "UserPromptSubmit", "session_id": session, "cwd": str(cwd), "prompt": text}
+
+
+def told(output):
+    """What the model reads, from a hook's stdout or a hook tool's result."""
+    body = json.loads(output or "{}") if isinstance(output, str) else output
+    return body.get("hookSpecificOutput", {}).get("additionalContext", "")
+
+
+def occurrences(crib):
+    """How often each logged error has happened."""
+    rows = crib.runtime.database.rows("SELECT fields FROM records WHERE kind = 'error'")
+    return [json.loads(fields)["occurrence_count"] for (fields,) in rows]
+
+
+class Gateway:
+    """Forwards a loopback port to another. While `flowing` is clear, it takes everything and passes nothing on."""
+
+    def __init__(self, port):
+        self._target, self._open = ("127.0.0.1", port), []
+        self._listener = socket.create_server(("127.0.0.1", 0))
+        self.port = self._listener.getsockname()[1]
+        self.flowing = threading.Event()
+        self.flowing.set()
+        threading.Thread(target=self._accept, daemon=True).start()
+
+    def _accept(self):
+        with suppress(OSError):
+            while True:
+                ends = [self._listener.accept()[0], socket.create_connection(self._target)]
+                self._open += ends
+                for pair in (ends, ends[::-1]):
+                    threading.Thread(target=self._forward, args=pair, daemon=True).start()
+
+    def _forward(self, source, sink):
+        with suppress(OSError):
+            while (data := source.recv(65536)) and self.flowing.wait():
+                sink.sendall(data)
+        with suppress(OSError):
+            sink.shutdown(socket.SHUT_RDWR)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.flowing.set()
+        for each in (self._listener, *self._open):
+            with suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+            each.close()
