@@ -15,7 +15,8 @@ def paths_in(text: str) -> list[str]:
     """With forward slashes, and without a line number or a test's name after them. A folder may end in a slash."""
     found: dict[str, None] = {}
     for chunk in _CHUNK.findall(text[:_READ_CHARS]):
-        if chunk.isalpha() and not _FILE.match(chunk):
+        word = chunk.rstrip(".:!?")
+        if word.isalpha() and not ((word.endswith("file") or word.isupper()) and _FILE.match(word)):
             continue
         if "://" in chunk or len(chunk) > _LONGEST:
             continue

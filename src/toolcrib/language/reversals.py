@@ -25,6 +25,10 @@ _DEPARTURES = [
         r"(?: (?:for|in favou?r of) (?P<new>.+?))?",
     )
 ]
+# Every departure has one of these. Most sentences have none, and are spared the patterns.
+_LEAVING = re.compile(
+    rf"{_MOVED}|replace|superseded|swapped|dropped|ditched|abandoned|retired|no longer use|stopped using"
+)
 _HAVING = re.compile(
     r"(?P<who>.+?) (?P<denial>(?:(?:does|do|will) not|doesn't|don't|won't|cannot|can't|never|no longer) )?"
     r"(?:(?P<lacks>lacks?|rejects?|omits?|drops?)|ha(?:s|ve)|supports?|accepts?|allows?|includes?|handles?|offers?"
@@ -64,7 +68,8 @@ def rivals(sentence: str) -> list[str]:
 
 def left_behind(note: str) -> set[str]:
     """The keys of what a short note says was given up. `keys_in` gives those of a note that may still name it."""
-    moves = filter(None, map(_departure, sentences(note))) if len(note) <= _SENTENCE_CHARS else ()
+    may_move = len(note) <= _SENTENCE_CHARS and _LEAVING.search(note.lower())
+    moves = filter(None, map(_departure, sentences(note))) if may_move else ()
     return {key for move in moves for key in move.old}
 
 
@@ -85,6 +90,8 @@ def _is_left_behind(older: str, departure: _Departure) -> bool:
 
 @lru_cache(maxsize=2048)
 def _departure(sentence: str) -> _Departure | None:
+    if not _LEAVING.search(sentence.lower()):
+        return None
     known = lexicon()
     if not (found := next(filter(None, (pattern.match(sentence) for pattern in _DEPARTURES)), None)):
         return None
