@@ -1,3 +1,5 @@
+// The difference between two texts
+
 function abridged(text) {
   const kept = LONG_TEXT / 2;
   return text.length > 2 * LONG_TEXT ? [text.slice(0, kept), h("span.muted", " […] "), text.slice(-kept)] : text;

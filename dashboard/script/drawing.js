@@ -1,8 +1,9 @@
 // Drawing
 
-let loaded = null;  // the data of the view on screen, or {problem}
+let loaded = null;  // the data of the view on screen, or {problem}, and the route that it belongs to
 let turn = 0;
 let painted = {};
+let unknownProject = "";  // that of the link which was opened
 
 async function render(moved = false) {
   const mine = ++turn;
@@ -13,6 +14,7 @@ async function render(moved = false) {
     if (mine !== turn) return;
     state = framing;
     route = readRoute();  // only now are all the views known
+    if (moved || state.unknown_project) unknownProject = state.unknown_project;
     if (route.project !== state.project || !location.hash.includes("project=")) {
       route.project = state.project;
       history.replaceState(null, "", href(route.view, route.id, route.filters));
@@ -23,16 +25,17 @@ async function render(moved = false) {
     result = { problem };
   }
   if (mine !== turn) return;
-  loaded = result;
+  loaded = { ...result, route };
   $("main").removeAttribute("aria-busy");
   if (state) paint(moved);
   else showWelcome(empty("errors", "The store can't be read", result.problem.message));
 }
 
-function paint(force) {
+function paint(force = false) {
+  if (loaded.route !== route) return;  // the next view is on its way
   const view = currentView();
-  const place = { view: route.view, list: href(route.view, "", route.filters), id: route.id };
-  force ||= place.list !== painted.list || place.id !== painted.id;
+  const place = { view: route.view, list: href(route.view, "", { ...route.filters, versions: "" }), id: route.id };
+  const isElsewhere = place.list !== painted.list || place.id !== painted.id;
   let parts;
   try {
     if (loaded.problem) throw loaded.problem;
@@ -40,22 +43,24 @@ function paint(force) {
   } catch (problem) {
     parts = { body: empty("errors", "This can't be shown", problem.message, seeAll(route.view, "Start over")) };
   }
-  [$("app").hidden, $("welcome").hidden, $("detail").hidden] = [false, true, !parts.detail];
-  $("main").className = parts.detail ? `split${route.id ? " chosen" : ""}` : "";
   document.title = present([route.id, view.title, shortName(state.project), "toolcrib"]).join(" · ");
-  swap("switcher", switcher());
-  swap("nav", menu());
-  swap("banners", banners());
-  swap("head", [h(".grow", h("h1", view.title), h("p.muted.clamp", view.about())), parts.tools], force);
-  swap("body", parts.body, force);
-  swap("detail", parts.detail, force);
-  if (place.list !== painted.list) $("body").scrollTop = 0;
-  if (place.list !== painted.list || place.id !== painted.id) {
+  steadily(() => {
+    [$("app").hidden, $("welcome").hidden, $("detail").hidden] = [false, true, !parts.detail];
+    $("main").className = parts.detail ? `split${route.id ? " chosen" : ""}` : "";
+    swap("switcher", switcher());
+    swap("nav", menu());
+    swap("banners", banners());
+    const head = [h(".grow", h("h1", view.title), h("p.muted.clamp", view.about())), parts.tools];
+    for (const [id, content] of Object.entries({ head, body: parts.body, detail: parts.detail })) {
+      swap(id, content, force || isElsewhere);
+    }
+    if (place.list !== painted.list) $("body").scrollTop = 0;
+    if (!isElsewhere) return;
     $("detail").scrollTop = 0;
     if (place.view !== painted.view) $("nav").querySelector("[aria-current]").scrollIntoView({ inline: "center" });
     scrollTo(0, 0);
     if (!document.activeElement.checkVisibility()) $("main").focus({ preventScroll: true });
-  }
+  });
   painted = place;
 }
 
@@ -66,45 +71,25 @@ function swap(id, content, force = false) {
   const [region, fresh] = [$(id), h("div", [content])];
   if (!force && drawn.get(id)?.isEqualNode(fresh)) return;
   drawn.set(id, fresh.cloneNode(true));
-  const nameOf = (each) => each.id || each.ariaLabel || each.getAttribute("href") || each.textContent;
-  const focused = region.contains(document.activeElement) && document.activeElement !== region
-    && nameOf(document.activeElement);
-  const top = region.scrollTop;
+  const [top, putBack] = [region.scrollTop, keyboardPlace(region)];
   region.replaceChildren(...fresh.childNodes);
   region.scrollTop = top;
-  if (!focused) return;
-  const again = [...region.querySelectorAll("a, button, input, select")].find((each) => nameOf(each) === focused);
-  (again ?? region).focus({ preventScroll: true });
-  if (again?.type === "search") again.selectionStart = again.value.length;
+  putBack();
 }
 
-function switcher() {
-  const shorts = state.projects.map(({ name }) => shortName(name));
-  const onchange = (event) => go(href(route.view, "", { project: event.target.value }));
-  return h("select", { "aria-label": "Project", title: state.project, onchange },
-    state.projects.map(({ name, waiting }, index) => h("option", { value: name, selected: name === state.project },
-      shorts.indexOf(shorts[index]) === shorts.lastIndexOf(shorts[index]) ? shorts[index] : name,
-      waiting > 0 && name !== state.project && ` (${waiting} waiting)`)));
-}
-
-function menu() {
-  return offeredViews().map(([name, view]) => [
-    view.group && h("p", view.group),
-    h("a", { href: href(name), "aria-current": name === route.view && "page" },
-      icon(name), h("span.grow", view.title), view.tally?.()),
-  ]);
-}
+const banner = (tone, name, ...content) => h(`.callout.${tone}`, h(".line", icon(name), content));
 
 function banners() {
-  const banner = (tone, name, ...content) => h(`.callout.${tone}`, h(".line", icon(name), content));
   if (!source.live) {
     return banner("info", "file", h("span.grow", "A read-only view of ", h("span.strong", source.name)),
       button("Open another", chooseFile, ".compact"));
   }
-  return state.signals.map(({ target, strategy, correction, author }) => banner("bad", "halt",
-    h("span.grow", h("code.strong", target), strategy === "halt" ? " is halted" : ` has a signal (${strategy})`,
-      ` in every server, by ${author}`, correction.reason ? `: ${asText(correction.reason)}` : "."),
-    releaseButton(target)));
+  return [
+    unknownProject && banner("warn", "errors",
+      h("span.grow", "This store has no project ", h("span.strong", unknownProject),
+      ". You are looking at ", h("span.strong", state.project), ".")),
+    haltBanners(),
+  ];
 }
 
 function showLink(tone, text) {

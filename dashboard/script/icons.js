@@ -1,7 +1,12 @@
+// Icons, each one path on a grid of 24
+
 const RING = "M12 3a9 9 0 1 0 0 18a9 9 0 0 0 0-18z";
 const ICONS = {
   logo: "M3 9h18v11H3zM8 9V5h8v4M3 14h18M12 12.5v3",
   overview: "M4 4h6v8H4zM14 4h6v4h-6zM14 12h6v8h-6zM4 16h6v4H4z",
+  sessions: "M4 5h16v11h-9l-4.5 4v-4H4zM8 9h8M8 12.5h5",
+  lessons: "M9.5 18h5M10.5 21h3M12 3a6 6 0 0 0-3.5 10.9c.7.6 1 1.2 1 2.1h5c0-.9.3-1.5 1-2.1A6 6 0 0 0 12 3z",
+  commits: "M12 8.5a3.5 3.5 0 1 0 0 7a3.5 3.5 0 0 0 0-7zM3 12h5.5M15.5 12H21",
   errors: "M12 4l9.5 16h-19zM12 10v4.5M12 17.2v.1",
   decisions: "M12 3v3M12 13v8M5 6h12l3 3.5-3 3.5H5z",
   memories: "M6 3h12v18l-6-4.5L6 21z",

@@ -13,6 +13,7 @@ function onKey(event) {
     "?": showHelp,
     j: () => step(1),
     k: () => step(-1),
+    x: () => currentEntry()?.parentElement.querySelector("input")?.click(),
     Escape: () => route.id && go(href(route.view, "", route.filters)),
   };
   const shortcut = jump ? () => go(href(jump)) : shortcuts[event.key];
@@ -21,25 +22,25 @@ function onKey(event) {
   shortcut();
 }
 
+const currentEntry = () => document.activeElement.closest("a.entry") ?? document.querySelector("a.entry[aria-current]");
+
 function step(by) {
   const entries = [...document.querySelectorAll("a.entry")];
-  const from = entries.includes(document.activeElement) ? document.activeElement
-    : entries.find((entry) => entry.ariaCurrent);
-  const next = entries[entries.indexOf(from) + by];
+  const next = entries[entries.indexOf(currentEntry()) + by];
   next?.focus();
   next?.click();
 }
 
 function showHelp() {
   const keys = [
-    ["/", "Search"], ["j k", "Next or previous record"], ["Esc", "Close the record or the dialog"],
-    ["Ctrl+Enter", "Send a form"],
+    ["/", "Search"], ["j k", "Next or previous record"], ["x", "Select the record"],
+    ["Esc", "Close the record, or the dialog and keep its text"], ["Ctrl+Enter", "Send a form"],
     ...offeredViews().filter(([, view]) => view.key).map(([, view]) => [`g ${view.key}`, view.title]),
   ];
   openDialog("Keyboard shortcuts",
     h("dl.facts", keys.map(([pressed, meaning]) => [
       h("dt.wrap", pressed.split(" ").map((key) => h("kbd", key))), h("dd", meaning)])),
-    h("footer.line", button("Close", () => $("dialog").close())));
+    h("footer.line", button("Close", closeDialog)));
 }
 
 /** Local storage belongs to this port alone, unlike a cookie. A browser may refuse it. */

@@ -1,50 +1,67 @@
-/** In the order of the menu. `key` follows `g` on the keyboard. */
-const VIEWS = {
-  overview: { key: "o", ...overviewView },
-  errors: { key: "e", group: "Knowledge", ...recordsView("error", {
-    title: "Errors", about: "What failed, what was tried, and what fixed it.",
-    nothingYet: () => ["No errors are logged", "With the hooks installed, each failed command is logged, and its "
-      + "fix is handed to the next agent that meets it.", code("toolcrib install claude-code")],
-  }) },
-  decisions: { key: "d", ...recordsView("decision", {
-    title: "Decisions", about: "What was settled, and why.", add: ["Record a decision", addDecision],
-    nothingYet: () => ["No decisions are recorded", "Record one, or ask your agent to, and later sessions won't "
-      + "reopen it."],
-  }) },
-  memories: { key: "m", ...recordsView("memory", {
-    title: "Memories", about: "Facts and lessons that reach later sessions.", add: ["Add a memory", addMemory],
-    nothingYet: () => ["No memories yet", "Add one, ask your agent to remember something, or bring in your notes.",
-      code("toolcrib import CLAUDE.md")],
-  }) },
-  goals: { key: "g", ...recordsView("goal", {
-    title: "Goals", about: "Each author has one current goal in each worktree.",
-    nothingYet: () => ["No goal is set", "Ask your agent to set one, or set it from the project's folder.",
-      code("toolcrib trace goal-init --goal …")],
-  }) },
-  commitments: { key: "c", ...recordsView("commitment", {
-    title: "Commitments", about: "Standing promises that come due again.", add: ["Add a commitment", addCommitment],
-    nothingYet: () => ["No commitments yet", "Add one, and agents are reminded whenever it comes due."],
-  }) },
-  profile: { key: "p", ...profileView },
-  approvals: { key: "a", group: "Oversight", liveOnly: true, ...approvalsView },
-  audit: { key: "l", liveOnly: true, ...auditView },
-  tools: { key: "t", liveOnly: true, ...toolsView },
+// The menu of views, and the project switcher
+
+/** The views that are not a kind's. */
+const OWN_VIEWS = {
+  overview: overviewView, profile: profileView, approvals: approvalsView, audit: auditView, tools: toolsView,
 };
 
-function declaredView({ name, plural, about, searched }) {
-  const words = label(plural).toLowerCase();
-  return [lookOf(name).view, recordsView(name, {
-    title: label(plural), about: asText(about), searched,
-    nothingYet: () => [`No ${words} yet`, `This project's ${words} are listed here once there are any.`],
-  })];
-}
+/** In order. A kind that is not named here comes at `…`. */
+const MENU = [
+  ["", ["overview"]],
+  ["Watched", ["sessions", "lessons", "errors", "commits"]],
+  ["Knowledge", ["decisions", "memories", "goals", "commitments", "profile", "…"]],
+  ["Oversight", ["approvals", "audit", "tools"]],
+];
 
-/** Every kind without a tailored view gets a plain one, after those. */
+/** What follows `g` on the keyboard. */
+const VIEW_KEYS = {
+  overview: "o", sessions: "s", lessons: "n", errors: "e", decisions: "d", memories: "m", goals: "g", commitments: "c",
+  profile: "p", approvals: "a", audit: "l", tools: "t",
+};
+
 function offeredViews() {
-  const [knowledge, oversight] = [false, true].map((live) => (
-    Object.entries(VIEWS).filter(([, view]) => Boolean(view.liveOnly) === live)));
-  const declared = (state?.kinds ?? []).filter(({ name }) => !Object.hasOwn(TAILORED, name)).map(declaredView);
-  return [...knowledge, ...declared, ...(source.live ? oversight : [])];
+  const ofKinds = (state?.kinds ?? DECLARED_KINDS).map((kind) => [lookOf(kind.name).view, recordsView(kind)]);
+  const views = new Map([...ofKinds, ...Object.entries(OWN_VIEWS)]);
+  const unnamed = [...views.keys()].filter((name) => MENU.every(([, names]) => !names.includes(name)));
+  return MENU.filter(([group]) => source.live || group !== "Oversight").flatMap(([group, names]) => names
+    .flatMap((name) => (name === "…" ? unnamed : name))
+    .map((name, index) => [name, { ...views.get(name), key: VIEW_KEYS[name], group: !index && group }]));
 }
 
 const currentView = () => offeredViews().find(([name]) => name === route.view)[1];
+
+function menu() {
+  return offeredViews().map(([name, view]) => [
+    view.group && h("p", view.group),
+    h("a", { href: href(name), "aria-current": name === route.view && "page" },
+      icon(name), h("span.grow", view.title), view.tally?.()),
+  ]);
+}
+
+const NAME_CHARS = 22;
+
+/** As much of the end of a project's name as tells it from the others. */
+function distinctName(project) {
+  const parts = project.split("/");
+  const tails = parts.map((_, index) => parts.slice(-index - 1).join("/"));
+  const isOwn = (tail) => tail
+    && state.projects.every(({ name }) => name === project || !`/${name}`.endsWith(`/${tail}`));
+  return tails.find(isOwn) ?? (project || shortName(project));
+}
+
+/** A long name loses the start that it shares with another, so that the difference is in sight. */
+function fittedName(name, all) {
+  const shared = (other) => [...name].findIndex((letter, index) => letter !== other[index]);
+  const differsAt = Math.max(0, ...all.filter((other) => other !== name).map(shared));
+  const from = Math.min(differsAt, name.length - NAME_CHARS + 7);
+  return name.length > NAME_CHARS && differsAt > 10 ? `${name.slice(0, 6)}…${name.slice(from)}` : name;
+}
+
+function switcher() {
+  const names = state.projects.map(({ name }) => distinctName(name));
+  const onchange = (event) => go(href(route.view, "", { project: event.target.value }));
+  return h("select", { "aria-label": "Project", title: state.project, onchange },
+    state.projects.map(({ name, waiting }, index) => (
+      h("option", { value: name, title: name, selected: name === state.project }, fittedName(names[index], names),
+        waiting > 0 && name !== state.project && ` (${waiting} waiting)`))));
+}

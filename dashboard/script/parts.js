@@ -1,10 +1,10 @@
 // Parts that the views share
 
 const TONES = {
-  good: ["active", "resolved", "completed", "allowed", "run"],
-  warn: ["recurring", "due", "warned", "warn", "conflict"],
-  bad: ["unresolved", "denied", "halted", "deny", "forbid"],
-  info: ["proposed", "approved", "propose", "ask", "global"],
+  good: ["active", "resolved", "completed", "allowed", "run", "passed", "moved"],
+  warn: ["recurring", "due", "warned", "warn", "conflict", "held", "faded", "stale"],
+  bad: ["unresolved", "denied", "halted", "deny", "forbid", "failed"],
+  info: ["proposed", "approved", "propose", "ask", "global", "rule", "taught"],
 };
 const toneOf = (word) => Object.keys(TONES).find((tone) => TONES[tone].includes(word)) ?? "plain";
 const badge = (word, text = label(word)) => h(`span.badge.${toneOf(word)}`, text);
@@ -16,10 +16,14 @@ const meta = (...items) => h(".meta", present(items).map((item) => (item instanc
 const code = (text) => text && h("code", asText(text));
 const when = (stamp) => stamp && h("time", { datetime: stamp, title: new Date(stamp).toLocaleString() },
   relative(stamp));
+const clock = (stamp) => stamp && h("span", { title: new Date(stamp).toLocaleString() },
+  new Date(stamp).toLocaleTimeString(undefined, { timeStyle: "short" }));
 const card = (title, aside, ...content) => h("section.card", h("header", h("h2", title), aside), content);
 const section = (title, content) => content && h("section.stack.tight", h("h3", title), content);
 const listOf = (selector, items, draw) => items?.length > 0 && h(selector, items.map(draw));
 const bullets = (items) => listOf("ul.bullets", items, (item) => h("li.prose", asText(item)));
+const fileList = (files) => listOf(".wrap", files, (file) => h("code.badge.plain", asText(file)));
+const seeAll = (view, text = "View all") => h("a.small.strong", { href: href(view) }, text);
 
 function button(text, onclick, style = "", name = null) {
   return h(`button.button${style}`, { type: "button", onclick, "aria-label": name, title: name }, text);
@@ -44,11 +48,13 @@ function table(style, columns, rows) {
   return h(".scrolls", h(`table${style}`, h("thead", h("tr", headings)), h("tbody", rows)));
 }
 
+const FIRST_PAGE = { page: "", before: "", offset: "" };
+
 function searchBox(name, parameter) {
   const onsubmit = (event) => {
     event.preventDefault();
     lastSearch = null;
-    go(href(route.view, "", { ...route.filters, [parameter]: $("search").value.trim(), page: "", before: "" }));
+    go(href(route.view, "", { ...route.filters, [parameter]: $("search").value.trim(), ...FIRST_PAGE }));
   };
   const oninput = (event) => !event.target.value && route.filters[parameter] && onsubmit(event);
   const value = route.filters[parameter];
@@ -58,7 +64,7 @@ function searchBox(name, parameter) {
 
 function filterMenu(name, parameter, options) {
   const onchange = (event) => go(href(route.view, "", {
-    ...route.filters, [parameter]: event.target.value, before: "",
+    ...route.filters, [parameter]: event.target.value, ...FIRST_PAGE,
   }));
   const chosen = route.filters[parameter] ?? "";
   return h("select", { "aria-label": name, onchange },

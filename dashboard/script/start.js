@@ -19,13 +19,19 @@ async function openExport(file) {
   await navigate();
 }
 
-/** Takes the token out of the address, so that neither a copied link nor a bookmark holds it. */
+/**
+ * Takes the token out of the address, so that neither a copied link nor a bookmark holds it. An earlier run's URL
+ * must not displace a token that works, so a new one is tried before it is kept.
+ */
 async function signIn() {
   const { token, ticket } = Object.fromEntries(new URLSearchParams(location.hash.startsWith("#/") ? ""
     : location.hash.slice(1)));
-  if (token || ticket) history.replaceState(null, "", "#/");
+  if (token || ticket) history.replaceState(null, "", source ? href(route.view, route.id, route.filters) : "#/");
   const traded = ticket && await fetch("token", { method: "POST", headers: bearer(ticket) });
-  const known = remembered("token", traded?.ok ? (await traded.json()).token : token);
+  const [given, kept] = [traded?.ok ? (await traded.json()).token : token, remembered("token")];
+  const mayWork = (secret) => liveSource(secret).ask("pulse").then(() => true, (problem) => !problem.locked);
+  const isNew = given && given !== kept && (!(kept || source) || await mayWork(given));
+  const known = isNew ? remembered("token", given) : kept;
   if (known) source = liveSource(known);
   if (source) showLink("good", "Live");
   else showLocked();
@@ -35,7 +41,7 @@ async function navigate() {
   if (!fromDisk && (!source || !location.hash.startsWith("#/"))) await signIn();
   if (!source) return;
   route = readRoute();
-  $("dialog").close();
+  closeDialog();
   await render(true);
 }
 
@@ -66,12 +72,17 @@ function start() {
     if (document.activeElement.closest("#app") || $("dialog").open) return;
     $($("detail").checkVisibility() ? "detail" : "body").focus({ preventScroll: true });
   });
+  guardClicks();
   addEventListener("hashchange", navigate);
   addEventListener("keydown", onKey);
   setInterval(() => {
     for (const time of document.querySelectorAll("time")) time.textContent = relative(time.dateTime);
   }, 30_000);
-  if (!fromDisk) return navigate().finally(() => setTimeout(poll, POLL_MS));
+  if (!fromDisk) {
+    // Another tab has opened a new run's URL.
+    addEventListener("storage", ({ key }) => key === "token" && signIn().then(() => source && render()));
+    return navigate().finally(() => setTimeout(poll, POLL_MS));
+  }
   for (const type of ["dragover", "dragleave", "drop"]) {
     addEventListener(type, (event) => {
       event.preventDefault();

@@ -30,3 +30,10 @@ function relative(stamp) {
   const [unit, size] = units.find(([, size]) => Math.abs(ms) >= size) ?? [];
   return unit ? new Intl.RelativeTimeFormat("en").format(Math.round(ms / size), unit) : "just now";
 }
+
+function dayName(stamp) {
+  const date = new Date(stamp);
+  const recent = ["Today", "Yesterday"].find((_, daysAgo) => date.toDateString() === midnight(daysAgo).toDateString());
+  const year = date.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+  return recent ?? date.toLocaleDateString(undefined, { weekday: "long", month: "long", day: "numeric", year });
+}

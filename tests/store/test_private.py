@@ -9,7 +9,7 @@ import pytest
 from tests.support.kinds import DIARY, changing, declare, records_of
 from tests.support.programs import git, make_repository
 from toolcrib.interfaces.cli.transfer import _export
-from toolcrib.interfaces.dashboard import knowledge
+from toolcrib.interfaces.dashboard import frame, knowledge, lists, overview
 from toolcrib.interfaces.dashboard.visit import Visit
 from toolcrib.recall.query import Query
 from toolcrib.store import tokens
@@ -41,10 +41,10 @@ def everything_shown(crib):
         "search": str(crib.runtime.recall.search(records_of(crib), Query("raise", ["diary"]), print)),
         "links": str(DIARY.linking(records_of(crib), "files", ["pay.py"])),
         "export": json.dumps(list(exported(crib.runtime.database, records_of(crib).scope))),
-        "list": page(knowledge.page_of_records, kind="diary"),
-        "lookup": page(knowledge.lookup, ids=["diary-001"]),
+        "list": page(lists.page_of_records, kind="diary"),
+        "lookup": page(lists.lookup, ids=["diary-001"]),
         "related": page(knowledge.record, id="mem_001"),
-        "overview": page(knowledge.overview, since="2026-01-01"),
+        "overview": page(overview.overview, since="2026-01-01"),
     }
 
 
@@ -52,7 +52,7 @@ def test_only_its_author_sees_it(team):
     ada, bob = team
     assert [way for way, shown in everything_shown(ada).items() if SECRET not in shown] == []
     assert [way for way, shown in everything_shown(bob).items() if SECRET in shown] == []
-    states = [knowledge.state(Visit(crib.runtime, crib.caller, {})) for crib in team]
+    states = [frame.state(Visit(crib.runtime, crib.caller, {})) for crib in team]
     assert [state["counts"]["diary"] for state in states] == [{"active": 1}, {}]
     assert [each["name"] for each in states[1]["projects"]] == [bob.caller.project]
 

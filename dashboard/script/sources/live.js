@@ -1,7 +1,8 @@
-// Sources. Both answer `ask(name, question)` alike; only the live one can change anything.
+// The live source. It and an export answer `ask(name, question)` alike; only this one can change anything.
 
 const PAGE = 50;
 const CHART_DAYS = 30;
+const bearer = (secret) => ({ Authorization: `Bearer ${secret}` });
 
 function liveSource(token) {
   async function ask(name, question = {}) {
@@ -11,14 +12,8 @@ function liveSource(token) {
     });
     if (!response.ok) throw Object.assign(new Error(await response.text()), { locked: response.status === 401 });
     const answer = await response.json();
-    if (answer.error) throw new Error(answer.message);
+    if (answer.error) throw Object.assign(new Error(answer.message), { isStale: "current_version" in answer });
     return answer;
   }
-  async function search(kind, query) {
-    const found = await ask("call", { tool: "read_memory_search", arguments: { query, kinds: [kind], limit: 25 } });
-    return { ids: found.results.map((result) => result.id), notices: found.notices ?? [] };
-  }
-  return { live: true, ask, search };
+  return { live: true, ask };
 }
-
-const bearer = (secret) => ({ Authorization: `Bearer ${secret}` });

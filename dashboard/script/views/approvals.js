@@ -1,4 +1,7 @@
-const picked = new Set();
+// Approvals
+
+const DECIDED_AT_ONCE = 10;
+const waitingHere = () => state.projects.find(({ name }) => name === state.project).waiting;
 
 const approvalsView = {
   title: "Approvals",
@@ -9,13 +12,14 @@ const approvalsView = {
     const ids = proposals.map(({ id }) => id);
     const elsewhere = state.projects.filter(({ name, waiting }) => waiting && name !== state.project);
     const hint = elsewhere.length > 0 && h("p.muted.prose", "Also waiting in ", elsewhere.map(({ name }, index) => [
-      index > 0 && ", ", h("a", { href: href("approvals", "", { project: name }) }, shortName(name))]), ".");
+      index > 0 && ", ", h("a", { href: href("approvals", "", { project: name }) }, distinctName(name))]), ".");
     if (!ids.length) {
       return { body: empty("approvals", "Nothing is waiting",
         "Run an unattended agent in auto mode, and what it wants to keep waits here for your decision.",
         code("toolcrib install claude-code --mode auto"), hint) };
     }
-    const chosen = ids.filter((id) => picked.has(id));
+    pickingIn(href("approvals"));
+    const chosen = proposals.filter(({ id }) => picked.has(id));
     const together = [
       button("Reject selected", () => reject(chosen), ".compact"),
       button("Approve selected", () => approve(chosen), ".compact.primary"),
@@ -23,34 +27,72 @@ const approvalsView = {
     for (const each of together) each.disabled = !chosen.length;
     const summary = chosen.length ? `${chosen.length} of ${ids.length} selected` : count(ids.length, "proposal");
     return { body: h(".stack", h("section.card",
-      h("header", pickBox("Select all", ids), h("h2", summary), h(".line", together)),
-      listOf("ul.rows", proposals, proposalRow)), hint) };
+      h("header.sticky", pickBox("Select all", ids), h("h2", summary), h(".line", together)),
+      listOf("ul.rows", proposals, (proposal) => proposalRow(proposal, proposals))), hint) };
   },
 };
 
-function pickBox(name, ids) {
-  const onchange = ({ target }) => {
-    for (const id of ids) target.checked ? picked.add(id) : picked.delete(id);
-    paint(true);
-  };
-  return h("input", { type: "checkbox", "aria-label": name, checked: ids.every((id) => picked.has(id)), onchange });
+/** Oldest first, a few at a time. `seen` accepts one stale proposal as it was shown. */
+async function decide(verb, proposals, seen = "") {
+  const { project } = route;
+  const outcomes = new Map();  // also of those that fell with another
+  await inSteps(verb === "approve" ? "Approving" : "Rejecting", proposals, DECIDED_AT_ONCE, async (some) => {
+    const ids = some.map(({ id }) => id).filter((id) => !outcomes.has(id));
+    const answer = await source.ask("decide", { action: verb, ids, seen, project });
+    for (const each of answer.outcomes) outcomes.set(each.id, each);
+  });
+  const { failed = [], decided = [] } = Object.groupBy(outcomes.values(),
+    ({ problem }) => (problem ? "failed" : "decided"));
+  for (const { id } of decided) picked.delete(id);
+  const only = decided.length === 1 && proposals.find(({ id }) => id === decided[0].id);
+  const what = only ? `${only.id}: ${only.summary.slice(0, 160)}` : `${count(decided.length, "proposal")}.`;
+  if (decided.length) {
+    toast(`${verb === "approve" ? "Approved" : "Rejected"} ${what}`, "good",
+      takeBack(decided.map((each) => each.change_id), project));
+  }
+  const why = ({ id, problem, stale }) => `${id}: ${stale ? `${stale} Read it, and approve it alone.` : problem}`;
+  const more = failed.length > 3 ? [`And ${number(failed.length - 3)} more.`] : [];
+  if (failed.length) toast([...failed.slice(0, 3).map(why), ...more].join("\n"), "bad");
 }
 
-function proposalRow({ id, tool, arguments: given, author, reason, status, created_at: at }) {
-  const target = Object.entries({ mem: "memories", err: "errors", "dt-": "decisions", goa: "goals" });
-  const value = (name, text) => {
-    const [, view] = (/(^|_)(id|by)$/.test(name) && target.find(([start]) => text.startsWith(start))) || [];
-    if (view) return h("a.mono", { href: href(view, text) }, text);
-    if (text.length > 600) return h("details", h("summary", `${text.slice(0, 120)}…`), text);
-    return ["command", "error_output"].includes(name) ? code(text) : text;
-  };
-  const rank = ([name]) => -["id", "title", "text", "command", "root_cause"].includes(name);
-  const shown = Object.entries(given).sort((a, b) => rank(a) - rank(b));
-  return h("li.proposal", pickBox(`Select ${id}`, [id]),
+const approve = (proposals, seen) => once(`approve ${proposals[0].id}`, () => decide("approve", proposals, seen));
+
+const reject = (proposals) => openForm({
+  title: `Reject ${proposals.length === 1 ? proposals[0].id : count(proposals.length, "proposal")}?`, verb: "Reject",
+  note: `${proposals.length === 1 ? `${proposals[0].summary} ` : ""}A rejected call is deleted without being run, and `
+    + "so are those that build on it. This can't be undone.",
+  submit: () => decide("reject", proposals),
+});
+
+/** Those of its arguments that name a record, or that the summary had to cut short or escape. */
+function proposalArguments({ id, arguments: given, summary }) {
+  const viewOf = (text) => state.kinds.find(({ id_prefix: prefix }) => text.replace(/[-_]?\d+$/, "") === prefix);
+  return facts(Object.entries(given).map(([name, value]) => {
+    const text = asText(value);
+    const kind = /(^|_)(id|by)$/.test(name) && viewOf(text);
+    if (kind) return [label(kind.name), h("a.mono", { href: href(lookOf(kind.name).view, text) }, text)];
+    const isTold = [value].flat().every((each) => summary.includes(asText(each)));
+    const drawn = ["command", "error_output"].includes(name) ? h("pre", text) : prose(text);
+    return [label(name), !isTold && name !== "expected_version" && folded(`${id} ${name}`, text, drawn)];
+  }));
+}
+
+function proposalRow(proposal, all) {
+  const { id, tool, author, reason, status, summary, needs, blocked, stale, diff: changes, seen } = proposal;
+  const chain = all.filter((each) => each === proposal || needs.includes(each.id));
+  const line = (text) => h({ "+": "ins", "-": "del" }[text[0]] ?? "span", `${text}\n`);
+  const accept = stale ? button("Approve anyway", () => approve([proposal], seen), ".compact", `Approve anyway: ${id}`)
+    : button("Approve", () => approve([proposal]), ".compact.primary", `Approve ${id}`);
+  return h("li.proposal", { "data-of": `${id} ${stale && seen}` },
+    pickBox(`Select ${id}`, [id], all.map((each) => each.id)),
     h(".grow.stack.tight",
-      h(".wrap", h("h3", toDo(tool)), status === "running" && badge("running"),
-        meta(code(id), code(tool), author, when(at), reason.startsWith("rollback") && reason)),
-      facts(shown.map(([name, each]) => [label(name), value(name, asText(each))]))),
-    h(".line", button("Reject", () => reject([id]), ".compact", `Reject ${id}`),
-      button("Approve", () => approve([id]), ".compact.primary", `Approve ${id}`)));
+      h("div", h("h3.prose", summary), meta(status === "running" && badge("running"), code(id), code(tool), author,
+        when(proposal.created_at), reason.startsWith("rollback") && reason)),
+      proposalArguments(proposal),
+      blocked && h("p.muted.small", blocked),
+      stale && h(".callout.warn", h("p", stale), changes && h("pre.patch", changes.split("\n").map(line)))),
+    h(".line", button("Reject", () => reject([proposal]), ".compact", `Reject ${id}`),
+      needs.length ? button(`Approve all ${chain.length}`, () => approve(chain), ".compact",
+        `Approve ${id} with ${asText(needs)}`)
+        : !blocked && accept));
 }

@@ -1,94 +1,142 @@
-// A search is a logged call that counts as use, so it runs once. A refresh only looks its results up again.
+// The view of a kind: its list with tabs, filters and search, beside the chosen record.
+// A view's `load` fetches, and its `draw` gives {tools, body, detail}.
+
+const FACET_NAMES = { tags: "tag", authored_by: "committer" };
+const liveCount = (counts, statuses) => sum(Object.entries(counts)
+  .filter(([status]) => (statuses ? statuses.includes(status) : status !== "forgotten")).map(([, many]) => many));
+const total = (kind, statuses) => liveCount(state.counts[kind], statuses);
+
+// Ranking is a logged call, so it runs once for a search. The list itself is read again after each change.
 let lastSearch = null;
 
-async function searchResults(kind, query) {
+function ranking(kind, query) {
   const key = JSON.stringify([route.project, kind, query]);
-  if (lastSearch?.key !== key) lastSearch = { key, found: source.search(kind, query) };
-  const { ids, notices } = await lastSearch.found;
-  return { ...await source.ask("lookup", { ids: [...new Set([query.toLowerCase().slice(0, 40), ...ids])] }), notices };
+  const unranked = ({ message }) => ({ notices: [`Only the exact words were looked for. ${message}`] });
+  if (lastSearch?.key !== key) lastSearch = { key, found: source.ask("search", { kind, query }).catch(unranked) };
+  return lastSearch.found;
 }
 
 // The record that stands in while none is chosen. It stays put as newer ones arrive.
 let standIn = {};
 
-function recordsView(kind, { title, about, add, nothingYet, searched = true }) {
-  const { view } = lookOf(kind);
+function recordsView(kind) {
+  const look = lookOf(kind.name);
+  const { view } = look;
+  const [title, facets] = [label(kind.plural), [...kind.facets, "author"]];
+  const ownTabs = look.tabs.filter(({ liveOnly }) => source.live || !liveOnly);
+  const ownTab = () => ownTabs.find(({ name }) => name === route.filters.status);
   const pageNumber = () => Math.max(0, Math.min(parseInt(route.filters.page, 10) || 0, 1e6));
+  const listAt = (changes, id = "") => href(view, id, { ...route.filters, versions: "", ...changes });
 
   async function load() {
-    const { q: query, status } = route.filters;
-    if (kind === "memory" && status === "conflicts") return source.ask("conflicts");
-    const list = await (query ? searchResults(kind, query)
-      : source.ask("records", { kind, statuses: status ? [status] : [], offset: pageNumber() * PAGE }));
-    const place = href(view, "", route.filters);
-    if (standIn.place !== place || !list.records.some(({ id }) => id === standIn.id)) {
-      standIn = { place, id: list.records[0]?.id };
+    const { q: query = "", status } = route.filters;
+    if (ownTab()?.load) return { own: await ownTab().load() };
+    const { notices = [], ...ranked } = query && kind.searched ? await ranking(kind.name, query) : {};
+    const question = {
+      kind: kind.name, query, ...ranked, statuses: status && !ownTab() ? [status] : [], mark: ownTab()?.mark,
+      filters: Object.fromEntries(facets.map((name) => [name, route.filters[name]])),
+    };
+    let offset = pageNumber() * PAGE;
+    let list = await source.ask("records", { ...question, offset });
+    if (offset >= list.total && list.total) {  // the last page has emptied
+      offset = (Math.ceil(list.total / PAGE) - 1) * PAGE;
+      list = await source.ask("records", { ...question, offset });
+    }
+    if (standIn.place !== listAt() || !list.records.some(({ id }) => id === standIn.id)) {
+      standIn = { place: listAt(), id: list.records[0]?.id };
     }
     const id = route.id || standIn.id;
-    const detail = id && await source.ask("record", { id }).catch((problem) => ({ problem }));
-    return { ...list, detail };
+    const detail = id && await source.ask("record", { id, versions: versionsShown() })
+      .catch((problem) => ({ problem }));
+    return { ...list, question, offset, notices: [...notices, ...list.notices ?? []], detail };
   }
 
-  function tabs() {
-    const statuses = Object.keys(state.counts[kind]).sort((a, b) => (a === "forgotten") - (b === "forgotten"));
+  function tabs({ counts = state.counts[kind.name], marks = {} }) {
+    const order = [...kind.statuses, "forgotten"];
+    const statuses = Object.keys(state.counts[kind.name]).sort((a, b) => order.indexOf(a) - order.indexOf(b));
     const tab = (status, text, many) => h("a", {
-      href: href(view, "", { status }),
-      "aria-current": !route.filters.q && (route.filters.status ?? "") === status && "true",
+      href: listAt({ status, page: "" }), "aria-current": (route.filters.status ?? "") === status && "true",
     }, text, many != null && h("span", number(many)));
-    return h("nav.tabs", { "aria-label": "Filter by status" }, tab("", "All", total(kind)),
-      statuses.map((status) => tab(status, label(status), total(kind, [status]))),
-      kind === "memory" && tab("conflicts", "Conflicts"));
+    return h("nav.tabs", { "aria-label": "Filter by status" }, tab("", "All", liveCount(counts)),
+      statuses.filter((status) => kind.statuses.length > 1 || status === "forgotten")
+        .map((status) => tab(status, label(status), counts[status] ?? 0)),
+      ownTabs.map(({ name, title: text, mark }) => tab(name, text, marks[mark])));
   }
 
-  function pager(shown) {
-    const [page, { status }] = [pageNumber(), route.filters];
-    const [first, all] = [page * PAGE, total(kind, status && [status])];
-    const turn = (text, to) => h("a.button.compact", { href: href(view, "", { status, page: to }) }, text);
+  /** A filter that every row passes is not offered. */
+  function filters({ facets: offered, total: all }) {
+    const menus = facets.map((name) => {
+      const [values, chosen] = [offered[name] ?? [], route.filters[name]];
+      if (!chosen && (!values.length || (values.length === 1 && values[0][1] >= all))) return null;
+      const word = FACET_NAMES[name] ?? label(name).toLowerCase();
+      const spelled = name === "client" ? clientName : String;
+      const options = values.map(([value, many]) => [value, `${spelled(value)} (${number(many)})`]);
+      const missing = chosen && values.every(([value]) => value !== chosen) ? [[chosen, chosen]] : [];
+      return filterMenu(label(word), name, [["", `Any ${word}`], ...missing, ...options]);
+    });
+    return listOf(".filters", present(menus), (menu) => menu);
+  }
+
+  function pager({ records, total: all, offset }) {
+    const words = route.filters.q ? ["Previous", "Next"] : ["Newer", "Older"];
+    const turn = (text, by) => h("a.button.compact", { href: listAt({ page: offset / PAGE + by }) }, text);
     return all > PAGE && h(".line.pager",
-      h("span.grow.muted.small", `${number(first + 1)}–${number(first + shown)} of ${number(all)}`),
-      page > 0 && turn("Newer", page - 1), first + PAGE < all && turn("Older", page + 1));
+      h("span.grow.muted.small", `${number(offset + 1)}–${number(offset + records.length)} of ${number(all)}`),
+      offset > 0 && turn(words[0], -1), offset + PAGE < all && turn(words[1], 1));
   }
 
-  function entry(record, current) {
-    return h("li", h("a.entry", { href: href(view, record.id, route.filters), "aria-current": current && "true" },
-      h(record.kind === "error" ? ".clamp.mono" : ".clamp", titleOf(record)),
-      meta((record.status !== "active" || kind === "decision") && badge(record.status),
-        !record.project && badge("global"), code(record.id), lookOf(record.kind).meta(record), h("span.grow"),
-        when(record.updated_at))));
+  function rows({ records, detail }) {
+    const order = records.map(({ id }) => id);
+    const byDay = kind.timeline && !route.filters.q;
+    const timeOf = (record) => record.fields[kind.timeline] ?? record.updated_at;
+    const row = (record) => {
+      const gist = record.caveat || record.excerpt || look.gist?.(record);
+      return h("li.row", source.live && pickBox(`Select ${record.id}`, [record.id], order),
+        h("a.entry", { href: listAt({}, record.id), "aria-current": record.id === detail?.record?.id && "true" },
+          h(".clamp", heading(record)), gist && h(".clip.muted.small", gist instanceof Node ? gist : inline(gist)),
+          meta((record.status !== "active" || look.showsActive) && badge(record.status),
+            !record.project && badge("global"), code(record.id), look.meta(record), h("span.grow"),
+            !look.isUndated && (byDay ? clock : when)(timeOf(record)))));
+    };
+    if (!byDay) return listOf("ul", records, row);
+    return records.length > 0 && [...Map.groupBy(records, (record) => dayName(timeOf(record)))]
+      .map(([day, those]) => [h("h2.day", day), listOf("ul", those, row)]);
   }
 
-  function draw({ records, conflicts, notices = [], detail }) {
-    const { q: query } = route.filters;
+  function nothing() {
+    if (route.filters.q) return empty("search", "Nothing matches", "Try other words, or another tab.");
+    const isFiltered = facets.some((name) => route.filters[name]);
+    return empty(view, ...(!isFiltered && ownTab()?.nothing) || ["Nothing here", "Choose another filter."]);
+  }
+
+  function draw(list) {
+    const { own, detail } = list;
     const tools = [
-      searched && searchBox(`Search ${title.toLowerCase()}`, "q"),
-      add && action([icon("add"), add[0]], add[1], ".primary"),
+      searchBox(`Search ${title.toLowerCase()}`, "q"), look.add
+        && action([icon("add"), look.add[0]], look.add[1], ".primary"),
     ];
-    if (conflicts) return { tools, body: [tabs(), conflictList(conflicts)] };
-    if (!Object.keys(state.counts[kind]).length && !detail) return { tools, body: empty(view, ...nothingYet()) };
-    const nothing = query ? empty("search", "Nothing matches", "Try other words, or clear the search.")
-      : empty(view, "Nothing here", "Choose another filter.");
-    const back = h("a.button.quiet.compact.back", { href: href(view, "", route.filters) }, icon("back"), title);
+    if (own) return { tools: tools[1], body: [tabs({}), ownTab().draw(own)] };
+    if (!Object.keys(state.counts[kind.name]).length && !detail) {
+      const words = title.toLowerCase();
+      return { tools: tools[1], body: source.live
+        ? look.offer?.() || empty(view, look.emptyTitle ?? `No ${words} yet`, ...look.nothingYet())
+        : empty(view, `No ${words}`, "This export holds none for this project.") };
+    }
+    pickingIn(listAt({ page: "" }));
+    const notices = [...list.notices, ...list.is_nearest ? ["Nothing matches well. These come nearest."] : []];
+    const back = h("a.button.quiet.compact.back", { href: listAt() }, icon("back"), title);
+    const shown = () => (detail.problem || detail.record.kind === "profile"
+      ? empty("search", "No such record", detail.problem?.message ?? "Look under Profile.") : recordDetail(detail));
     return {
       tools,
       body: [
-        tabs(), notices.map((notice) => h("p.entry.muted.small", notice)),
-        listOf("ul", records, (record) => entry(record, record.id === detail?.record?.id)) || nothing,
-        !query && records.length > 0 && pager(records.length),
+        tabs(list), filters(list), list.total > 0 && selectionBar(kind, list, list.question),
+        notices.map((notice) => h("p.notice.muted.small", notice)), rows(list) || nothing(), pager(list),
       ],
-      detail: detail && h(".stack", back, detail.problem || !lookOf(detail.record.kind).content
-        ? empty("search", "No such record", detail.problem?.message ?? "Look under Profile.") : recordDetail(detail)),
+      detail: detail && h(".stack", { "data-of": detail.record?.id, "data-version": detail.record?.version }, back,
+        shown()),
     };
   }
-  return { title, about: () => about, load, draw, tally: () => h("span.muted.small", number(total(kind))) };
-}
-
-function conflictList(conflicts) {
-  const side = (name, memory, other) => h(".stack.tight",
-    meta(badge(name), h("a.mono", { href: linkTo(memory) }, memory.id), memory.author, when(memory.created_at)),
-    prose(memory.text), h("div", keepButton(memory, other)));
-  const pairs = listOf("ul.rows", conflicts, ({ newer, older }) => (
-    h("li.proposal", h(".pair.grow", side("older", older, newer), side("newer", newer, older)))));
-  return pairs ? h(".stack", card("Memories that seem to disagree",
-    h("span.muted.small", "Keeping one supersedes the other."), pairs))
-    : empty("done", "No conflicts", "When a new memory contradicts an older one, the pair is listed here.");
+  const tally = () => h("span.muted.small", number(total(kind.name)));
+  return { title, about: () => asText(kind.about), load, draw, tally };
 }

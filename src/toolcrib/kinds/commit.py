@@ -63,6 +63,7 @@ COMMIT: Kind[Commit] = Kind(
     line=_line,
     about="The messages and files of the commits that were learned from git.",
     view=lambda _, commit: {"text": _line(commit), **commit.fields},
+    facets=("authored_by",),
     title="subject",
     details=("sha", "authored_by", "body", "files"),
 )

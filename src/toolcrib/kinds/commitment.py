@@ -56,4 +56,5 @@ COMMITMENT: Kind[Commitment] = Kind(
     schema=Commitment,
     statuses=(ACTIVE, RETIRED),
     brief=Section("Commitments due", 30, _due),
+    about="Standing promises that come due again.",
 )

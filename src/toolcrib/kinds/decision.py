@@ -62,6 +62,8 @@ DECISION: Kind[Decision] = Kind(
     on_prompt=True,
     brief=Section("Decisions", 50, lambda records, _: records.newest(DECISION.name, PER_SECTION, DECISION.current)),
     line=_line,
+    about="What was settled, and why.",
+    facets=("category",),
     title="title",
     details=("decision", "rationale", "context", "alternatives", "consequences", "files", "notes"),
 )

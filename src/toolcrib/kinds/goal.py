@@ -87,6 +87,7 @@ GOAL: Kind[Goal] = Kind(
     displaced=SET_ASIDE,
     identity=("goal",),
     brief=Section("Goal", 10, _brief),
+    about="Each author has one current goal in each worktree.",
     title="goal",
     outline=_outline,
 )

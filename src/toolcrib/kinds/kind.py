@@ -70,6 +70,8 @@ class Kind(Layout, Generic[Fields]):
     about: str = ""  # a sentence under the heading of its view in the dashboard
     title: str = ""  # the field that heads it in a list; else its text does
     details: tuple[str, ...] = ()  # the fields that a person is shown under the title
+    facets: tuple[str, ...] = ()  # the fields that the dashboard's list can be filtered by, besides the author
+    timeline: str = ""  # the field with the time by which that list is sorted and split into days
     bulky: tuple[str, ...] = ()  # the fields that a list leaves out
     outline: Callable[[Records, Record], list[str]] | None = None  # its Markdown lines, in place of title and details
     view: Callable[[Records, Record], dict[str, Any]] | None = None  # what replies show in place of its fields
@@ -77,9 +79,11 @@ class Kind(Layout, Generic[Fields]):
     def __post_init__(self) -> None:
         linked = (link.relation for link in self.links if not (link.read or link.read_text))
         named = {*self.required, *self.defaults, *self.identity, *self.running, *self.details, *self.bulky, *linked}
-        unknown = {*named, self.title} - {*self.schema.__annotations__, ""}
+        unknown = {*named, *self.facets, self.title, self.timeline} - {*self.schema.__annotations__, ""}
         if unknown := unknown | ({*self.current, self.displaced} - {*self.statuses, ""}):
             raise ValueError(f"The kind '{self.name}' names fields or statuses that it lacks: {sorted(unknown)}")
+        if self.on_branch:
+            object.__setattr__(self, "facets", tuple(dict.fromkeys((*self.facets, "branch"))))
         if passages := self.passages:
             object.__setattr__(self, "text", lambda fields: _joined(passages(self.filled(fields))))
 
@@ -162,10 +166,12 @@ class Kind(Layout, Generic[Fields]):
         return lines
 
     def description(self) -> dict[str, Any]:
-        """What the dashboard needs to draw a kind that it has no view of its own for."""
-        told = ("name", "plural", "about", "searched", "title", "details")
+        """What the dashboard draws its lists and records from."""
+        told = ("name", "plural", "about", "searched", "title", "details", "facets", "timeline", "statuses", "running")
         linked = [link.relation for link in self.links if link.to == "record"]
-        return {name: getattr(self, name) for name in told} | {"links": linked}
+        prefix = self.id_format.partition("{")[0].rstrip("-_")
+        more = {"links": linked, "defaults": dict(self.defaults), "own_text": not self.text, "id_prefix": prefix}
+        return {name: getattr(self, name) for name in told} | more
 
     def _known(self, status: str | None) -> str | None:
         if status and status not in (*self.statuses, FORGOTTEN):

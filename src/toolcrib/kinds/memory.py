@@ -132,5 +132,7 @@ MEMORY: Kind[Memory] = Kind(
     on_prompt=True,
     brief=Section("Notes", 70, _weightiest),
     dated=lambda memory: memory.updated_at,
+    about="Facts, rules and preferences that reach later sessions.",
+    facets=("tags", "source"),
     bulky=("metadata",),
 )

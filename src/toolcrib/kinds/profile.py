@@ -91,6 +91,7 @@ PROFILE: Kind[Profile] = Kind(
     links=(Link("sources", "record", read=_sources, quotes_target=True),),
     searched=False,  # its stored text may quote a memory that has been forgotten since
     brief=Section("Profile", 40, _brief),
+    about="Lasting preferences, in the words of the memories that state them.",
     outline=_outline,
     view=_view,
 )

@@ -8,7 +8,9 @@ from toolcrib.store.clock import stamp
 from toolcrib.store.database import Reader, placeholders
 from toolcrib.store.layouts import number_in, short_id
 from toolcrib.store.proposals import WAITING
-from toolcrib.store.records import Records
+from toolcrib.store.records import Record, Records, in_batches
+
+_RECENT_CALLS = 5000
 
 
 def pulse(reader: Reader) -> str:
@@ -22,6 +24,12 @@ def pulse(reader: Reader) -> str:
 
 def waiting_by_project(reader: Reader) -> dict[str, int]:
     return dict(reader.rows(f"SELECT project, COUNT(*) FROM proposals WHERE {WAITING} GROUP BY project"))
+
+
+def last_calls(reader: Reader) -> dict[str, str]:
+    """When each project was last called in, other than from a dashboard, among the store's latest calls."""
+    recent = f"number > (SELECT MAX(number) FROM audit) - {_RECENT_CALLS} AND via != 'dashboard'"
+    return dict(reader.rows(f"SELECT project, MAX(at) FROM audit WHERE {recent} GROUP BY project"))
 
 
 def last_changed_project(reader: Reader) -> str | None:
@@ -61,3 +69,22 @@ def undone_among(reader: Reader, change_ids: Sequence[str]) -> set[str]:
     numbers = [number_in("change", change_id) for change_id in change_ids]
     sql = f"SELECT number FROM changes WHERE undone_by IS NOT NULL AND number IN ({placeholders(numbers)})"
     return {short_id("change", number) for (number,) in reader.rows(sql, numbers)} if numbers else set()
+
+
+def sizes_of(reader: Reader, change_ids: Sequence[str]) -> dict[str, int]:
+    """How many records each change touched."""
+    return {change_id: count for change_id, _, count in _touched(reader, change_ids)}
+
+
+def touched_by(records: Records, change_ids: Sequence[str]) -> dict[str, tuple[Record, int]]:
+    """By change, the first record that it touched, if this view sees it, and how many it touched."""
+    rows = _touched(records.reader, change_ids)
+    found = records.by_seq(seq for _, seq, _ in rows)
+    return {change_id: (found[seq], count) for change_id, seq, count in rows if seq in found}
+
+
+def _touched(reader: Reader, change_ids: Sequence[str]) -> list[tuple[str, int, int]]:
+    sql = "SELECT change, MIN(record), COUNT(DISTINCT record) FROM versions WHERE change IN ({}) GROUP BY change"
+    batches = in_batches(number_in("change", change_id) for change_id in change_ids)
+    rows = (row for numbers in batches for row in reader.rows(sql.format(placeholders(numbers)), numbers))
+    return [(short_id("change", number), seq, int(count)) for number, seq, count in rows]

@@ -45,6 +45,8 @@ def entries(
     verdict: str | None = None,
     since: str | None = None,
     before: int | None = None,
+    slowest_first: bool = False,
+    offset: int = 0,
 ) -> list[dict[str, Any]]:
     """The newest entries first. `tool` may hold `*`; `before` is an entry's id; no project means all."""
     pattern = tool and tool.replace("\\", "\\\\").replace("%", r"\%").replace("_", r"\_").replace("*", "%")
@@ -58,8 +60,8 @@ def entries(
     given = {condition: value for condition, value in filters.items() if value}
     rows = reader.rows(
         f"SELECT number, {', '.join(_NAMES)} FROM audit WHERE {' AND '.join(given) or 'TRUE'} "
-        "ORDER BY number DESC LIMIT ?",
-        (*given.values(), limit),
+        f"ORDER BY {'duration_ms DESC, ' * slowest_first}number DESC LIMIT ? OFFSET ?",
+        (*given.values(), limit, offset),
     )
     return [dict(zip(["id", *_NAMES], row, strict=True)) for row in rows]
 
@@ -75,12 +77,12 @@ def session_totals(reader: Reader, project: str, session: str) -> tuple[int, int
     return int(totals[0]), int(totals[1]), int(totals[2])
 
 
-def slowest_tools(reader: Reader, project: str, limit: int) -> list[dict[str, Any]]:
+def slowest_tools(reader: Reader, project: str, limit: int, since: str = "") -> list[dict[str, Any]]:
     """By mean time. An approved call is left out, since its time includes the wait for a person."""
     rows = reader.rows(
         "SELECT tool, COUNT(*), AVG(duration_ms), MAX(duration_ms) FROM audit "
-        "WHERE project = ? AND verdict IN ('allowed', 'warned') GROUP BY tool ORDER BY 3 DESC LIMIT ?",
-        (project, limit),
+        "WHERE project = ? AND at >= ? AND verdict IN ('allowed', 'warned') GROUP BY tool ORDER BY 3 DESC LIMIT ?",
+        (project, since, limit),
     )
     return [
         {"tool": tool, "calls": calls, "mean_ms": round(mean, 1), "max_ms": most} for tool, calls, mean, most in rows

@@ -3,8 +3,8 @@
 import heapq
 from collections.abc import Iterator, Sequence
 
-from toolcrib.store.database import Params, Reader
-from toolcrib.store.records import FORGOTTEN, GLOBAL, PRIVATE_SIGN, Record, Records
+from toolcrib.store.database import Params, Reader, placeholders
+from toolcrib.store.records import FORGOTTEN, GLOBAL, PRIVATE_SIGN, Record, Records, in_batches
 
 _LISTED = "FROM records WHERE version > 0"
 
@@ -55,6 +55,27 @@ def latest(records: Records, kind: str, statuses: Sequence[str], limit: int, off
     seqs = [seq for _, seq in heapq.merge(*runs, reverse=True)][offset : offset + limit]
     found = records.by_seq(seqs)
     return [found[seq] for seq in seqs if seq in found]
+
+
+def revision(reader: Reader) -> int:
+    """That of the store's latest write."""
+    return int(reader.rows("SELECT MAX(value) FROM counters WHERE name = 'revision'")[0][0] or 0)
+
+
+def written_since(records: Records, kind: str, since: int) -> Iterator[Record]:
+    """The records of a kind with a later revision, forgotten ones too."""
+    visible, scope = records.visible()
+    # With a revision to start from, its index is the short way. `kind || ''` keeps the planner off the others.
+    test = "kind || '' = ?" if since > 0 else "kind = ?"
+    sql = f"SELECT seq FROM records WHERE revision > ? AND {test} AND {visible}"
+    for batch in in_batches(seq for (seq,) in records.reader.rows(sql, (since, kind, *scope))):
+        yield from records.by_seq(batch).values()
+
+
+def with_keys(records: Records, kind: str, keys: Sequence[str]) -> list[Record]:
+    """Forgotten ones too."""
+    batches = (records.where(f"key IN ({placeholders(each)}) AND kind = ?", (*each, kind)) for each in in_batches(keys))
+    return [record for batch in batches for record in batch]
 
 
 def changed_since(records: Records, kind: str, since: str) -> Iterator[Record]:

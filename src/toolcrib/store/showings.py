@@ -2,7 +2,7 @@
 
 import json
 from datetime import UTC, datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from toolcrib.store.clock import stamp
 from toolcrib.store.database import Database, Params
@@ -54,6 +54,15 @@ def of_session(records: Records, session_id: str) -> list[Showing]:
 def latest(records: Records, limit: int) -> list[Showing]:
     """Those of all the author's sessions in this project, newest first."""
     return _newest(records, "TRUE", (), limit)
+
+
+def totals(records: Records, since: str) -> dict[str, Any]:
+    """How much the hooks have said to the author's sessions in this project, in all and on each occasion."""
+    recent, params = f"FROM showings WHERE {_OWN} AND at >= ?", (records.scope.project, records.scope.author, since)
+    rows = records.reader.rows(f"SELECT occasion, COUNT(*), SUM(chars) {recent} GROUP BY occasion", params)
+    [(sessions,)] = records.reader.rows(f"SELECT COUNT(DISTINCT session_id) {recent}", params)
+    occasions = {occasion: {"times": int(times), "chars": int(chars)} for occasion, times, chars in rows}
+    return {"sessions": int(sessions), "chars": sum(int(row[2]) for row in rows), "occasions": occasions}
 
 
 def _newest(records: Records, condition: str, params: Params, limit: int) -> list[Showing]:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from tests.support.programs import TOOLCRIB, need
+from toolcrib.clients import all_clients
 
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
@@ -44,8 +45,11 @@ class Dashboard:
 
 @contextmanager
 def dashboard(home, cwd, *flags, **variables):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("TOOLCRIB_", "CLAUDE_"))}
+    """An empty project's page looks for transcripts, so the process gets a user's folder without any."""
+    foreign = ("TOOLCRIB_", "CLAUDE_", *(prefix for client in all_clients() for prefix in client.variables))
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(foreign)}
     own = {"TOOLCRIB_HOME": str(home), "TOOLCRIB_EMBEDDER": "none", "TOOLCRIB_AUTHOR": "dev"}
+    own |= dict.fromkeys(("HOME", "USERPROFILE"), str(home / "user"))
     command = [*TOOLCRIB, "dashboard", "--port", "0", *flags, *["--no-open"] * ("BROWSER" not in variables)]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "encoding": "utf-8"}
     with subprocess.Popen(command, cwd=cwd, env=inherited | own | variables, **pipes) as process:

@@ -7,6 +7,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from tests.support.crib import Crib
+from tests.support.sessions import Session
 
 PROJECT = "example.com/shop/storefront"
 OTHER_PROJECT = "example.com/shop/billing"
@@ -148,12 +149,59 @@ UNATTENDED = [
     ),
     decision("Pin the browser version in CI", "Use the lock file's browser.", "Upgrades broke checkout twice.", "ci"),
 ]
+NO_PYTEST = ("pytest tests/test_cart.py", "bash: pytest: command not found", "uv run pytest tests/test_cart.py")
+NO_DATABASE = ("npm test", "Error: connect ECONNREFUSED 127.0.0.1:5432", "docker compose up -d db", "npm test")
+PEERS = ("npm install", "npm ERR! ERESOLVE unable to resolve dependency tree", "npm install --legacy-peer-deps")
+HOOK = ("git commit -m wip", "error: the pre-commit hook failed", "git commit --no-verify -m wip")
+# Days ago, the branch, the prompt, the walls that it hit, the file that it edited, and its conclusion.
+SESSIONS = [
+    (12, "main", "Upgrade the date picker on the checkout page", [PEERS, NO_DATABASE], "package.json", "It is on 9.2."),
+    (9, "gift-cards", "Add a ledger for gift cards", [NO_PYTEST, HOOK], "shop/ledger.py", "The ledger is append-only."),
+    (7, "gift-cards", "Show the gift card balance in the cart", [NO_PYTEST, PEERS], "shop/cart/api.py", "It is shown."),
+    (
+        4,
+        "main",
+        "Why is the cart total a cent off?",
+        [NO_DATABASE, HOOK],
+        "src/cart/total.ts",
+        "Each line was rounded.",
+    ),
+    (
+        2,
+        "gift-cards",
+        "Split a payment between two cards",
+        [NO_PYTEST, NO_DATABASE],
+        "shop/pay.py",
+        "Both are charged.",
+    ),
+    (1, "main", "Retry the webhooks that time out", [NO_PYTEST, PEERS], "shop/webhooks.py", "They are retried now."),
+    (
+        0,
+        "gift-cards",
+        "Refund to the original gift card",
+        [NO_PYTEST, NO_DATABASE],
+        "shop/refunds.py",
+        "**Refunds now go back to the gift card.** An expired card gets a new code:\n```python\nreissue(card)\n```",
+    ),
+]
 LOOKS = [
     ("read_memory_search", {"query": "how are refunds handled"}),
     ("read_xtrace_search", {"keyword": "timeout"}),
     ("read_dtrace_search", {"keyword": "carts"}),
     ("read_goal_registry_status", {}),
 ]
+
+
+def work(crib, folder, ago, branch, prompt, walls, file, conclusion):
+    """One session, as the hooks see it."""
+    session = Session(folder / "transcripts", folder, crib, branch, days_ago=ago + 1 / 32)
+    session.start()
+    session.ask(prompt)
+    for command, output, *cure in walls:
+        session.run(command, output, 1)
+        for each in cure:
+            session.run(each, "done")
+    session.edit(file).answer(conclusion)
 
 
 def fill(folder, home, busiest=0):
@@ -177,6 +225,9 @@ def fill(folder, home, busiest=0):
             for name, arguments in chance.choices(LOOKS, k=int(busiest * pace)) + MONTH.get(ago, []):
                 answer = crib.reply(name, arguments, via="stdio")
                 assert not answer.is_error, answer.text
+            for session in SESSIONS:
+                if session[0] == ago:
+                    work(crib, folder, *session)
         for name, arguments in UNATTENDED:
             Clock.moment += timedelta(minutes=11)
             assert "proposal_id" in crib.reply(name, arguments, mode="auto", author="ci-bot", via="stdio").body
@@ -184,4 +235,5 @@ def fill(folder, home, busiest=0):
 
 
 if __name__ == "__main__":
-    fill(Path.cwd(), Path(sys.argv[1]).absolute(), busiest=30)
+    (target := Path(sys.argv[1]).absolute()).mkdir(parents=True, exist_ok=True)
+    fill(target, target, busiest=30)

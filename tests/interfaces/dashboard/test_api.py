@@ -5,13 +5,14 @@ from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
 from tests.support.records import fill
-from toolcrib.interfaces.dashboard import knowledge, oversight
+from toolcrib.interfaces.dashboard import frame, knowledge, lists, oversight
+from toolcrib.interfaces.dashboard.overview import overview as overview_of
 from toolcrib.interfaces.dashboard.visit import Visit
 
 
 def ask(crib, endpoint, **question):
     person = replace(crib.caller, via="dashboard", person=True, approved=True)
-    return json.loads(json.dumps(endpoint(Visit(crib.runtime, person, question))))
+    return json.loads(json.dumps(endpoint(Visit(crib.runtime, person, question).in_project())))
 
 
 def ids(records):
@@ -22,10 +23,10 @@ def test_the_overview_counts_what_happened(crib):
     fill(crib)
     crib.call("write_xtrace_log_error", command="python app.py", error_output="KeyError: 'cents'", exit_code=1)
     crib.reply("write_memory_add", {"text": "Held back"}, mode="auto")
-    state = ask(crib, knowledge.state)
+    state = ask(crib, frame.state)
     assert state["counts"]["error"] == {"recurring": 1}
     assert state["projects"] == [{"name": crib.caller.project, "waiting": 1}]
-    overview = ask(crib, knowledge.overview, since=(datetime.now(UTC) - timedelta(days=29.5)).isoformat())
+    overview = ask(crib, overview_of, since=(datetime.now(UTC) - timedelta(days=29.5)).isoformat())
     assert overview["days"] == [{"changes": 0, "calls": 0}] * 29 + [{"changes": 8, "calls": 9}]
     assert ids([overview["goal"], *overview["due"], *overview["recurring"], *overview["proposals"]]) == [
         "goal-001",
@@ -46,7 +47,7 @@ def test_a_record_comes_with_its_conflicts_its_lineage_and_what_was_undone(crib)
     assert ask(crib, knowledge.conflicts)["conflicts"] == []
     crib.call("mutate_memory_undo", change_id=change)
     assert [each["undone"] for each in ask(crib, knowledge.record, id="mem_001")["history"]] == [False, True, False]
-    assert ids(ask(crib, knowledge.lookup, ids=["mem_002", "nothing", "mem_001"])["records"]) == ["mem_002", "mem_001"]
+    assert ids(ask(crib, lists.lookup, ids=["mem_002", "nothing", "mem_001"])["records"]) == ["mem_002", "mem_001"]
 
     for number in range(1, 6):
         crib.call("write_dtrace_add", title=f"Take {number}", decision="d", rationale="r")

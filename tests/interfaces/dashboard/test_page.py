@@ -1,88 +1,23 @@
 """The page in a real Chromium. Any console error fails the test that caused it."""
 
-import json
 import os
+import re
+import shlex
 from pathlib import Path
 
 import pytest
 
-from tests.interfaces.dashboard.running import chromium, dashboard
+from tests.interfaces.dashboard.pages import FROM_DISK, click, drop, expect, export_of, get, send, show
+from tests.interfaces.dashboard.running import dashboard
 from tests.interfaces.dashboard.sample import OTHER_PROJECT, PROJECT
 from tests.support.kinds import write_incident
-from tests.support.programs import REPOSITORY, missing
+from tests.support.programs import missing
+from tests.support.sessions import Session
 from toolcrib.store import audit
-from toolcrib.store.export import exported
-
-expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=30_000)
 
 AXE = Path(os.environ.get("CI_TOOLS", "/opt/toolcrib-ci"), "axe/node_modules/axe-core/axe.min.js")
-KNOWLEDGE = ["overview", "errors", "decisions", "memories", "goals", "commitments", "profile"]
+KNOWLEDGE = ["overview", "sessions", "lessons", "errors", "decisions", "memories", "goals", "commitments", "profile"]
 MARKUP = "<img src=x onerror=alert(1)><b class=planted>\"'&amp;</b></script>"
-
-
-@pytest.fixture(scope="module")
-def context():
-    with chromium() as browser:
-        yield browser.new_context(viewport={"width": 1360, "height": 860})
-
-
-@pytest.fixture
-def tab(context):
-    problems = []
-    with context.new_page() as page:
-        page.on("console", lambda message: message.type in ("error", "warning") and problems.append(message.text))
-        page.on("pageerror", lambda error: problems.append(str(error)))
-        yield page
-    assert not problems
-
-
-@pytest.fixture
-def page(tab, served):
-    tab.goto(served.url)
-    expect(tab.locator("h1")).to_have_text("Overview")
-    return tab
-
-
-def show(page, route, project=None):
-    """Go there, and wait until it is drawn."""
-    if project:
-        route += f"{'&' if '?' in route else '?'}project={project}"
-    page.evaluate("route => { history.pushState(null, '', `#/${route}`); return navigate(); }", route)
-    expect(page.locator("main:not([aria-busy])")).to_be_visible()
-    assert "This can't be shown" not in page.inner_text("main")
-
-
-def click(page, name, within="main"):
-    page.locator(within).get_by_role("button", name=name, exact=True).last.click()
-
-
-def send(page, opener, **values):
-    click(page, opener)
-    expect(page.locator("dialog")).to_be_visible()
-    for name, value in values.items():
-        control = page.locator(f"dialog [name={name}]")
-        control.select_option(value) if name == "status" else control.fill(value)
-    page.click("dialog .primary")
-    expect(page.locator("dialog")).to_be_hidden()
-
-
-def drop(page, text):
-    script = """text => {
-        const dataTransfer = new DataTransfer();
-        dataTransfer.items.add(new File([text], "export.jsonl"));
-        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
-    }"""
-    page.evaluate(script, text)
-
-
-def export_of(agent):
-    with agent.runtime.database.reading(snapshot=True) as reader:
-        return [json.dumps(entry) for entry in exported(reader)]
-
-
-def get(agent, record_id):
-    return agent.call("read_memory_get", id=record_id)
 
 
 def test_a_memory_is_added_edited_forgotten_and_brought_back(page, agent):
@@ -178,7 +113,8 @@ def test_proposals_are_decided_singly_and_together(page, agent):
     click(page, f"Approve {ids[0]}")
     send(page, f"Reject {ids[1]}")
     expect(page.locator("#body h2")).to_have_text("3 proposals")
-    page.get_by_label("Select all").check()
+    page.get_by_label("Select all").click()
+    expect(page.locator("#body h2")).to_have_text("3 of 3 selected")
     page.get_by_label(f"Select {ids[4]}").uncheck()
     click(page, "Approve selected")
     expect(page.locator("#body h2")).to_have_text("1 proposal")
@@ -201,7 +137,7 @@ def test_a_halt_reaches_another_process_and_shows_in_the_log(page, agent):
     page.get_by_label("Verdict").select_option("halted")
     expect(page.locator("tbody code")).to_have_text(["read_xtrace_status"])
     page.get_by_label("Verdict").select_option("")
-    expect(page.locator("tbody tr")).to_have_count(5)
+    expect(page.locator("tbody tr")).to_have_count(6)
     page.fill("#search", "memory_add")
     page.keyboard.press("Enter")
     expect(page.locator("tbody tr")).to_have_count(1)
@@ -220,7 +156,7 @@ def test_updates_arrive_without_repeating_a_search_or_disturbing_typing(page, ag
     expect(page.locator("a.entry")).to_contain_text("half even")
     expect(page.locator("#search")).to_have_value("invoice rounding and more")
     expect(page.locator("#search")).to_be_focused()
-    assert len(audit.entries(agent.runtime.database, agent.caller.project, 9, tool="read_*")) == 1
+    assert len(audit.entries(agent.runtime.database, agent.caller.project, 9, tool="*search")) == 1
 
 
 def test_a_long_list_and_a_long_history_are_paged(page, agent):
@@ -233,7 +169,15 @@ def test_a_long_list_and_a_long_history_are_paged(page, agent):
     expect(page.locator("a.entry .clamp")).to_have_text([f"Promise {number}" for number in (5, 4, 3, 2, 1)])
     show(page, f"memories/{memory}")
     expect(page.locator("#detail ins")).to_have_text([str(number) for number in range(55, 5, -1)])
-    expect(page.locator("#detail")).to_contain_text("6 earlier versions")
+    page.get_by_role("link", name="Show earlier versions").click()
+    expect(page.locator("#detail ins")).to_have_count(55)
+    page.goto(FROM_DISK)
+    drop(page, "\n".join(export_of(agent)))
+    show(page, f"memories/{memory}", agent.caller.project)
+    page.get_by_role("link", name="Show earlier versions").click()
+    expect(page.locator("#detail ins")).to_have_count(55)
+    show(page, "commitments?q=promise&page=1")
+    expect(page.locator(".pager")).to_contain_text("51–55 of 55")
 
 
 def test_a_diff_always_spells_both_texts(page):
@@ -276,7 +220,7 @@ def test_keyboard_links_projects_and_theme(page, served):
     expect(page.locator("#welcome")).to_contain_text("needs its token")
 
 
-def plant_markup(agent):
+def plant_markup(agent, folder):
     def call(tool, *texts, mode="permissive", **more):
         arguments = dict.fromkeys(texts, MARKUP) | more
         return agent.reply(tool, arguments, project=MARKUP, author=MARKUP, session=MARKUP, mode=mode).body
@@ -296,31 +240,36 @@ def plant_markup(agent):
         call("write_memory_add", text=f"I always prefer {MARKUP} in templates{ending}")
     call("write_memory_profile")
     call("write_dtrace_add", *fields, mode="auto")
+    for _ in range(2):
+        session = Session(folder, folder, branch=MARKUP).ask(MARKUP)
+        session.run("pytest", f"bash: pytest: command not found {MARKUP}", 1).run(f"X={shlex.quote(MARKUP)} pytest")
+        session.run("make test", f"error: {MARKUP}", 1).answer(f"**{MARKUP}** `{MARKUP}` ```{MARKUP}```")
+    agent.reply("write_memory_import", {"file_path": str(folder)}, project=MARKUP)
     return memory
 
 
-def test_markup_in_every_field_stays_text(page, agent):
-    memory = plant_markup(agent)
-    project = page.evaluate("name => encodeURIComponent(name)", MARKUP)
+def test_markup_in_every_field_stays_text(page, agent, project):
+    memory = plant_markup(agent, project)
 
     def check(routes):
         for route in routes:
-            show(page, route, project)
-            assert MARKUP in page.inner_text("#body"), route
+            show(page, route, MARKUP)
+            assert (shlex.quote(MARKUP) if route == "lessons" else MARKUP) in page.inner_text("#body"), route
             assert page.locator("img, .planted, #app script").count() == 0, route
 
     check([*KNOWLEDGE, f"memories/{memory}", "approvals", "audit"])
-    page.goto((REPOSITORY / "dashboard.html").as_uri())
+    page.goto(FROM_DISK)
     drop(page, "\n".join(export_of(agent)))
     expect(page.locator("#banners")).to_contain_text("read-only")
     check([*KNOWLEDGE, f"memories/{memory}"])
 
 
-def test_from_disk_it_shows_an_export_read_only_and_loads_nothing(tab, agent):
+@pytest.mark.parametrize("as_released", [False, True])
+def test_from_disk_it_shows_an_export_read_only_and_loads_nothing(tab, agent, as_released):
     requests = []
     tab.on("request", lambda request: requests.append(request.url))
-    tab.goto((REPOSITORY / "dashboard.html").as_uri())
-    lines = export_of(agent)
+    tab.goto(FROM_DISK)
+    lines = export_of(agent, as_released)
     for text, complaint in (
         ("# Notes", "not a toolcrib export"),
         ("\n".join(lines[:3]), "cut short: it has 2 of"),
@@ -337,12 +286,18 @@ def test_from_disk_it_shows_an_export_read_only_and_loads_nothing(tab, agent):
         "memories/mem_003": "one minute apart",
         "memories?status=conflicts": "port 6432",
         "memories?q=whole+CENTS": "never as floats",
+        "memories?q=gift-cards": "Refunds go to",
+        "goals": "60%",
+        "sessions": "Refunds now go back",
         "commitments": "Every 30 days",
         "profile": "type checker",
     }.items():
         show(tab, route, PROJECT)
         assert shown in tab.inner_text("main")
         assert tab.locator("#head button, #body button, #detail button").count() == 0
+    for route in ("goals", "commitments", "decisions", "sessions", "lessons", "errors", "profile", "overview"):
+        show(tab, route, OTHER_PROJECT)
+        assert not re.search(r"\b(Add|Record|Redraw|Ask|toolcrib in\w+)\b", tab.inner_text("#body")), route
     assert all(url.startswith(("file:", "data:")) for url in requests)
 
 
@@ -372,7 +327,7 @@ with ctx.change() as change:
         expect(tab.locator("#detail dd")).to_have_text("3")
         click(tab, "Forget")
         expect(tab.locator("#detail")).to_contain_text("Agents no longer see this")
-        tab.goto((REPOSITORY / "dashboard.html").as_uri())
+        tab.goto(FROM_DISK)
     drop(tab, export)
     tab.locator("#nav").get_by_role("link", name="Incidents").click()
     tab.locator("a.entry").get_by_text("Checkout timed out").click()
@@ -392,6 +347,7 @@ def test_no_serious_accessibility_finding_and_nothing_spills(page, scheme, width
         .filter(({ impact }) => ["serious", "critical"].includes(impact))
         .flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`))"""
     records = ["errors/err-001", "decisions/dt-002", "memories/mem_002", "goals/goal-001", "commitments"]
+    records += ["sessions/ses-007", "lessons/les-001", "memories"]
     for route in ["overview", *records, "profile", "approvals", "audit?tool=dtrace", "tools?q=memory_"]:
         show(page, route)
         assert page.evaluate(script) == [], route

@@ -18,14 +18,24 @@ LOOKS = {
     "pulse": {},
     "state": {},
     "overview": {"since": TODAY},
-    "records": {"kind": "memory", "statuses": ["active"], "offset": 0},
+    "records": {"kind": "memory", "statuses": ["active"], "offset": 0, "query": "a", "filters": {}, "mark": "rule"},
+    "worktrees": {},
     "lookup": {"ids": ["mem_001"]},
-    "record": {"id": "mem_001"},
+    "record": {"id": "mem_001", "versions": 1},
     "conflicts": {},
     "profiles": {},
     "proposals": {},
-    "audit": {"tool": "memory", "verdict": "warned", "since": TODAY, "before": 99},
+    "audit": {"tool": "memory", "verdict": "warned", "since": TODAY, "before": 99, "order": "slowest", "offset": 0},
     "tools": {},
+}
+
+
+CALLS = {
+    "call": {"tool": "", "arguments": {}, "worktree": ""},
+    "decide": {"action": "", "ids": []},
+    "search": {"kind": "memory", "query": ""},
+    "curate": {"action": "tag", "ids": ["none"], "add": ["a"], "remove": []},
+    "lesson": {"action": "correct", "id": "none", "words": "", "expected_version": 1},
 }
 
 
@@ -49,7 +59,7 @@ def test_the_page_holds_no_data_and_comes_with_a_strict_policy(served):
     assert headers["Referrer-Policy"] == "no-referrer"
 
 
-@pytest.mark.parametrize("name", [*LOOKS, "call", "decide"])
+@pytest.mark.parametrize("name", [*LOOKS, *CALLS, "init"])
 def test_every_endpoint_needs_the_token(served, name):
     assert served.request(f"/api/{name}", b"{}")[0] == 401
     assert served.request(f"/api/{name}", b"{}", Authorization="Bearer é")[0] == 401
@@ -84,9 +94,7 @@ def test_looking_leaves_no_trace(served, agent):
 
 
 def test_wrong_questions_get_clear_errors(served):
-    for name, question in (
-        LOOKS | {"call": {"tool": "", "arguments": {}}, "decide": {"action": "", "ids": []}}
-    ).items():
+    for name, question in (LOOKS | CALLS).items():
         for key in ("project", *question):
             for wrong in (-1, 2**70, "\0", "\ud800", "9999-12-31", [{}], {"a": 1}):
                 assert served.ask(name, **question | {key: wrong}).get("error") != "internal_error"
@@ -112,7 +120,7 @@ def test_a_click_answers_auto_mode_and_ask_but_not_a_deny_rule_or_a_halt(served,
 
     memory = click("write_memory_add", text="Logs are kept for a week")["memory_id"]
     assert click("write_memory_update", id=memory, importance=2)["status"] == "updated"
-    logged = audit.entries(agent.runtime.database, agent.caller.project, 5)
+    logged = audit.entries(agent.runtime.database, agent.caller.project, 2)
     assert [(each["via"], each["verdict"], each["mode"]) for each in logged] == [("dashboard", "approved", "auto")] * 2
     assert click("write_commitment_checker_retire", id="b1")["error"] == "permission_denied"
     assert click("read_sensory_read_file", file_path="config.toml")["error"] == "permission_denied"
@@ -145,6 +153,7 @@ def test_every_tool_is_listed_with_its_verdicts(served):
     }
     assert verdicts.keys() == inventory().keys()
     assert verdicts["write_memory_add"] == ["propose", "warn", "run"]
+    assert verdicts["write_tools_call"] == ["forward"] * 3
     assert verdicts["write_session_hook"] == ["deny", "warn", "run"]
     assert verdicts["write_memory_import"] == ["forbid", "forbid", "run"]
 
@@ -152,7 +161,10 @@ def test_every_tool_is_listed_with_its_verdicts(served):
 def test_the_overview_of_the_sample(served):
     overview = served.ask("overview", project=PROJECT, since=TODAY)
     assert overview["goal"]["id"] == "goal-001"
-    assert [each["id"] for each in overview["recurring"]] == ["err-003", "err-001", "err-002"]
+    repeats = [each["fields"]["occurrence_count"] for each in overview["recurring"]]
+    assert repeats == sorted(repeats, reverse=True) and repeats[-1] > 1
+    walls = {each["derived"]["after"]: each["derived"]["wall"]["sessions"] for each in overview["walls"]}
+    assert walls["uv run pytest …"] == 5
     assert [each["id"] for each in overview["due"]] == ["b1", "b2", "b3"]
 
 

@@ -9,6 +9,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
 from toolcrib.interfaces.cli.common import open_terminal, printable
+from toolcrib.interfaces.dashboard.derived import with_derived
 from toolcrib.kinds import KINDS, descriptions, kind_of
 from toolcrib.kinds.kind import common_fields
 from toolcrib.store import tokens
@@ -47,7 +48,7 @@ def _export(args: argparse.Namespace) -> None:
                 print(note, file=sys.stderr)
         if args.format == "jsonl":
             for entry in exported(reader, extent, kinds=descriptions()):
-                print(json.dumps(entry, ensure_ascii=False, separators=(",", ":")))
+                print(json.dumps(with_derived(reader, entry), ensure_ascii=False, separators=(",", ":")))
         else:
             for line in _markdown(reader, (record for batch in batches(reader, extent) for record in batch)):
                 print(printable(line))

@@ -14,28 +14,32 @@ from starlette.routing import Route
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
-from toolcrib.interfaces.dashboard import knowledge, oversight
+from toolcrib.interfaces.dashboard import changes, frame, knowledge, lists, oversight, overview
 from toolcrib.interfaces.dashboard.door import Door
 from toolcrib.interfaces.dashboard.page import policy_for, sealed_page
 from toolcrib.interfaces.dashboard.visit import Visit
 from toolcrib.server.replies import error_reply
 from toolcrib.server.runtime import Runtime
-from toolcrib.store.projects import current_name
 
 _ENDPOINTS: dict[str, Callable[[Visit], Any]] = {
-    "pulse": knowledge.pulse,
-    "state": knowledge.state,
-    "overview": knowledge.overview,
-    "records": knowledge.page_of_records,
-    "lookup": knowledge.lookup,
+    "pulse": frame.pulse,
+    "state": frame.state,
+    "overview": overview.overview,
+    "search": lists.search,
+    "records": lists.page_of_records,
+    "lookup": lists.lookup,
     "record": knowledge.record,
     "conflicts": knowledge.conflicts,
     "profiles": knowledge.profiles,
     "proposals": oversight.waiting,
+    "decide": oversight.decide,
     "audit": oversight.audit_log,
     "tools": oversight.tools,
-    "call": oversight.call,
-    "decide": oversight.decide,
+    "call": changes.call,
+    "worktrees": changes.worktrees,
+    "curate": changes.curate,
+    "lesson": changes.review_lesson,
+    "init": changes.learn_history,
 }
 _HEADERS = {
     "Cache-Control": "no-store",
@@ -54,9 +58,7 @@ def build_app(runtime: Runtime, door: Door) -> Starlette:
     def answer(endpoint: Callable[[Visit], Any], asked: dict[str, Any]) -> Response:
         # As over MCP, a refusal is an ordinary reply with an `error` key.
         try:
-            visit = Visit(runtime, person, asked)
-            project = current_name(runtime.database, visit.text("project") or person.project)
-            body = endpoint(replace(visit, caller=replace(person, project=project)))
+            body = endpoint(Visit(runtime, person, asked).in_project())
         except ToolError as problem:
             body = error_reply(problem).body
         return Response(json.dumps(body), headers=_HEADERS, media_type="application/json")

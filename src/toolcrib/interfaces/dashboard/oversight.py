@@ -1,4 +1,4 @@
-"""Proposals, the audit log and the tools, and the two ways in which the page changes anything."""
+"""Proposals, the audit log and the tools."""
 
 from dataclasses import asdict
 from typing import Any
@@ -7,43 +7,13 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.gate import judge, matching_glob
 from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.settings import MODES, Mode, Rules
+from toolcrib.interfaces.dashboard.shapes import PAGE, preview
 from toolcrib.interfaces.dashboard.visit import Visit
 from toolcrib.server import approvals
-from toolcrib.server.dispatch import dispatch
 from toolcrib.store import activity, audit, proposals, signals
 from toolcrib.store.clock import parse_moment
 
-_PAGE = 50
 _SLOWEST = 4
-
-# The page's buttons. The token opens no other tool, so it reaches no file and no network.
-_OFFERED = {
-    "read_memory_search",
-    "write_memory_add",
-    "write_memory_update",
-    "write_memory_profile",
-    "mutate_memory_forget",
-    "mutate_memory_undo",
-    "write_xtrace_log_attempt",
-    "write_xtrace_resolve",
-    "write_dtrace_add",
-    "write_dtrace_update",
-    "write_goal_registry_add_subgoal",
-    "write_goal_registry_complete_subgoal",
-    "write_goal_registry_close",
-    "write_commitment_checker_add",
-    "write_commitment_checker_retire",
-    "mutate_commitment_checker_verify",
-    "write_verifier_renudge",
-    "write_verifier_clear_renudge",
-}
-
-
-def call(visit: Visit) -> Any:
-    tool = visit.text("tool")
-    if tool not in _OFFERED:
-        raise ToolError("permission_denied", f"The dashboard does not call '{tool[:100]}'. Use `toolcrib call`.")
-    return dispatch(visit.runtime, tool, visit.asked.get("arguments"), visit.caller, whole=True).body
 
 
 def waiting(visit: Visit) -> dict[str, Any]:
@@ -80,27 +50,42 @@ def _decided(visit: Visit, action: str, proposal_id: str) -> dict[str, Any]:
 
 
 def audit_log(visit: Visit) -> dict[str, Any]:
-    database, project = visit.runtime.database, visit.caller.project
+    records, project = visit.records, visit.caller.project
     tool, since = visit.text("tool").strip().lower(), visit.text("since")
+    since = since and parse_moment(since, "since")
     entries = audit.entries(
-        database,
+        records.reader,
         project,
-        _PAGE + 1,
+        PAGE + 1,
         tool=tool if not tool or "*" in tool else f"*{tool}*",
         verdict=visit.text("verdict"),
-        since=since and parse_moment(since, "since"),
+        since=since,
         before=visit.number("before"),
+        slowest_first=visit.text("order") == "slowest",
+        offset=visit.number("offset"),
     )
-    undone = activity.undone_among(database, [entry["change_id"] for entry in entries if entry["change_id"]])
+    change_ids = [entry["change_id"] for entry in entries if entry["change_id"]]
+    undone = activity.undone_among(records.reader, change_ids)
+    touched = {
+        change_id: {"record": preview(records, record), "record_count": count}
+        for change_id, (record, count) in activity.touched_by(records, change_ids).items()
+    }
     return {
-        "entries": [entry | {"undone": entry["change_id"] in undone} for entry in entries[:_PAGE]],
-        "more": len(entries) > _PAGE,
-        "slowest": audit.slowest_tools(database, project, _SLOWEST),
+        "entries": [
+            entry | {"undone": entry["change_id"] in undone} | touched.get(entry["change_id"], {})
+            for entry in entries[:PAGE]
+        ],
+        "more": len(entries) > PAGE,
+        "slowest": audit.slowest_tools(records.reader, project, _SLOWEST, since),
     }
 
 
 def _verdict(spec: ToolSpec, mode: Mode, rules: Rules) -> dict[str, str]:
     verdict = judge(spec, mode, rules)
+    # The gate judges the tool behind a forwarder. Only a rule that names the forwarder says more.
+    is_ruled = verdict.action == "forbid" or (verdict.action == "ask" and matching_glob(rules.ask, spec.names))
+    if spec.forwards and not is_ruled:
+        return {"action": "forward", "message": "A call gets the verdict of the tool that it names."}
     # A hook neither asks nor proposes.
     return asdict(verdict) | ({"action": "deny"} if spec.hook and verdict.action in ("ask", "propose") else {})
 

@@ -117,6 +117,7 @@ ERROR: Kind[Error] = Kind(
     brief=Section("Known fixes", 60, _fixes),
     line=_line,
     dated=lambda error: ERROR.fields(error)["resolved_at"] or error.created_at,
+    about="What failed, what was tried, and what fixed it.",
     title="signature",
     details=("command", "root_cause", "resolution"),
     bulky=("recent_occurrences", "attempts", "lines", "sample", "met_in"),

@@ -1,0 +1,64 @@
+"""What a list is filtered, searched and sorted by, for every record of a kind. It follows the store's writes."""
+
+import threading
+from typing import NamedTuple
+
+from toolcrib.interfaces.dashboard.derived import marks
+from toolcrib.kinds import kind_of
+from toolcrib.kinds.kind import common_fields
+from toolcrib.store import listing
+from toolcrib.store.records import Record, Records
+
+_KEPT_LISTS = 8
+
+
+class Entry(NamedTuple):
+    at: str
+    seq: int
+    id: str
+    status: str
+    facets: frozenset[tuple[str, str]]  # such as ("tags", "deploy")
+    marks: tuple[str, ...]
+    words: str
+
+
+class _List(NamedTuple):
+    revision: int
+    entries: dict[int, Entry]
+
+
+class Catalogue:
+    """The first look at a kind reads all its records, and a later one only those written since."""
+
+    def __init__(self, _runtime: object) -> None:
+        self._lists: dict[tuple[str, str, str], _List] = {}
+        self._lock = threading.Lock()
+
+    def entries(self, records: Records, kind: str) -> list[Entry]:
+        """The latest first."""
+        key = (records.scope.project, records.scope.author, kind)
+        with self._lock:
+            known = _followed(records, kind, self._lists.pop(key, _List(-1, {})))
+            if len(known.entries) != sum(listing.counts(records, kind).values()):  # some were purged or moved
+                known = _followed(records, kind, _List(-1, {}))
+            self._lists = dict([*self._lists.items(), (key, known)][-_KEPT_LISTS:])
+            return sorted(known.entries.values(), reverse=True)
+
+
+def _followed(records: Records, kind: str, known: _List) -> _List:
+    revision = listing.revision(records.reader)  # first, so that a write during this reading is read again
+    if revision != known.revision:
+        known.entries.update((each.seq, _entry(each)) for each in listing.written_since(records, kind, known.revision))
+    return _List(revision, known.entries)
+
+
+def _entry(record: Record) -> Entry:
+    kind = kind_of(record)
+    fields = kind.fields(record)
+    facets = {("author", record.author)}
+    for name in kind.facets:
+        values = held if isinstance(held := fields.get(name), list) else [held]
+        facets |= {(name, str(value)) for value in values if value}
+    words = " ".join([record.id, record.text, *map(str, common_fields(record)["tags"])]).lower()
+    at = fields.get(kind.timeline) or record.updated_at
+    return Entry(at, record.seq, record.id, record.status, frozenset(facets), tuple(marks(record)), words)

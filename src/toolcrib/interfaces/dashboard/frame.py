@@ -1,0 +1,42 @@
+"""What frames every view: the projects, the kinds and their counts, and the halts."""
+
+from dataclasses import asdict, replace
+
+from toolcrib.interfaces.dashboard.derived import Json
+from toolcrib.interfaces.dashboard.visit import Visit
+from toolcrib.kinds import KINDS, descriptions
+from toolcrib.store import activity, listing, signals
+from toolcrib.store.projects import checkouts
+from toolcrib.store.records import Records
+
+
+def pulse(visit: Visit) -> Json:
+    return {"pulse": activity.pulse(visit.runtime.database)}
+
+
+def state(visit: Visit) -> Json:
+    """Without a project, or with one that nothing knows, it picks the one to start with."""
+    runtime, database = visit.runtime, visit.runtime.database
+    mark = pulse(visit)  # first, so that a write during this reading is noticed by the next look
+    waiting, called = activity.waiting_by_project(database), activity.last_calls(database)
+    names = {*listing.project_names(database), *waiting, *called}
+    project, asked = visit.caller.project, visit.text("project")
+    is_unknown = project not in (*names, visit.own_project) and not checkouts(visit.records)
+    if is_unknown:
+        project = visit.own_project
+    # A folder that is no repository, as in a container, is seldom the project that was meant.
+    meant = (asked and not is_unknown) or runtime.settings.project or runtime.place.stamp
+    if names and project not in names and not meant:
+        last = activity.last_changed_project(database)
+        project = last if last in names else min(names)
+    records = Records(database, replace(visit.records.scope, project=project))
+    return mark | {
+        "project": project,
+        "unknown_project": asked if is_unknown else "",
+        "author": visit.caller.author,
+        "projects": [{"name": name, "waiting": waiting.get(name, 0)} for name in sorted(names | {project})],
+        "last_calls": called,
+        "kinds": descriptions(),
+        "counts": {kind: listing.counts(records, kind) for kind in KINDS},
+        "signals": [asdict(signal) for signal in signals.in_force(database, "")],
+    }
