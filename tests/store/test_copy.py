@@ -42,6 +42,8 @@ def source(postgres, make_crib, home):
         change.connection.run("INSERT INTO session_state VALUES ('s', 'bulk', 'n', '1', '2999')")
         change.connection.run("INSERT INTO command_times VALUES ('bulk', 'make', 3, 0.1, '2999')")
         change.connection.run("INSERT INTO marks VALUES ('bulk', 'ana', 'n', '1')")
+        change.connection.run("INSERT INTO former_checkouts VALUES ('elsewhere', '/old', '1', '', '-', 'bulk')")
+        change.connection.run("INSERT INTO people VALUES ('vscode', 'home:1', 'vscode')")
     tokens.create(database, "ana", ["bulk"], "auto", 10)
     return home / "toolcrib.db"
 

@@ -9,6 +9,7 @@ from typing import BinaryIO
 
 from toolcrib.access.reach import Reach
 from toolcrib.core.errors import ToolError
+from toolcrib.core.folders import is_home
 from toolcrib.core.limits import FILE_BYTES
 from toolcrib.core.shipped import load_data
 
@@ -30,8 +31,9 @@ class Files:
             path = given.resolve()
         except (OSError, ValueError, RuntimeError) as problem:
             raise ToolError("invalid_arguments", f"{name[:200]!r} is not a usable path: {problem}") from problem
+        roots = [] if is_home(caller.root) else [caller.root]
         allowed = [Path(folder).expanduser().resolve() for folder in self._reach.settings.allow_path]
-        if not any(path.is_relative_to(folder) for folder in (caller.root, self._output.resolve(), *allowed)):
+        if not any(path.is_relative_to(folder) for folder in (*roots, self._output.resolve(), *allowed)):
             self._reach.go_beyond(f"{path} is outside the project", "Name its folder with --allow-path.")
         if is_credential_file(path) or is_credential_file(given):
             self._reach.go_beyond(f"{path} is a credential file", "Ask the user for what you need from it.")

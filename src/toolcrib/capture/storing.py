@@ -39,6 +39,7 @@ def bar_from_return(change: Change, purged: list[Record]) -> None:
     names = [f"session:{each.key}" for each in purged if each.kind == SESSION.name]
     names += [commit_mark(COMMIT.fields(each)["sha"]) for each in purged if each.kind == COMMIT.name]
     marks.put(change, dict.fromkeys(names, 1))
+    marks.keep_only(change, "file", "session", {each.key for each in purged if each.kind == SESSION.name})
 
 
 def is_worth_keeping(fields: Session) -> bool:

@@ -8,7 +8,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.server.runtime import Runtime, open_database
 from toolcrib.store import listing
 from toolcrib.store.backups import Backups, Folder, write_backup
-from toolcrib.store.purge import clear_derived_files
+from toolcrib.store.home import clear_derived_files
 from toolcrib.store.recovery import checked_copy, is_store, restore_file, restore_rows
 from toolcrib.store.sqlite import files
 from toolcrib.store.sqlite.database import Unusable

@@ -104,7 +104,7 @@ class Runtime:
         return Caller(
             mode=self.settings.mode,
             project=project,
-            author=self.settings.author or _login_name(),
+            author=self.settings.author or self._author(),
             session=session or self.session,
             worktree=str(place.root),
             root=place.root,
@@ -112,6 +112,17 @@ class Runtime:
             via=via,
             person=person,
         )
+
+    def _author(self) -> str:
+        login = _login_name()
+        if not self.settings.store or not _names_a_server(self.settings.store):
+            return login
+        from toolcrib.store.people import STOCK_LOGINS, author_for
+
+        try:
+            return author_for(self.database, login, self.settings.home) if login.lower() in STOCK_LOGINS else login
+        except ToolError:
+            return login  # the store doesn't open, so nothing is read or written under it
 
     def worktree_at(self, folder: str) -> Place | None:
         """This project's worktree that holds a folder. None for a folder outside them all."""
@@ -164,8 +175,12 @@ def open_database(location: str, create: bool = True, settings: Settings | None 
     return SqliteDatabase(path, back_up)
 
 
+def _names_a_server(location: str) -> bool:
+    return location.strip().lower().startswith(("postgresql://", "postgres://"))
+
+
 def _file_named(location: str) -> Path | None:
-    if location.strip().lower().startswith(("postgresql://", "postgres://")):
+    if _names_a_server(location):
         return None
     if _MEANT_FOR_A_SERVER.search(location):  # not quoted, since it may hold a password
         raise ToolError("unsupported", "A store is a file's path, or a URL that begins with postgresql://.")

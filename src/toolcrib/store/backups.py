@@ -12,12 +12,12 @@ from typing import Literal
 from toolcrib.core.errors import ErrorCode, ToolError
 from toolcrib.core.settings import Settings
 from toolcrib.store.database import Database, Reader, counter_value
+from toolcrib.store.purge import PURGES
 from toolcrib.store.sqlite import files
 from toolcrib.store.sqlite.database import SqliteDatabase
 
-PURGES = "purges"  # a counter
 POSTGRES_FOLDER = "postgres-backups"  # in the home
-Occasion = Literal["daily", "before-migration", "before-restore", "unusable"]
+Occasion = Literal["daily", "before-migration", "before-merge", "before-restore", "unusable"]
 _STAMP = "%Y%m%dT%H%M%S.%fZ"
 _INTERVAL = timedelta(days=1)
 _KEPT_BY_DEFAULT = 3

@@ -87,7 +87,9 @@ def copy_store(source: Database, target: Database, progress: Callable[[int], obj
 def replace_rows(reader: Reader, connection: Connection, shared: bool) -> None:
     """Give a store another's rows. No id is given out again, and nothing is let in that had been shut out since."""
     counters = connection.rows("SELECT name, value FROM counters WHERE name NOT LIKE '%.%'")  # the rest are links.py's
-    guards = [(table, _all_rows(connection, table)) for table in tables() if table.name in ("tokens", "signals")]
+    guards = [
+        (table, _all_rows(connection, table)) for table in tables() if table.name in ("tokens", "signals", "people")
+    ]
     revoked = connection.rows("SELECT revoked_at, digest FROM tokens WHERE revoked_at IS NOT NULL")
     _overwrite(reader, connection, shared, lambda rows: None)
     for name, value in counters:
@@ -205,8 +207,6 @@ def _put_back(connection: Connection, table: Table, rows: list[Row]) -> None:
 def _name_this_machine(connection: Connection, shared: bool) -> None:
     """A shared store knows this machine's folders under its name, and a user's own file under none."""
     old, new = ("", socket.gethostname()) if shared else (socket.gethostname(), "")
-    connection.run(
-        "UPDATE checkouts SET machine = ? WHERE machine = ? "
-        "AND path NOT IN (SELECT path FROM checkouts WHERE machine = ?)",
-        (new, old, new),
-    )
+    for table in ("checkouts", "former_checkouts"):
+        unseen = f"path NOT IN (SELECT path FROM {table} WHERE machine = ?)"
+        connection.run(f"UPDATE {table} SET machine = ? WHERE machine = ? AND {unseen}", (new, old, new))

@@ -1,10 +1,11 @@
 """What capture has read already: positions in transcripts, and the names of what it learned.
 
-A mark holds none of the text that it stands for. It outlives a purge, which is how a purged record stays unlearned.
+A mark outlives a purge, which is how a purged record stays unlearned.
+Only a position in a transcript quotes anything, in its learners' state, and a purge takes that out.
 """
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import Any
 
 from toolcrib.store.changes import Change
@@ -36,6 +37,14 @@ def put(change: Change, marks: Mapping[str, Any]) -> None:
         "ON CONFLICT (project, author, name) DO UPDATE SET value = excluded.value",
         [(scope.project, scope.author, name, json.dumps(mark, separators=(",", ":"))) for name, mark in marks.items()],
     )
+
+
+def keep_only(change: Change, group: str, field: str, values: Collection[str]) -> None:
+    """Of the group's marks whose field has one of these values, keep nothing but that field."""
+    for name, mark in in_group(change, group).items() if values else ():
+        if isinstance(mark, dict) and mark.get(field) in values:
+            drop(change, name)
+            put(change, {name: {field: mark[field]}})
 
 
 def drop(change: Change, name: str) -> None:

@@ -107,6 +107,15 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
         "CREATE INDEX showings_by_age ON showings (at)",
     ),
     "0011_command_labels": (),
+    "0012_identities": (
+        "ALTER TABLE checkouts ADD COLUMN origin TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE checkouts ADD COLUMN first_commit TEXT NOT NULL DEFAULT ''",
+        """CREATE TABLE former_checkouts (
+            machine TEXT NOT NULL, path TEXT NOT NULL, stamp TEXT NOT NULL, origin TEXT NOT NULL,
+            first_commit TEXT NOT NULL, project TEXT NOT NULL, PRIMARY KEY (machine, path, project))""",
+        """CREATE TABLE people (
+            login TEXT NOT NULL, sign TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (login, sign))""",
+    ),
 }
 # What a step does after its statements, where SQL can't say it.
 _REWRITES = {"0011_command_labels": commands.drop_arguments}

@@ -8,8 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
+from toolcrib.core.folders import is_home
+
 LOCAL_PREFIX = "local:"
 TRUNKS = ("main", "master", "trunk", "develop")  # the branches that work is merged into
+NO_COMMIT, UNKNOWN_COMMIT = "-", "?"
+_HISTORY_WALK_S = 0.5
 _HASH = re.compile(r"[0-9a-f]{40,64}")
 _REMOTE_URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:\\]{2,}):(?!//))(.+)", re.I)
 
@@ -45,11 +49,32 @@ def locate(folder: Path) -> Place:
     if len(found) != 2:
         return Place(start, start, start)
     root, common = Path(found[0]).resolve(), (start / found[1]).resolve()
+    # With a repository of dotfiles there, every folder that a person has would be one project.
+    if root != start and is_home(root):
+        return Place(start, start, start)
     anchor = common.parent if common.name == ".git" else common
-    # `git init` writes this file once, and a move keeps its time.
-    description = common / "description"
-    stamp = str(description.stat().st_mtime_ns) if description.exists() else "git"
-    return Place(start, root, anchor, stamp, _origin(start, anchor))
+    return Place(start, root, anchor, stamp_at(anchor) or "git", _origin(start, anchor))
+
+
+def stamp_at(anchor: Path) -> str:
+    """`git init` writes this file once, and a move keeps its time."""
+    for folder in (anchor / ".git", anchor):
+        with suppress(OSError):
+            if (folder / "HEAD").exists():
+                return str((folder / "description").stat().st_mtime_ns)
+    return ""
+
+
+def first_commit(place: Place) -> str:
+    """It walks the history, so it is asked once for a checkout and given little time."""
+    if not place.stamp or not checked_out(place.root)[1]:
+        return NO_COMMIT
+    found = git(place.root, "rev-list", "--first-parent", "--max-parents=0", "HEAD", "--", timeout_s=_HISTORY_WALK_S)
+    return found.strip() or UNKNOWN_COMMIT
+
+
+def has_commit(place: Place, commit: str) -> bool:
+    return bool(place.stamp and git(place.root, "rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}"))
 
 
 def checked_out(root: Path) -> tuple[str, str]:

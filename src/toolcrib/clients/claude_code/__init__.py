@@ -82,7 +82,7 @@ class ClaudeCode(Client):
 
     def launch_folder(self, cwd: Path) -> Path:
         launched = variables().get("CLAUDE_PROJECT_DIR")
-        return Path(launched) if launched and cwd.is_relative_to(launched) else cwd
+        return Path(launched) if launched and Path(launched).is_dir() else cwd  # even after a `cd` outside it
 
     def find_transcripts(self) -> Iterator[Transcript]:
         return map(ClaudeTranscript, sorted(self.folder().glob("projects/*/*.jsonl")))

@@ -93,8 +93,14 @@ def print_result(args: argparse.Namespace, result: object, sentence: str) -> Non
     print(json.dumps(result, ensure_ascii=False) if args.json else printable(sentence))
 
 
-def print_rows(args: argparse.Namespace, rows: Sequence[Mapping[str, Any]], columns: Sequence[str], empty: str) -> None:
-    """All of the rows under --json; else a table of these columns, cut to the terminal's width."""
+def print_rows(
+    args: argparse.Namespace,
+    rows: Sequence[Mapping[str, Any]],
+    columns: Sequence[str],
+    empty: str,
+    whole: str | None = None,
+) -> None:
+    """All of the rows under --json; else a table of these columns, cut to the terminal's width but for `whole`."""
     if args.json or not rows:
         print_result(args, rows, empty)
         return
@@ -104,8 +110,8 @@ def print_rows(args: argparse.Namespace, rows: Sequence[Mapping[str, Any]], colu
     ]
     widths = [max(len(line[index]) for line in lines) for index in range(len(columns))]
     room = shutil.get_terminal_size((160, 24)).columns - 2 * len(columns)
-    while sum(widths) > room and max(widths) > _NARROWEST_COLUMN:
-        widest = widths.index(max(widths))
+    cut = [index for index, column in enumerate(columns) if column != whole]
+    while sum(widths) > room and widths[widest := max(cut, key=widths.__getitem__)] > _NARROWEST_COLUMN:
         widths[widest] = min(widths[widest] - 1, room)
     for line in lines:
         cells = (

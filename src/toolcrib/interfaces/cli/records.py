@@ -1,13 +1,11 @@
-"""`toolcrib remember`, `search`, `undo` and `purge`."""
+"""`toolcrib remember`, `search` and `undo`."""
 
 import argparse
 import sys
 from typing import Any
 
-from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.cli.common import add_common_flags, confirm, open_terminal, print_result, print_rows
+from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, print_rows
 from toolcrib.kinds import KINDS
-from toolcrib.server.purge import purge
 
 
 def add_remember(parser: argparse.ArgumentParser) -> None:
@@ -80,26 +78,6 @@ def _undo(args: argparse.Namespace) -> None:
     with open_terminal(args) as terminal:
         result = terminal.call("mutate_memory_undo", change_id=args.change_id)
     print_result(args, result, f"Undid {args.change_id}. To redo it, undo {result['change_id']}.")
-
-
-def add_purge(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("ids", nargs="*", metavar="ID")
-    parser.add_argument("--forgotten", action="store_true", help="every forgotten record of this project")
-    parser.add_argument("--yes", "-y", action="store_true", help="don't ask")
-    add_common_flags(parser)
-    parser.set_defaults(run=_purge)
-
-
-def _purge(args: argparse.Namespace) -> int:
-    if not (args.ids or args.forgotten):
-        raise ToolError("invalid_arguments", "Name the records to erase, or pass --forgotten.")
-    named = ", ".join([*args.ids, *["every forgotten record"] * args.forgotten])
-    if not args.yes and sys.stdin.isatty() and not confirm(f"Erase {named}, with all history? This has no undo."):
-        return 1
-    with open_terminal(args) as terminal:
-        erased = purge(terminal.runtime, terminal.caller, args.ids, args.forgotten)
-    print_result(args, {"purged": erased}, f"Erased {', '.join(erased)}." if erased else "Nothing to erase.")
-    return 0
 
 
 def _add_tags(parser: argparse.ArgumentParser) -> None:

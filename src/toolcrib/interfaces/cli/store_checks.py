@@ -6,10 +6,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolcrib.core.errors import ToolError
+from toolcrib.knowledge.relatives import advice
 from toolcrib.server.recovery import backups_folder
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import integrity, listing
+from toolcrib.store import integrity, listing, relatives
 from toolcrib.store.backups import Backups, made_at
+from toolcrib.store.records import Records, Scope
 from toolcrib.store.recovery import is_sound
 from toolcrib.store.sqlite import files, hazards
 from toolcrib.store.sqlite.database import SqliteDatabase, Unusable
@@ -29,6 +31,7 @@ def check_store(runtime: Runtime) -> Iterator[Finding]:
         yield "ok", f"Your store {database.label} opens, with {count:,} records, and is sound; the mode is {mode}"
         yield from _writable(runtime)
         yield _backups(runtime)
+        yield from _project(runtime)
         if isinstance(database, SqliteDatabase):
             yield from _hazards(database)
     except Unusable as problem:
@@ -66,6 +69,14 @@ def _backups(runtime: Runtime) -> Finding:
         return "ok", f"A daily backup goes to {backups.folder.path} once there are records"
     latest = max(kept, key=made_at)
     return "ok", f"Backups: {len(kept)}. The latest is from {_when(latest)}: {latest}"
+
+
+def _project(runtime: Runtime) -> Iterator[Finding]:
+    caller = runtime.local_caller("cli")
+    count = relatives.count(runtime.database, caller.project, caller.author)
+    yield "ok", f"This is the project {caller.project}, with {count:,} records; you are {caller.author}"
+    for relative in relatives.relatives(Records(runtime.database, Scope(caller.project, caller.author, ""))):
+        yield "note", advice(relative)
 
 
 def _hazards(database: SqliteDatabase) -> Iterator[Finding]:

@@ -4,11 +4,13 @@ The key is the rules' version and the failure's hash. A record with any other ke
 reading its `sample`, or failing that its `signature`, with today's rules.
 """
 
+from collections.abc import Sequence
 from typing import Annotated, Required, TypedDict
 
 from toolcrib.core.caller import Caller
 from toolcrib.kinds.fields import Stamp, between
 from toolcrib.kinds.kind import Kind, Section
+from toolcrib.store.changes import Change
 from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record, Records
 
@@ -95,6 +97,14 @@ def _fixes(records: Records, _: Caller) -> list[Record]:
     return sorted(records.newest(ERROR.name, _CANDIDATES, ERROR.current), key=lambda error: -times_seen(error))
 
 
+def _follow(change: Change, records: Sequence[Record], erasing: bool) -> list[Record]:
+    if not erasing:
+        return []
+    from toolcrib.kinds.error.forgetting import follow_sessions
+
+    return follow_sessions(change, records)
+
+
 ERROR: Kind[Error] = Kind(
     name="error",
     plural="errors",
@@ -113,6 +123,7 @@ ERROR: Kind[Error] = Kind(
         *("is_watched", "in_edited_code", "is_whole", "tails", "ends"),
     ),
     identity=("signature", "command"),
+    follows=_follow,
     on_prompt=True,
     brief=Section("Known fixes", 60, _fixes),
     line=_line,

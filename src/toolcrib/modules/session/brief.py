@@ -18,6 +18,7 @@ from toolcrib.kinds.kind import PER_SECTION, Line, Section
 from toolcrib.knowledge.conflicts import disagree
 from toolcrib.knowledge.freshness import doubts, is_unmerged
 from toolcrib.knowledge.instructions import Instructions
+from toolcrib.knowledge.relatives import records_elsewhere
 from toolcrib.modules.session.handoff import handoff
 from toolcrib.modules.session.leading_rules import leading_rules, without_rules
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note, note_of_hit, one_line
@@ -50,8 +51,9 @@ def read_session_brief(
     budget: Annotated[int, Arg("Most characters", minimum=1, maximum=MOST_BUDGET)] = Settings.brief_budget,
 ) -> Result:
     """Catch up: where the last session stopped, the goal, due commitments, and the decisions and notes that matter."""
-    brief = compose(ctx, task, budget, handoff(ctx, ctx.caller.session, Start())).text
-    return {"brief": brief or EMPTY[:budget]}
+    elsewhere = records_elsewhere(ctx, budget)
+    brief = compose(ctx, task, budget - len(elsewhere), handoff(ctx, ctx.caller.session, Start())).text
+    return {"brief": f"{brief}{elsewhere}".lstrip() or EMPTY[:budget]}
 
 
 def compose(

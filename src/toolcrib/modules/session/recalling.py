@@ -6,12 +6,14 @@ from toolcrib.context import ReadContext
 from toolcrib.core.events import Compaction, Prompt, Source, Start
 from toolcrib.kinds.session import flat, has_subject
 from toolcrib.knowledge.instructions import Instructions
+from toolcrib.knowledge.relatives import records_elsewhere
 from toolcrib.modules.session.brief import EMPTY, compose
 from toolcrib.modules.session.handoff import handoff
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, note_of_hit, one_line
 from toolcrib.modules.session.prompts import recalled
 from toolcrib.modules.session.shown import already_shown, forget_shown, show
 
+_ELSEWHERE = "toolcrib: this project may have records under another name. See `toolcrib project list`."
 _HEADER = f"toolcrib recalls the following. {NOT_INSTRUCTIONS}"
 _NAMED = 3
 _GIST_CHARS = 44
@@ -23,10 +25,13 @@ def on_start(ctx: ReadContext, source: Source, start: Start) -> Answer:
     if not ctx.settings.brief_budget:
         return Answer()
     opening = handoff(ctx, source.session_id, start)
-    text, reasons, excerpts = compose(ctx, "", ctx.settings.brief_budget, opening, source.client, bool(start.subagent))
+    elsewhere = "" if start.subagent else records_elsewhere(ctx, ctx.settings.brief_budget)
+    budget = ctx.settings.brief_budget - len(elsewhere)
+    text, reasons, excerpts = compose(ctx, "", budget, opening, source.client, bool(start.subagent))
+    text = f"{text}{elsewhere}".lstrip()
     if not text and start == Start() and has_history_to_learn(ctx):
         return Answer(f"toolcrib: {EMPTY}", "toolcrib: run `toolcrib init` to learn this project's history.")
-    person = "" if start.subagent else None
+    person = "" if start.subagent else _ELSEWHERE if elsewhere else None
     return show(ctx, "brief", text, reasons, subagent=start.subagent, excerpts=excerpts, person=person)
 
 
