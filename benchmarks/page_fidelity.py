@@ -17,8 +17,8 @@ from urllib.parse import urljoin
 
 import lxml.html
 
+from toolcrib.modules.sensory.bodies import decode
 from toolcrib.modules.sensory.document import Document
-from toolcrib.modules.sensory.markup import decode
 
 BASE = "https://docs.example/site/page.html"
 

@@ -1,6 +1,5 @@
 """The HTTP exchange under both clients: it dials only checked addresses, within a deadline and a size."""
 
-import json
 import ssl
 import threading
 from collections.abc import Iterable, Iterator
@@ -16,6 +15,7 @@ import httpx2
 from toolcrib.access.addresses import authority
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.routing import Route, host_and_port
+from toolcrib.core.encoding import decode_json
 from toolcrib.core.errors import ToolError
 from toolcrib.core.version import __version__
 
@@ -54,15 +54,8 @@ class Fetched:
         return self.content.decode("utf-8-sig", "replace")
 
     def json(self) -> Any:
-        """The parsed body; NaN and infinities become their names. Raises ValueError if it is not JSON."""
-        try:
-            return json.loads(self.text, parse_constant=str, parse_float=_finite)
-        except RecursionError as problem:
-            raise ValueError("it is nested too deeply") from problem
-
-
-def _finite(number: str) -> float | str:
-    return number if abs(value := float(number)) == float("inf") else value
+        """The parsed body. Raises ValueError if it is not JSON."""
+        return decode_json(self.text)
 
 
 @cache

@@ -14,6 +14,8 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.encoding import encode
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import ToolSpec
+from toolcrib.core.limits import REPLY_BYTES
+from toolcrib.core.packed import LONG_CHARS
 from toolcrib.core.tool import EXPECTED_VERSION
 from toolcrib.server import verifier
 from toolcrib.server.admission import Ask, AwaitingAnswer, Call, Request, admit, judged, served
@@ -27,6 +29,7 @@ from toolcrib.store.projects import current_name
 from toolcrib.store.secrets import redact
 
 _log = logging.getLogger("toolcrib")
+_OVERLAP_BYTES = 4_000  # so that the end of a page can't cut a secret or an instruction out of sight
 _SILENCE = Reply("{}")
 _REFUSALS = ("permission_denied", "halted")
 _BAD_ARGUMENTS = ("invalid_arguments", "too_large")
@@ -128,14 +131,29 @@ class _Exchange(NamedTuple):
             return Reply(well_formed(encode(result)))
         if not (call.spec.built_in or isinstance(result, dict)):
             raise TypeError(f"a tool returns a dict, not {type(result).__name__}")
-        findings = verifier.findings(call.spec, result)
+        pager = Pager(result)
+        if not self._is_checked_by_page(call, pager):
+            self.extras.notices[:0] = self._findings(call, result)
+        return self._page(call, pager, self.extras)
+
+    def _is_capped(self, call: Call) -> bool:
+        return not (self.whole or call.arguments.get(call.spec.uncapped_by or ""))
+
+    def _is_checked_by_page(self, call: Call, pager: Pager) -> bool:
+        """Checking all of a very long result would stall the other calls, for text that may never be read."""
+        return self._is_capped(call) and isinstance(pager.result, dict) and pager.size(pager.result) > LONG_CHARS
+
+    def _findings(self, call: Call, shown: Any) -> list[str]:
+        findings = verifier.findings(call.spec, shown)
         self.extras.violations += len(findings)
-        self.extras.notices[:0] = findings
-        return self._page(call, Pager(result), self.extras)
+        return findings
 
     def _page(self, call: Call, pager: Pager, extras: Extras) -> Reply:
-        capped = not (self.whole or call.arguments.get(call.spec.uncapped_by or ""))
-        reply = result_reply(pager, extras, call.offset, capped)
+        findings = []
+        if self._is_checked_by_page(call, pager):
+            findings = self._findings(call, pager.peek(call.offset, REPLY_BYTES + _OVERLAP_BYTES))
+        noted = replace(extras, notices=findings + extras.notices)
+        reply = result_reply(pager, noted, call.offset, self._is_capped(call))
         if reply.paged:
             self.runtime.shared(SavedResults).keep(call.identity, (pager, replace(extras, images=[])))
         return reply

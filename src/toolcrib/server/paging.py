@@ -9,10 +9,11 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 from toolcrib.core.encoding import byte_size
+from toolcrib.core.packed import Packed
 
 _SHORT_FIELD_BYTES = 2_000
 _REPEATED_BYTES = 8_000
@@ -35,6 +36,13 @@ class Pager:
         cutter = _Cutter(self, offset, budget)
         part = cutter.cut(self.result, 0)
         return (type(self.result)() if part is _ABSENT else part), (offset + cutter.taken if cutter.full else None)
+
+    def peek(self, offset: int, budget: int) -> Any:
+        """The same part, with no bookmark moved."""
+        bookmarks = dict(self.bookmarks)
+        part = self.page(offset, budget)[0]
+        self.bookmarks = bookmarks
+        return part
 
     def size(self, part: Any) -> int:
         size = self._sizes.get(id(part)) or byte_size(part)
@@ -64,9 +72,9 @@ class _Cutter:
         if self.full:
             return _ABSENT
         size = self.pager.size(value)
-        if size <= whole_below or not isinstance(value, str | list | tuple | dict):
+        if size <= whole_below or not isinstance(value, str | list | tuple | dict | Packed):
             return self._whole(value, size)
-        if isinstance(value, str):
+        if isinstance(value, str) or (isinstance(value, Packed) and value.is_text):
             return self._text(value)
         if isinstance(value, dict):
             return self._fields(value, depth)
@@ -76,7 +84,7 @@ class _Cutter:
         self.room += 0 if items else 2
         return items or _ABSENT
 
-    def _on_this_page(self, container: Iterable[Any]) -> Iterator[Any]:
+    def _on_this_page(self, container: Iterable[Any] | Packed) -> Iterator[Any]:
         """A list's items or an object's keys, from its bookmark until the page is full."""
         place = (id(container), self._position())
         first, position = self.pager.bookmarks.get(place, (0, 0))
@@ -84,7 +92,12 @@ class _Cutter:
             self.skip = self.offset - position
         else:
             first = 0
-        for index, item in enumerate(islice(container, first, None), first):
+        rest = (
+            chain.from_iterable(container.parts(first))
+            if isinstance(container, Packed)
+            else islice(container, first, None)
+        )
+        for index, item in enumerate(rest, first):
             if self.full:
                 return
             self.pager.bookmarks[place] = (index, self._position())
@@ -104,7 +117,7 @@ class _Cutter:
         self.taken += 1
         return value
 
-    def _text(self, text: str) -> Any:
+    def _text(self, text: str | Packed) -> Any:
         start = min(self.skip, len(text))
         self.skip -= start
         part = text[start : start + max(self.room, 1)]
@@ -132,8 +145,8 @@ class _Cutter:
             self.room -= (name_size := byte_size(name) + 1)
             if (part := self.cut(item, _SHORT_FIELD_BYTES, depth + 1)) is not _ABSENT:
                 parts[name] = part
-            elif depth == 0 and short and isinstance(item, str | list | dict):
-                parts[name] = type(item)()  # a result keeps its keys on every page
+            elif depth == 0 and short and isinstance(item, str | list | dict | Packed):
+                parts[name] = {} if isinstance(item, dict) else item[:0]  # a result keeps its keys on every page
                 self.room -= 3
             else:
                 self.room += name_size

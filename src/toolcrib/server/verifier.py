@@ -8,6 +8,7 @@ from toolcrib.core.encoding import encode
 from toolcrib.core.errors import ToolError
 from toolcrib.core.gate import matching_glob
 from toolcrib.core.inventory import ToolSpec
+from toolcrib.core.packed import Packed
 from toolcrib.core.shipped import load_data
 from toolcrib.store.secrets import secret_kinds
 from toolcrib.store.signals import Signal
@@ -71,6 +72,8 @@ def planted_instruction(text: str) -> str | None:
 def _strings(value: Any) -> Iterator[str]:
     if isinstance(value, str):
         yield value
+    elif isinstance(value, Packed):
+        yield from _strings(value[:])
     elif isinstance(value, list | tuple):
         for item in value:
             yield from _strings(item)

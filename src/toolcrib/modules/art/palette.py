@@ -3,11 +3,11 @@
 import math
 from dataclasses import dataclass
 from itertools import combinations
-from typing import Annotated, BinaryIO, cast
+from typing import Annotated
 
 from coloraide import Color
-from PIL import Image, UnidentifiedImageError
 
+from toolcrib.access.workers import isolated
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
@@ -28,10 +28,6 @@ _SCALE = {
     "500": (0.63, 1.0), "600": (0.55, 1.0), "700": (0.47, 0.9), "800": (0.39, 0.75), "900": (0.32, 0.6),
     "950": (0.24, 0.45),
 }  # fmt: skip
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "ICO", "AVIF")
-_MAX_PIXELS = 64_000_000
-_SAMPLE_SIDE = 400
-_FIRST_CUT = 64
 _ALIKE = 0.03  # distance in Oklab
 
 
@@ -55,31 +51,6 @@ def _of_color(ctx: ReadContext, given: str) -> Result:
         "harmonies": harmonies,
         "tonal_scale": scale,
     }
-
-
-def _opaque_sample(file: BinaryIO) -> Image.Image:
-    """An even sample of the visible pixels, as one row. Nearest-neighbour, so that no blend is invented."""
-    too_large = ToolError("too_large", f"The image has over {_MAX_PIXELS:,} pixels. Scale it down.")
-    try:
-        with Image.open(file, formats=_FORMATS) as image:
-            image.draft(None, (4 * _SAMPLE_SIDE, 4 * _SAMPLE_SIDE))
-            if image.width * image.height > _MAX_PIXELS:
-                raise too_large
-            size = (min(image.width, _SAMPLE_SIDE), min(image.height, _SAMPLE_SIDE))
-            small = image.resize(size, Image.Resampling.NEAREST)
-            if small.mode.startswith("I"):  # 16-bit grey, which convert() would clip to white
-                small = small.convert("I").point(lambda value: value / 257)
-            pixels = small.convert("RGBA").tobytes()
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as problem:
-        raise too_large from problem
-    except UnidentifiedImageError as problem:
-        raise ToolError("unsupported", f"This is not an image in one of: {', '.join(_FORMATS)}.") from problem
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as problem:
-        raise ToolError("invalid_arguments", f"The image is cut off or damaged: {problem}") from problem
-    visible = b"".join(pixels[at : at + 3] for at in range(0, len(pixels), 4) if pixels[at + 3] >= 128)
-    if not visible:
-        raise ToolError("invalid_arguments", "The image is transparent, so it has no colours.")
-    return Image.frombytes("RGB", (len(visible) // 3, 1), visible)
 
 
 @dataclass
@@ -110,11 +81,9 @@ def _merge_cost(pair: tuple[_Cluster, _Cluster]) -> tuple[bool, float]:
 
 
 def _of_image(ctx: ReadContext, file_path: str, count: int) -> Result:
-    with ctx.files.open(file_path) as file:
-        sample = _opaque_sample(file)
-    reduced = sample.quantize(_FIRST_CUT, Image.Quantize.MAXCOVERAGE, kmeans=200).convert("RGB")
+    counted = isolated(ctx, f"{__package__}.sampling:counted_colors", ctx.files.read_bytes(file_path))
     clusters = []
-    for pixels, rgb in cast(list[tuple[int, tuple[int, ...]]], reduced.getcolors()):
+    for pixels, rgb in counted:
         color = f"#{bytes(rgb).hex()}"
         clusters.append(_Cluster({color: pixels}, pixels, Color(color).convert("oklab").coords()))
     while len(clusters) > 1:
@@ -124,7 +93,7 @@ def _of_image(ctx: ReadContext, file_path: str, count: int) -> Result:
         clusters.remove(pair[1])
         pair[0].absorb(pair[1])
     clusters.sort(key=lambda cluster: -cluster.pixels)
-    shares = [(cluster.color(), cluster.pixels / sample.width) for cluster in clusters]
+    shares = [(cluster.color(), cluster.pixels / sum(pixels for pixels, _ in counted)) for cluster in clusters]
     attach_preview(ctx, draw_rows({"Colours, by share of the image": [(c, f"{share:.1%}") for c, share in shares]}))
     return {"colors": [{"hex": color, "share": round(share, 4)} for color, share in shares]}
 

@@ -10,14 +10,16 @@ from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.sensory.downloads import json_in, network, text_in
-from toolcrib.modules.sensory.reading import Url
+from toolcrib.modules.sensory.bodies import as_data
+from toolcrib.modules.sensory.downloads import body_of, network
+from toolcrib.modules.sensory.reading import Url, parsed
 
 Headers = Annotated[dict[str, str] | None, Arg("Request headers")]
 Params = Annotated[dict[str, Any] | None, Arg("Added to the URL's query")]
 Data = Annotated[str | None, Arg("The body. JSON is sent as application/json", max_length=REQUEST_BYTES)]
 Timeout = Annotated[float, Arg("Seconds", minimum=0.1, maximum=300)]
 
+_BULK_BYTES = 500_000  # less JSON than this is parsed in milliseconds, whatever it holds
 _FORM = "application/x-www-form-urlencoded"
 
 
@@ -72,23 +74,18 @@ def _call(
         method, url, headers=headers, params=_fields(params), content=content, timeout=timeout
     )
     reply = {"status_code": fetched.status_code, "url": fetched.url, "headers": dict(fetched.headers)}
-    text = text_in(fetched)
-    if text is None:
-        ctx.notice(f"The body is {len(fetched.content):,} bytes of binary data, and is left out.")
-    elif "json" in fetched.media_type or text.lstrip().startswith(("{", "[")):
-        with suppress(ValueError):
-            return reply | {"data": json_in(fetched)}
-    return reply | {"data": text}
+    body = body_of(fetched)
+    return reply | (as_data(ctx, body) if len(body.content) < _BULK_BYTES else parsed(ctx, "bodies:as_data", body))
 
 
 def _body(data: str, media_type: str | None) -> tuple[bytes, str]:
     """The bytes to send, and their type if the caller names none."""
-    parsed = None
+    value = None
     with suppress(ValueError, RecursionError):
-        parsed = json.loads(data)
-    if isinstance(parsed, dict) and (media_type or "").lower().startswith(_FORM):
-        data = urlencode(_fields(parsed), doseq=True, errors="replace")
-    if isinstance(parsed, dict | list):
+        value = json.loads(data)
+    if isinstance(value, dict) and (media_type or "").lower().startswith(_FORM):
+        data = urlencode(_fields(value), doseq=True, errors="replace")
+    if isinstance(value, dict | list):
         guessed = "application/json"
     else:
         guessed = _FORM if re.fullmatch(r"[\w.%\[\]-]+=\S*", data) else "text/plain; charset=utf-8"

@@ -1,7 +1,6 @@
 """Tools that look at a page in a browser."""
 
 import io
-from functools import partial
 from typing import Annotated, Literal
 
 from PIL import Image
@@ -10,11 +9,10 @@ from toolcrib.access.browser.tab import NotAPage, Tab
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.sensory.document import Document
-from toolcrib.modules.sensory.downloads import download, is_html, text_of_file
-from toolcrib.modules.sensory.reading import Focus, Url, WholePage, narrowed, text_reply
+from toolcrib.modules.sensory.bodies import Body, is_html
+from toolcrib.modules.sensory.downloads import body_of, download
+from toolcrib.modules.sensory.reading import Focus, Url, WholePage, file_text, rendered_page
 from toolcrib.modules.sensory.rendered import TimeoutMs, WaitFor, outcome, snapshot, visit, wait_until_built
-from toolcrib.modules.sensory.waiting import patiently
 
 _IMAGE_SIDE = 2000
 _IMAGE_BYTES = 3_500_000  # as base64, under the 5 MB that models accept
@@ -40,39 +38,27 @@ def read_sensory_browse(
     For a static page, read_sensory_scrape is quicker.
     """
 
-    async def read(tab: Tab) -> tuple[Result, str, str]:
+    async def read(tab: Tab) -> tuple[Result, str | Body]:
         await wait_until_built(ctx, tab, wait_for)
         seen = await snapshot(tab.page.main_frame)
         reply = outcome(ctx, tab) | {"title": seen.title}
         if not is_html(seen.media_type):
             if tab.response and seen.media_type.startswith(("text/", "application/json", "application/xml")):
-                return reply, "", (await tab.response.body()).decode("utf-8-sig", "replace")
+                return reply, Body(tab.page.url, await tab.response.body(), seen.media_type, None)
             raise NotAPage
-        return reply, await tab.page.content() if extract_mode in ("html", "metadata") else seen.html, ""
+        return reply, await tab.page.content() if extract_mode in ("html", "metadata") else seen.html
 
     try:
-        reply, html, text = visit(ctx, url, read, timeout_ms)
+        reply, html = visit(ctx, url, read, timeout_ms)
     except NotAPage:
         fetched = download(ctx, url, timeout=timeout_ms / 1000)
         reply = {"status": "ok", "status_code": fetched.status_code, "url": fetched.url, "title": ""}
-        html, text = "", text_of_file(ctx, fetched)
-    if not html:
-        return reply | {"content": narrowed(ctx, text, focus), "links": []}
+        html = body_of(fetched)
+    if isinstance(html, Body):
+        return reply | file_text(ctx, html, focus) | {"links": []}
     if extract_mode == "html":
         return reply | {"content": html, "links": []}
-    parse = partial(Document, html, reply["url"], whole_page=whole_page, rendered=True)
-    return reply | patiently(ctx, lambda: _extracted(ctx, parse(), extract_mode, focus))
-
-
-def _extracted(ctx: ReadContext, document: Document, mode: str, focus: str | None) -> Result:
-    if mode == "metadata":
-        return {"content": document.metadata(), "links": []}
-    if mode == "links":
-        return {"content": "", "links": document.links()}
-    reply = text_reply(ctx, document, mode == "markdown", focus)
-    if not reply["content"]:
-        ctx.notice("The page shows no text. read_sensory_screenshot shows how it looks.")
-    return reply
+    return reply | rendered_page(ctx, html, reply["url"], extract_mode, focus, whole_page)
 
 
 @tool()

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from rank_bm25 import BM25Plus
 
+from toolcrib.access.worker import Job
 from toolcrib.recall.words import terms
 
 _PASSAGE_CHARS = 600
@@ -18,6 +19,15 @@ _LINK_TARGET = re.compile(r"\]\(https?://[^\s()]*\)")
 class _Passage:
     heading: str
     text: str
+
+
+def narrowed(job: Job, text: str, focus: str, headings: set[str], code: list[str]) -> str:
+    passages = focused(text, focus, headings, code)
+    if passages is None:
+        job.notice("No passage shares a word with `focus`, so this is the whole text.")
+    elif len(passages) < len(text):
+        job.notice(f"`focus` kept {len(passages):,} of {len(text):,} characters.")
+    return passages or text
 
 
 def focused(text: str, question: str, headings: set[str], code: list[str]) -> str | None:

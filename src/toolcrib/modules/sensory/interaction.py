@@ -12,8 +12,7 @@ from toolcrib.access.browser.tab import NotAPage, Tab
 from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.sensory.document import Document
-from toolcrib.modules.sensory.reading import Url
+from toolcrib.modules.sensory.reading import Url, rendered_page
 from toolcrib.modules.sensory.rendered import TimeoutMs, outcome, snapshot, visit, wait_until_built
 
 _CONTROLS = Path(__file__).with_name("controls.js").read_text(encoding="utf-8")
@@ -77,7 +76,7 @@ def mutate_sensory_interact(
     if isinstance(done, ToolError):
         raise ToolError(done.code, done.message, actions_executed=executed)
     reply, html = done
-    final_text = Document(html, whole_page=True, rendered=True).text()
+    final_text = rendered_page(ctx, html, mode="bare", whole_page=True)["content"]
     return reply | {"actions_executed": executed, "final_text": final_text}
 
 

@@ -1,14 +1,11 @@
 """From bytes to an HTML tree."""
 
-import codecs
 import re
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache, lru_cache
 from typing import Any
 from urllib.parse import urljoin
 
-from bs4.dammit import EncodingDetector
 from lxml import etree
 
 from toolcrib.core.errors import ToolError
@@ -24,16 +21,6 @@ _UNFIT_REFERENCE = re.compile(
 
 
 _HEAD_TAGS = ("title", "meta", "link", "base", "style", "script", "noscript", "template")
-
-
-def decode(content: bytes, charset: str | None, is_html: bool) -> str:
-    """By the BOM, else the HTTP header, else the document's own declaration, else UTF-8."""
-    content, marked = EncodingDetector.strip_byte_order_mark(content)
-    name = marked or charset or EncodingDetector.find_declared_encoding(content[:65536], is_html) or "utf-8"
-    with suppress(LookupError, ValueError):
-        name = codecs.lookup(name).name
-        return content.decode(load_data("sensory", "page-parts.toml")["supersets"].get(name, name), "replace")
-    return content.decode("utf-8", "replace")
 
 
 def parse(html: str) -> Element:

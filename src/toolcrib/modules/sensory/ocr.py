@@ -1,6 +1,5 @@
 """The tool that reads the text in a picture."""
 
-import io
 import os
 import re
 import shutil
@@ -8,20 +7,15 @@ import subprocess
 from functools import partial
 from typing import Annotated
 
-from PIL import Image, ImageOps, ImageStat
-
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.environment import minimal_environment
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.downloads import bytes_of
+from toolcrib.modules.sensory.reading import parsed
 from toolcrib.modules.sensory.waiting import heartbeat
 
-# Not every format that Pillow knows: for EPS it would run Ghostscript.
-_FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "ICO", "JPEG2000", "AVIF")
-_MAX_PIXELS = 50_000_000
-_ENLARGE_BELOW_PIXELS = 3_000_000
 _SECONDS = 120
 
 
@@ -35,12 +29,8 @@ def read_sensory_extract_image(
     """Read the text in a picture by OCR, and give the picture's size and format."""
     if not re.fullmatch(r"\w+(\+\w+)*", language, re.ASCII):
         raise ToolError("invalid_arguments", "`language` is a Tesseract name such as eng, deu or chi_sim+eng.")
-    content = bytes_of(ctx, file_path)
-    if content.startswith(b"%PDF-"):
-        from toolcrib.modules.sensory.pdf_text import page_picture  # most calls never need pypdf
-
-        content = page_picture(io.BytesIO(content), page)
-    facts, grey = _load(content, page if content[:2] in (b"II", b"MM") else 1)
+    facts = parsed(ctx, "pictures:for_ocr", bytes_of(ctx, file_path), page)
+    png = facts.pop("png")
     program = shutil.which("tesseract") or shutil.which(
         os.path.expandvars(r"%PROGRAMFILES%\Tesseract-OCR\tesseract.exe")
     )
@@ -51,50 +41,10 @@ def read_sensory_extract_image(
             "or `winget install UB-Mannheim.TesseractOCR`.",
             **facts,
         )
-    text = _recognise(ctx, program, _prepared(grey), language)
+    text = _recognise(ctx, program, png, language)
     if not text:
         ctx.notice("OCR found no text in the picture.")
     return facts | {"text": text}
-
-
-def _load(content: bytes, page: int) -> tuple[Result, Image.Image]:
-    """The picture's facts, and the picture itself: upright, opaque and grey."""
-    too_large = ToolError("too_large", f"The picture has more than {_MAX_PIXELS:,} pixels.")
-    try:
-        with Image.open(io.BytesIO(content), formats=_FORMATS) as picture:
-            pages = getattr(picture, "n_frames", 1) if picture.format == "TIFF" else 1
-            picture.seek(min(page, pages) - 1)
-            if picture.width * picture.height > _MAX_PIXELS:
-                raise too_large
-            upright = ImageOps.exif_transpose(picture)
-            facts = {"size": list(upright.size), "format": picture.format} | ({"pages": pages} if pages > 1 else {})
-            if 1 < pages < page:
-                raise ToolError("invalid_arguments", f"`page` is {page}, but the file has {pages} pages.")
-            return facts, _grey(upright)
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as problem:
-        raise too_large from problem
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError) as problem:
-        raise ToolError("unsupported", f"That is damaged, or not one of {', '.join(_FORMATS)}.") from problem
-
-
-def _grey(picture: Image.Image) -> Image.Image:
-    if picture.mode.startswith("I;16"):
-        picture = picture.convert("I").point(lambda level: level / 256)
-    if not picture.has_transparency_data:
-        return picture.convert("L")
-    grey, alpha = picture.convert("RGBA").convert("LA").split()
-    ink = ImageStat.Stat(grey, alpha).mean[0] if alpha.getbbox() else 0
-    return Image.composite(grey, Image.new("L", grey.size, 255 if ink < 128 else 0), alpha)
-
-
-def _prepared(grey: Image.Image) -> bytes:
-    """Tesseract expects dark print at about 300 dpi. A screenshot is smaller, and often light on dark."""
-    if ImageStat.Stat(grey).median[0] < 128:
-        grey = ImageOps.invert(grey)
-    if grey.width * grey.height < _ENLARGE_BELOW_PIXELS and max(grey.size) < 10_000:
-        grey = grey.resize((grey.width * 2, grey.height * 2), Image.Resampling.LANCZOS)
-    grey.save(pixels := io.BytesIO(), "PNG", compress_level=1)
-    return pixels.getvalue()
 
 
 def _recognise(ctx: ReadContext, program: str, png: bytes, language: str) -> str:

@@ -1,5 +1,6 @@
 """The text of a PDF's pages."""
 
+import io
 import logging
 import re
 import textwrap
@@ -9,7 +10,7 @@ from typing import Any, BinaryIO
 from pypdf import PageObject, PdfReader
 from pypdf.errors import DependencyError, LimitReachedError
 
-from toolcrib.context import ReadContext
+from toolcrib.access.worker import Job
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Result
 
@@ -21,9 +22,9 @@ logging.getLogger("pypdf").setLevel(logging.CRITICAL)  # it warns of every oddit
 
 
 def read_pdf(
-    ctx: ReadContext, file: BinaryIO, max_pages: int, first_page: int = 1, password: str = "", layout: bool = True
+    job: Job, content: bytes, max_pages: int, first_page: int = 1, password: str = "", layout: bool = True
 ) -> Result:
-    reader, total, title = _open(file, password)
+    reader, total, title = _open(io.BytesIO(content), password)
     if first_page > total:
         raise ToolError("invalid_arguments", f"`first_page` is {first_page}, but the PDF has {total} pages.")
     numbers = range(first_page, min(total, first_page + max_pages - 1) + 1)
@@ -31,7 +32,7 @@ def read_pdf(
     scanned, unreadable = [], []
     began = time.monotonic()
     for number in numbers:
-        ctx.progress(len(texts), len(numbers), f"Page {number}")
+        job.progress(len(texts), len(numbers), f"Page {number}")
         try:
             page = reader.pages[number - 1]
             texts[number] = _page_text(page, layout)
@@ -43,18 +44,18 @@ def read_pdf(
         if time.monotonic() - began > _SECONDS:
             break
     if scanned:
-        ctx.notice(
+        job.notice(
             f"Scanned, with pictures but no text: page {_listed(scanned)}. "
             "read_sensory_extract_image reads a scanned page by OCR; give it this file and `page`."
         )
     if unreadable:
-        ctx.notice(f"Damaged or too complex to read: page {_listed(unreadable)}.")
+        job.notice(f"Damaged or too complex to read: page {_listed(unreadable)}.")
     if not (scanned or unreadable or any(texts.values())):
-        ctx.notice("These pages hold no text. They are blank, or their letters are drawn as shapes.")
+        job.notice("These pages hold no text. They are blank, or their letters are drawn as shapes.")
     reply: Result = {"title": title, "total_pages": total, "pages_extracted": len(texts)}
     if (following := first_page + len(texts)) <= total:
         reply["next_page"] = following
-        ctx.notice(f"The PDF has {total} pages. Go on with read_sensory_extract_pdf and `first_page` {following}.")
+        job.notice(f"The PDF has {total} pages. Go on with read_sensory_extract_pdf and `first_page` {following}.")
     pages = (f"[page {number}]\n{text}" for number, text in texts.items() if text)
     return reply | {"scanned": bool(scanned), "full_text": "\n\n".join(pages)}
 

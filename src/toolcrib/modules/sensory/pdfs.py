@@ -1,12 +1,11 @@
 """The tool that reads a PDF."""
 
-import io
 from typing import Annotated
 
 from toolcrib.context import ReadContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.downloads import bytes_of
-from toolcrib.modules.sensory.pdf_text import read_pdf
+from toolcrib.modules.sensory.reading import parsed
 
 
 @tool(outside=True)
@@ -19,4 +18,4 @@ def read_sensory_extract_pdf(
     layout: Annotated[bool, Arg("Keep columns and indentation; false suits two-column prose")] = True,
 ) -> Result:
     """Get the text of a PDF, page by page. Says when it is scanned or locked, and where to go on."""
-    return read_pdf(ctx, io.BytesIO(bytes_of(ctx, file_path)), max_pages, first_page, password, layout)
+    return parsed(ctx, "pdf_text:read_pdf", bytes_of(ctx, file_path), max_pages, first_page, password, layout)

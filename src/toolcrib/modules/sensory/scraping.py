@@ -6,13 +6,9 @@ from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.sensory.document import Document
-from toolcrib.modules.sensory.downloads import download, holds_html, json_in, text_of_file
-from toolcrib.modules.sensory.markup import decode
-from toolcrib.modules.sensory.reading import Focus, Url, WholePage, narrowed, text_reply
-from toolcrib.modules.sensory.waiting import patiently
-
-_LITTLE_TEXT_CHARS = 100
+from toolcrib.modules.sensory.bodies import holds_html
+from toolcrib.modules.sensory.downloads import body_of, download
+from toolcrib.modules.sensory.reading import Focus, Url, WholePage, file_text, parsed
 
 
 @tool(outside=True)
@@ -34,32 +30,14 @@ def read_sensory_scrape(
     """
     fetched = download(ctx, url, headers, timeout)
     reply: Result = {"url": fetched.url, "status_code": fetched.status_code}
+    body = body_of(fetched)
     if mode == "json":
-        try:
-            return reply | {"content": json_in(fetched)}
-        except ValueError as problem:
-            raise ToolError(
-                "unsupported", f"The answer is not usable as JSON: {problem}. Try the mode `text`."
-            ) from None
-    if not holds_html(fetched):
-        if mode in ("links", "tables"):
-            raise ToolError("unsupported", f"That URL gives no HTML, so it has no {mode}. Try the mode `text`.")
-        return reply | {"content": narrowed(ctx, text_of_file(ctx, fetched), focus)}
-    html = decode(fetched.content, fetched.charset, is_html=True)
-    if mode == "html":
-        return reply | {"content": html}
-    return reply | patiently(
-        ctx, lambda: _scraped(ctx, Document(html, fetched.url, whole_page=whole_page), mode, focus)
-    )
-
-
-def _scraped(ctx: ReadContext, document: Document, mode: str, focus: str | None) -> Result:
+        return reply | parsed(ctx, "bodies:as_json", body)
+    if holds_html(body):
+        return reply | parsed(ctx, "pages:scraped", body, mode, focus, whole_page)
     if mode in ("links", "tables"):
-        return {"title": document.title, "content": document.links() if mode == "links" else document.tables()}
-    reply = {"title": document.title} | text_reply(ctx, document, mode == "markdown", focus)
-    if len(reply["content"]) < _LITTLE_TEXT_CHARS and document.has_scripts and not focus:
-        ctx.notice("The page has scripts and little text. If they build it, use read_sensory_browse.")
-    return reply
+        raise ToolError("unsupported", f"That URL gives no HTML, so it has no {mode}. Try the mode `text`.")
+    return reply | file_text(ctx, body, focus)
 
 
 @tool(outside=True)
@@ -72,11 +50,4 @@ def read_sensory_extract_html(
     ] = "clean",
 ) -> Result:
     """Get the text or the tables out of HTML that you already have. Nothing is fetched."""
-    return patiently(ctx, lambda: _extracted(Document(html_content, whole_page=mode in ("soup", "tables")), mode))
-
-
-def _extracted(document: Document, mode: str) -> Result:
-    if mode == "tables":
-        return {"tables": document.tables()}
-    reply: Result = {"title": document.title, "content": document.markdown() if mode == "markdown" else document.text()}
-    return reply | {"links": document.links()} if mode == "soup" else reply
+    return parsed(ctx, "pages:given", html_content, mode)
