@@ -73,14 +73,47 @@ def _one_at_a_time() -> "Iterator[None]":
 def _build(development: bool) -> None:
     print(f"toolcrib: setting up {ENVIRONMENT}", file=sys.stderr, flush=True)
     uv = shutil.which("uv") or _own_uv()
-    flags = ["--frozen", "--inexact", "--all-extras", "--compile-bytecode", *["--no-dev"] * (not development)]
-    _step(uv, "sync", *flags, "--project", CHECKOUT, "--python", sys.executable)
+    sync = [
+        uv,
+        "sync",
+        "--frozen",
+        "--inexact",
+        "--compile-bytecode",
+        "--project",
+        CHECKOUT,
+        "--python",
+        sys.executable,
+    ]
+    if development:
+        _step(*sync, "--all-extras")
+    elif not _succeeds(*sync, "--no-dev", "--all-extras"):
+        _build_in_parts(uv, [*sync, "--no-dev", "--no-install-package", "onnxruntime"])
     # Where Python may not write bytecode itself, every start and every hook would compile the source again.
     _step(_program(ENVIRONMENT, "python"), "-I", "-m", "compileall", "-q", CHECKOUT / "src")
     for stale in ENVIRONMENT.glob("ready-*"):
         stale.unlink()
     for marker in {_marker(False), _marker(development)}:
         marker.touch()
+
+
+def _build_in_parts(uv: object, sync: "list[object]") -> None:
+    """Where some package has no wheel and can't be built, only what needs it is left out."""
+    import tomllib
+
+    print("toolcrib: not everything installs on this system, so each part is tried by itself.", file=sys.stderr)
+    _step(*sync)
+    project = tomllib.loads((CHECKOUT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    lost = [
+        f"the {extra} module"
+        for extra in project["optional-dependencies"]
+        if extra != "all" and not _succeeds(*sync, "--extra", extra)
+    ]
+    # Not from the lock file, since an older version may have a wheel for this system.
+    runtimes = [each for each in project["dependencies"] if each.startswith("onnxruntime")]
+    if not _succeeds(uv, "pip", "install", "--python", ENVIRONMENT, "--only-binary", ":all:", *runtimes):
+        lost.append("search by meaning (keywords still work)")
+    if lost:
+        print(f"toolcrib: set up without {', '.join(lost)}. To try again, delete {ENVIRONMENT}.", file=sys.stderr)
 
 
 def _own_uv() -> Path:
@@ -92,9 +125,14 @@ def _own_uv() -> Path:
 
 
 def _step(*command: object) -> None:
+    if not _succeeds(*command):
+        failed = " ".join(map(str, command))
+        sys.exit(f"toolcrib: set-up failed at `{failed}`. Mend what it reports above, and run this again.")
+
+
+def _succeeds(*command: object) -> bool:
     # Stdin and stdout belong to the protocol.
     environment = {key: value for key, value in os.environ.items() if key != "VIRTUAL_ENV"}
     environment["UV_PROJECT_ENVIRONMENT"] = str(ENVIRONMENT)
     words = [str(word) for word in command]
-    if subprocess.call(words, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment):
-        sys.exit(f"toolcrib: set-up failed at `{' '.join(words)}`. Mend what it reports above, and run this again.")
+    return not subprocess.call(words, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment)

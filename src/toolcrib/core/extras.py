@@ -6,6 +6,8 @@ import sys
 
 from toolcrib.core.errors import ToolError
 
+_NOT_EVERYWHERE = ("ast_grep_py", "html_to_markdown", "playwright")
+
 
 def install_command(extra: str) -> str:
     """The command that adds an extra, from wherever this copy of toolcrib came."""
@@ -21,8 +23,14 @@ def install_command(extra: str) -> str:
     return f'uv pip install --python {python} "{named}"' if by_uv else f'{python} -m pip install "{named}"'
 
 
-def missing_extra(extra: str, problem: Exception) -> ToolError:
-    return ToolError(
-        "missing_dependency",
-        f"toolcrib's {extra} part can't be loaded ({problem}). Run: {install_command(extra)}",
+def remedy(extra: str, problem: Exception) -> str:
+    """Installing the extra again is no use where it leaves a package out for want of a wheel."""
+    caveat = "That package has no wheel for some systems, which docs/platforms.md lists. " * (
+        getattr(problem, "name", None) in _NOT_EVERYWHERE
     )
+    return f"{caveat}Run: {install_command(extra)}"
+
+
+def missing_extra(extra: str, problem: Exception) -> ToolError:
+    message = f"toolcrib's {extra} part can't be loaded ({problem}). {remedy(extra, problem)}"
+    return ToolError("missing_dependency", message)

@@ -1,10 +1,9 @@
 """Cuts text into sentences and words, keeping whole whatever a programmer would read as one thing."""
 
 import re
-import threading
 from functools import lru_cache
 
-import Stemmer
+from toolcrib.core.stemming import english_stem
 
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!\be\.g\.)(?<!\bi\.e\.)(?<!\bvs\.)\s+|(?<=[。！？])|\n")
 _BULLET = re.compile(r"(?:[-*+•]|\d{1,3}[.)])\s+")
@@ -20,8 +19,6 @@ _IRREGULAR = {
     "dont": "do",
     "doesnt": "does",
 }
-_stemmer = Stemmer.Stemmer("english")
-_stemming = threading.Lock()
 
 COMMA = ","
 
@@ -53,8 +50,7 @@ def _words_in(chunk: str) -> tuple[str, ...]:
 
 @lru_cache(maxsize=50_000)
 def stem(word: str) -> str:
-    with _stemming:
-        return str(_stemmer.stemWord(word.lower().replace("’", "'")))
+    return english_stem(word.lower().replace("’", "'"))
 
 
 def is_plain(word: str) -> bool:

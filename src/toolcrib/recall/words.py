@@ -2,13 +2,11 @@
 
 import re
 import string
-import threading
 import unicodedata
 from functools import lru_cache
 
-from Stemmer import Stemmer
-
 from toolcrib.core.shipped import load_data
+from toolcrib.core.stemming import english_stem
 
 _LISTS = load_data("recall", "words.toml")
 STOP_WORDS = frozenset(_LISTS["stop"].split())
@@ -24,9 +22,6 @@ _ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b]")
 _BARE_LETTERS = str.maketrans("’ʼđĐøØłŁı", "''dDoOlLi")
 _JOINT = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=[0-9]+$)")
 _LONGEST_TERM = 64
-
-_stemmer = Stemmer("english", 0)
-_stemming = threading.Lock()
 
 
 def words(text: str) -> list[str]:
@@ -79,8 +74,7 @@ def word_terms(word: str) -> tuple[str, ...]:
 
 def stem(word: str) -> str:
     word = word.casefold()[:_LONGEST_TERM]
-    with _stemming:
-        return str(_stemmer.stemWord(_PLAIN_FORMS.get(word, word)))
+    return english_stem(_PLAIN_FORMS.get(word, word))
 
 
 COMMON_TERMS = frozenset(map(stem, _LISTS["common"].split()))

@@ -18,7 +18,7 @@ from uuid import uuid4
 
 from toolcrib import __version__
 from toolcrib.core.errors import ToolError
-from toolcrib.core.extras import install_command
+from toolcrib.core.extras import install_command, remedy
 from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
 from toolcrib.interfaces.cli.common import add_gate_flags, printable
@@ -31,6 +31,7 @@ from toolcrib.store.records import Records, Scope
 _FACT = "Invoices are numbered per calendar year"
 _FIX = "Install the module in the project's environment"
 _PATIENCE_S = 120
+_USUAL_RUNTIME = (1, 32)
 
 
 def add_doctor(parser: argparse.ArgumentParser) -> None:
@@ -84,7 +85,8 @@ class _Scratch:
                 recall.embed_pending(lambda done, total: None)
             except ToolError as problem:
                 raise ToolError(problem.code, f"{problem.message} Until then, search uses keywords alone.") from problem
-            return f"Embedder: {recall.status(Records(runtime.database, Scope('', '', ''))).embedder}"
+            name = recall.status(Records(runtime.database, Scope("", "", ""))).embedder
+            return f"Embedder: {name}{'' if name == 'none' or self._settings.embed_url else _onnx_runtime()}"
 
     def write_and_kill(self) -> str:
         failed = subprocess.run([sys.executable, "-c", "import not_installed"], capture_output=True, encoding="utf-8")
@@ -160,6 +162,13 @@ def _expect(held: bool, seen: object, claim: str) -> str:
     return claim
 
 
+def _onnx_runtime() -> str:
+    import onnxruntime
+
+    is_older = tuple(map(int, onnxruntime.__version__.split(".")[:2])) < _USUAL_RUNTIME
+    return f", on ONNX Runtime {onnxruntime.__version__}{', an older one for systems like this' * is_older}"
+
+
 def _missing_parts(settings: Settings) -> Iterator[str]:
     broken = {}
     for source, module in {spec.source: spec.module for spec in inventory().values()}.items():
@@ -168,7 +177,7 @@ def _missing_parts(settings: Settings) -> Iterator[str]:
         except (ImportError, OSError) as problem:
             broken[module] = problem
     for module, cause in broken.items():
-        yield f"The {module} module ({cause}). Run: {install_command(module)}"
+        yield f"The {module} module ({cause}). {remedy(module, cause)}"
     yield from settings.tools.problems
     for spec in settings.tools.specs.values():
         if not spec.built_in:
@@ -180,6 +189,8 @@ def _missing_parts(settings: Settings) -> Iterator[str]:
         yield f"Chrome or Chromium, for pages built by script. Run: {sys.executable} -m playwright install chromium"
     if not importlib.util.find_spec("psycopg"):
         yield f"The PostgreSQL driver, for a team's store. Run: {install_command('postgres')}"
+    if not importlib.util.find_spec("Stemmer"):
+        yield "PyStemmer, which has no wheel for this Python. The same stemmer runs in Python, and indexing is slower."
     if not shutil.which("git"):
         yield "git, without which each folder is a project of its own. Install it from git-scm.com."
     if not shutil.which("tesseract"):

@@ -6,6 +6,7 @@ import threading
 from bisect import bisect_right
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from importlib.util import find_spec
 
 import numpy as np
 
@@ -19,6 +20,10 @@ from toolcrib.recall.words import word_terms
 
 # The key of the pinned files, wherever they lie. Existing stores hold their vectors under it.
 _DEFAULT = Model(f"{DEFAULT_MODEL}#384", 384, 0.0)
+_NO_RUNTIME = (
+    "onnxruntime is not installed; it has no wheel for some systems. "
+    "An endpoint in TOOLCRIB_EMBED_URL can stand in for it: see docs/platforms.md."
+)
 _MOST_TOKENS = 256
 _TOKENS_THAT_LEAVE_A_TRACE = 160  # in the allocator; few passages are this long, but a query may be
 _MOST_CHARS = 4000
@@ -37,9 +42,11 @@ class LocalEmbedder(Embedder):
         self._loading = threading.Lock()
         self._model: Model | None = None
         self._download_problem: ToolError | None = None
-        self._load_problem: ToolError | None = None
+        self._load_problem = None if find_spec("onnxruntime") else ToolError("missing_dependency", _NO_RUNTIME)
 
     def fetch(self) -> None:
+        if self._load_problem and self._load_problem.code == "missing_dependency":
+            raise self._load_problem.with_traceback(None)
         if self._model or model_files.on_disk(self.name):
             return
         if self._offline:
