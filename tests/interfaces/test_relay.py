@@ -85,6 +85,14 @@ def test_a_server_leaves_what_is_not_its_own(server, handed_over, project, tmp_p
     assert occurrences(server) == []
 
 
+@posix_only
+def test_a_server_leaves_a_new_repository_in_its_own_ones_folder(make_crib, handed_over, tmp_path):
+    make_crib(folder := make_repository(tmp_path / "proj")).runtime.shared(Relay)
+    assert handed_over(prompt(folder, QUESTION))
+    folder.rename(tmp_path / "archive")
+    assert not handed_over(prompt(make_repository(folder), QUESTION))
+
+
 def test_of_several_servers_the_project_s_own_answers_for_any_worktree(make_crib, handed_over, tmp_path):
     cribs = [make_crib(make_repository(tmp_path / name)) for name in ("one", "two")]
     for crib in (*cribs, make_crib(tmp_path / "two")):

@@ -30,7 +30,6 @@ def traces(crib, home, word=WORD):
     names = [name for (name,) in store.rows(listing or "SELECT name FROM sqlite_master WHERE type = 'table'")]
     held = {name for name in names if word in str(store.rows(f"SELECT * FROM {name}")).lower()}
     files = (path for path in home.rglob("*") if path.is_file() and not path.name.endswith("-shm"))
-    # Reading a store's file in this process would release its locks, which no other process here relies on.
     return held | {path.name for path in files if word.encode() in path.read_bytes().lower()}
 
 

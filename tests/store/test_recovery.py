@@ -93,7 +93,7 @@ def test_a_backup_copied_over_a_stale_journal_is_mended(serve, cli, home, tmp_pa
     server.process.wait()
     shutil.copy(tmp_path / "good.db", home / "toolcrib.db")
     assert files.size_of(home / "toolcrib.db-wal")
-    assert "Restored 1 records" in cli("restore", tmp_path / "good.db").stdout
+    assert "Restored 1 record" in cli("restore", tmp_path / "good.db").stdout
     assert notes(serve()) == {"first note"}
 
 

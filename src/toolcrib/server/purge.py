@@ -15,7 +15,7 @@ from toolcrib.kinds.kind import common_fields
 from toolcrib.server.hooks import empty_spool
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import audit, home, links
-from toolcrib.store.backup_purge import Test, backups_holding, holds_records, holds_text, purge_backups
+from toolcrib.store.backup_purge import Reached, Test, backups_holding, holds_records, holds_text, purge_backups
 from toolcrib.store.backups import Backups
 from toolcrib.store.changes import Change, open_change
 from toolcrib.store.database import Database
@@ -54,7 +54,7 @@ def purge_records(runtime: Runtime, caller: Caller, ids: list[str], forgotten: b
         return Report([record.id for record in records])
     uuids, texts = [record.uuid for record in records], wordings(database, records)
     in_backup = partial(_erase_in_backup, scope, uuids, texts)
-    with _purging(runtime, caller, holds_records(uuids, texts), in_backup) as report:
+    with _purging(runtime, caller, holds_records(uuids, texts) if uuids else None, in_backup) as report:
         with open_change(database, scope, "purge") as change:
             report.purged = [record.id for record in _erase(change, uuids)]
         sessions = [each.fields["session_id"] for each in records if each.fields.get("session_id")]
@@ -91,14 +91,14 @@ def _prepare(runtime: Runtime, caller: Caller, dry_run: bool) -> None:
 
 
 @contextmanager
-def _purging(runtime: Runtime, caller: Caller, holds: Test, erase: Callable[[Database], object]) -> Iterator[Report]:
+def _purging(
+    runtime: Runtime, caller: Caller, holds: Test | None, erase: Callable[[Database], object]
+) -> Iterator[Report]:
     """The backups come first, so that a purge that is interrupted can be run again."""
     started, backups = time.perf_counter(), Backups(runtime.database, runtime.settings)
-    with backups.folder.locked():
-        backups.drop_outdated()
-        reached = purge_backups(backups.folder, holds, erase)
+    with backups.purging():
+        reached = purge_backups(backups.folder, holds, erase) if holds else Reached([], [])
         yield Report(backups=_names(reached.purged), deleted_backups=_names(reached.deleted))
-        backups.note_purged()
     home.clear_derived_files(runtime.settings.home)
     runtime.database.scrub()
     audit.append(runtime.database, caller, "purge", "allowed", time.perf_counter() - started)

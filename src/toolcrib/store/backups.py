@@ -65,7 +65,8 @@ class Folder:
 
     def make(self) -> None:
         try:
-            self.path.mkdir(mode=0o700, parents=True, exist_ok=True)
+            for folder in (self.path.parent, self.path):
+                folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except OSError as problem:
             raise ToolError("upstream_error", f"Can't make the folder {self.path}: {problem.strerror}.") from problem
 
@@ -103,8 +104,8 @@ class Backups:
 
     def take(self, occasion: Occasion, reader: Reader | None = None) -> Path:
         path = self.folder.new_path(occasion)
-        self.drop_outdated(reader)
-        self.note_purged(reader)
+        self._drop_outdated(reader)
+        self._note_purged(reader)
         write_backup(self._database, path, reader)
         # What a restore replaced may be the only copy of its records, so only a person deletes that.
         if occasion != "before-restore":
@@ -130,20 +131,33 @@ class Backups:
             return
         try:
             with self.folder.locked(wait_s=0):
-                self.drop_outdated()
+                self._drop_outdated()
                 if self._is_due():
                     self.take("daily")
         except ToolError as problem:
             if problem.code != "timeout":
                 raise
 
-    def drop_outdated(self, reader: Reader | None = None) -> None:
+    @contextmanager
+    def purging(self) -> Iterator[None]:
+        """For the whole of a purge, of the backups and of the store."""
+        try:
+            self.folder.make()
+        except ToolError:  # a team's store, from a home that is read-only and so has no backups
+            yield
+            return
+        with self.folder.locked():
+            self._drop_outdated()
+            yield
+            self._note_purged()
+
+    def _drop_outdated(self, reader: Reader | None = None) -> None:
         """A teammate's purge can't reach this machine, and doesn't say what it erased."""
         if self._missed_a_purge(reader):
             for path in self.folder.backups():
                 files.remove(path)
 
-    def note_purged(self, reader: Reader | None = None) -> None:
+    def _note_purged(self, reader: Reader | None = None) -> None:
         """These backups hold nothing that has been purged so far."""
         if self._database.shared:
             try:

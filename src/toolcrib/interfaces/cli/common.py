@@ -19,7 +19,6 @@ from toolcrib.server.dispatch import dispatch
 from toolcrib.server.hooks import catch_up
 from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
-from toolcrib.server.upkeep import keep_backups
 
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d")
@@ -70,6 +69,8 @@ def open_terminal(args: argparse.Namespace, person: bool = True) -> Iterator[Ter
         catch_up(runtime, for_s=5)
         yield Terminal(runtime, runtime.local_caller("cli", person=person))
         if person:
+            from toolcrib.server.upkeep import keep_backups  # which hooks and `call` never load
+
             keep_backups(runtime)
 
 
@@ -119,6 +120,10 @@ def print_rows(
             for cell, width in zip(line, widths, strict=True)
         )
         print("  ".join(cells).rstrip())
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def printable(text: str) -> str:

@@ -5,7 +5,7 @@ import sys
 from dataclasses import asdict
 
 from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.cli.common import add_common_flags, print_result, print_rows, printable
+from toolcrib.interfaces.cli.common import add_common_flags, counted, print_result, print_rows, printable
 from toolcrib.knowledge.relatives import advice
 from toolcrib.server.projects import merge
 from toolcrib.server.runtime import Runtime
@@ -46,7 +46,7 @@ def _merge(args: argparse.Namespace) -> None:
     source, target = (_project_named(args, name) for name in (args.source, args.target))
     with Runtime.start(vars(args)) as runtime:
         merged = merge(runtime, runtime.local_caller("cli", person=True), source, target)
-    lines = [f"Moved {merged.records:,} records from {merged.source} into {merged.target}."]
+    lines = [f"Moved {counted(merged.records, 'record')} from {merged.source} into {merged.target}."]
     if merged.duplicates:
         lines.append(f"Forgot {len(merged.duplicates):,} that both had; --json lists them.")
     if merged.set_aside:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import partial
 
 from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.cli.common import add_common_flags, confirm, print_result
+from toolcrib.interfaces.cli.common import add_common_flags, confirm, counted, print_result
 from toolcrib.server.purge import Report, purge_records, purge_text
 from toolcrib.server.runtime import Runtime
 
@@ -49,19 +49,15 @@ def _sentences(report: Report, is_text: bool, dry_run: bool) -> Iterator[str]:
     more = len(report.purged) - _IDS_SHOWN
     places = report.purged[:_IDS_SHOWN] + [f"{more:,} more records"] * (more > 0)
     places += [
-        f"{table} ({_counted(rows, 'row')})"
+        f"{table} ({counted(rows, 'row')})"
         for table, rows in report.rows.items()
         if table not in ("records", "versions")
     ]
     if is_text:
-        places += report.files + [_counted(len(report.backups), "backup")] * bool(report.backups)
+        places += report.files + [counted(len(report.backups), "backup")] * bool(report.backups)
     verb = "Would erase" if dry_run else "Erased"
     yield f"{verb} {'the text from ' * is_text}{', '.join(places)}." if places else "Nothing to erase."
     for path in report.deleted_backups:
         yield f"Deleted the backup {path}, which could not be purged."
     if report.remains:
         yield f"It stays where it is part of a name, an id or a setting: {', '.join(report.remains)}."
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from toolcrib.interfaces.cli.common import add_common_flags, print_result
+from toolcrib.interfaces.cli.common import add_common_flags, counted, print_result
 from toolcrib.server.recovery import back_up, restore
 from toolcrib.server.runtime import Runtime
 
@@ -35,7 +35,7 @@ def _restore(args: argparse.Namespace) -> None:
     print_result(
         args,
         done._asdict() | {"kept": str(done.kept)},
-        f"Restored {done.records:,} records to {done.store}.\nThe store that was there {kept} {done.kept}",
+        f"Restored {counted(done.records, 'record')} to {done.store}.\nThe store that was there {kept} {done.kept}",
     )
 
 

@@ -11,7 +11,7 @@ from toolcrib.interfaces.cli.hook import UNUSABLE, HookCommand, add_hook
 from toolcrib.interfaces.relay.channel import pack, unpack
 from toolcrib.server.hooks import Hook
 from toolcrib.server.runtime import Runtime
-from toolcrib.store.places import locate
+from toolcrib.store.places import locate, stamp_at
 
 _located = lru_cache(maxsize=256)(locate)  # asking git takes longer than all the rest
 
@@ -58,4 +58,6 @@ def _can_stand_in(server: Runtime, hook: Runtime, cwd: Path) -> bool:
         project = runtime.project_name or runtime.place.anchor
         return settings.home, store, is_relative and not store.startswith("~") and started_in, embedder, project
 
+    if server.place.stamp.isdigit() and stamp_at(server.place.anchor) != server.place.stamp:
+        return False  # another repository has taken its folder
     return choices(server, Path.cwd()) == choices(hook, cwd)
