@@ -27,6 +27,7 @@ class Decision(TypedDict, total=False):
     superseded_by: Uuid | None
     contradicts: list[Uuid]  # the older decisions that it seems to disagree with
     seen_files: list[str]  # those that it names and that were there when it was made
+    imported_from: list[str]
 
 
 def decision_text(fields: Decision) -> str:
@@ -39,7 +40,7 @@ def decision_text(fields: Decision) -> str:
 
 def _line(decision: Record) -> str:
     fields = DECISION.fields(decision)
-    return f"{fields['title']}: {fields['decision']} Why: {fields['rationale']}"
+    return f"{fields['title']}: {fields['decision']}" + f" Why: {fields['rationale']}" * bool(fields["rationale"])
 
 
 DECISION: Kind[Decision] = Kind(

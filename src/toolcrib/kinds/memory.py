@@ -29,6 +29,9 @@ class Memory(Common, total=False):
     merged: Count  # how many near-duplicates it stands for
     stated: str  # the key of the words in which the person stated it as a rule
     seen_files: list[str]  # those that it names and that were there when it was written
+    imported_from: list[str]  # the files that say it: from the project's root, or else in full
+    lead_in: str  # the start of its text, which says how the rest is meant
+    withdrawn: bool  # an import superseded it, since its file no longer says it
 
 
 def memory_key(text: str) -> str:
@@ -72,6 +75,13 @@ def combined_fields(kept: Mapping[str, Any], other: Mapping[str, Any]) -> Memory
         "metadata": first["metadata"] | second["metadata"],
         "importance": max(first["importance"], second["importance"]),
     }
+
+
+def section_of(memory: Record) -> str:
+    """The headings that an imported note stood under."""
+    section = MEMORY.fields(memory)["metadata"].get("section")
+    is_imported = "imported_from" in memory.fields or MEMORY.fields(memory)["source"].lower().endswith((".md", ".mdc"))
+    return section if is_imported and isinstance(section, str) else ""
 
 
 def is_stated(memory: Record) -> bool:

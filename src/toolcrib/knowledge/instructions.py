@@ -8,7 +8,7 @@ from pathlib import Path
 
 from toolcrib.clients import client_named
 from toolcrib.context import ReadContext
-from toolcrib.kinds.memory import MEMORY
+from toolcrib.kinds.memory import MEMORY, section_of
 from toolcrib.store.records import Record
 
 _FILE_BYTES = 200_000
@@ -33,11 +33,20 @@ class Instructions:
         """The name of a file that says every sentence of a note. Empty if the note adds anything."""
         if record.kind != MEMORY.name or not self._said:
             return ""
-        files = [self._said.get(sentence, "") for sentence in _sentences(record.text)]
+        root = self._caller.root or Path()
+        for file in (root / name for name in MEMORY.fields(record)["imported_from"] if record.version == 1):
+            if file in self._loaded:
+                return file.name
+        text = record.text.removeprefix(f"{section_of(record)}: ")
+        files = [self._said.get(sentence, "") for sentence in _sentences(text)]
         return files[0] if files and all(files) else ""
 
     @cached_property
     def _said(self) -> dict[tuple[str, ...], str]:
+        return {sentence: file.name for file, text in self._loaded.items() for sentence in _sentences(text)}
+
+    @cached_property
+    def _loaded(self) -> dict[Path, str]:
         root, start = self._caller.root, self._caller.start
         if not (root and start):
             return {}
@@ -47,7 +56,7 @@ class Instructions:
         else:
             files = [folder / name for folder in folders for name in ("CLAUDE.md", "AGENTS.md")]
         follows = not self._client or client_named(self._client).follows_imports
-        return {sentence: file.name for file, text in _texts(files, follows) for sentence in _sentences(text)}
+        return dict(_texts(files, follows))
 
 
 def _texts(files: Iterable[Path], follows_imports: bool) -> Iterator[tuple[Path, str]]:

@@ -3,6 +3,7 @@
 import re
 
 from toolcrib.store.layouts import PASSAGE_BREAK
+from toolcrib.store.records import Record
 
 PASSAGE_CHARS = 600
 _BREAKS = tuple(map(re.compile, (r"\n\s*\n", r"[.!?]\s|[\n。！？]", r"\s")))
@@ -20,6 +21,14 @@ def passages(text: str) -> list[str]:
 
 def passages_by_section(text: str) -> list[tuple[int, str]]:
     return [(number, piece) for number, section in enumerate(sections(text)) for piece in _pieces(section)]
+
+
+def with_lead_in(record: Record, passage: str) -> str:
+    """Part of a note under "Don't" would read as advice without it."""
+    lead_in = record.fields.get("lead_in")
+    if not lead_in or not record.text.startswith(lead_in) or record.text.startswith(passage):
+        return passage
+    return f"{lead_in} … {passage}"
 
 
 def _pieces(text: str) -> list[str]:

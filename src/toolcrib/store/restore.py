@@ -67,6 +67,30 @@ def wordings(records: Records, kind: str, with_fields: bool) -> Iterator[Wording
         yield Wording(name, uuid, project == GLOBAL, text, decode_fields(fields) if fields else {})
 
 
+class Arrival(NamedTuple):
+    """A record, with the change that created it and what it held then."""
+
+    record: Record
+    change: int
+    text: str
+    fields: dict[str, Any]
+
+
+def arrivals(records: Records, kind: str, tool: str) -> list[Arrival]:
+    """The records that a tool created, oldest first, unless they are gone only because that was undone."""
+    visible, scope = records.visible("r")
+    rows = records.reader.rows(
+        "SELECT r.seq, c.number, v.text, v.fields FROM records r JOIN versions v ON v.record = r.seq AND v.version = 1 "
+        f"JOIN changes c ON c.number = v.change WHERE c.tool = ? AND r.kind = ? AND {visible} "
+        "AND (r.status != ? OR c.undone_by IS NULL) ORDER BY r.seq",
+        (tool, kind, *scope, FORGOTTEN),
+    )
+    found = records.by_seq(row[0] for row in rows)
+    return [
+        Arrival(found[seq], number, text, decode_fields(fields)) for seq, number, text, fields in rows if seq in found
+    ]
+
+
 def _project(entry: Entry) -> str:
     return stored_project(entry["kind"], entry["project"], entry["author"])
 

@@ -102,11 +102,11 @@ def test_lme_memories_are_global_and_keep_their_dates(crib, bring):
 def test_markdown_keeps_each_note_with_what_explains_it(crib, bring):
     assert "docs/more.md" in bring("notes.md")["skipped"][0]["reason"]
     assert _texts(crib) == [
-        "Run `make check` before a commit,\nand again after a rebase\n- It needs the feed fixture",
-        "Fares are in öre",
-        "Start the planner with:\n```sh\n# not a heading\nmake run\n```",
+        "Testing: Run `make check` before a commit,\nand again after a rebase\n- It needs the feed fixture",
+        "Testing: Fares are in öre",
+        "Testing: Start the planner with:\n```sh\n# not a heading\nmake run\n```",
         "Never: Edit the generated stop list",
-        "Service: planner; Port: 7100",
+        "Ports: Service: planner; Port: 7100",
     ]
     assert crib.call("read_memory_get", id="mem_002")["tags"] == ["Testing"]
 

@@ -16,16 +16,22 @@ from toolcrib.interfaces.cli.common import Terminal, add_common_flags, confirm, 
 from toolcrib.kinds import KINDS
 
 _TOOL = "write_memory_import"
+_REPLACED = {
+    "superseded": "Superseded by their new wording",
+    "withdrawn": "Withdrawn, since their file no longer says them",
+    "updated": "Decisions brought up to date",
+}
 _WORTH_INDEXING = 1000
 _REDRAW_S = 0.2
 _LINE_EVERY = 10  # redraws, where there is no terminal to redraw
 
 
 def add_import(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("path", metavar="PATH", help="a file or folder; the format is told from the content")
+    parser.add_argument("path", metavar="PATH", nargs="?", help="a file or folder; the format is told from the content")
     parser.add_argument("--dry-run", action="store_true", help="only count")
     parser.add_argument("--scope", choices=("project", "global"), help="of the memories; global for lme, else project")
     parser.add_argument("--adopt", action="store_true", help="put an export's records in this project, as yours")
+    parser.add_argument("--mend", action="store_true", help="give the notes that version 0.1 imported their headings")
     parser.add_argument("--allow-path", action="append", metavar="D", help="a folder that counts as the project's")
     add_common_flags(parser)
     parser.set_defaults(run=_import)
@@ -39,8 +45,11 @@ def add_init(parser: argparse.ArgumentParser) -> None:
 
 
 def _import(args: argparse.Namespace) -> None:
+    if not (args.path or args.mend):
+        raise ToolError("invalid_arguments", "Name a file or a folder to import.")
+    options = {name: getattr(args, name) for name in ("dry_run", "scope", "adopt", "mend")}
     with open_terminal(args) as terminal:
-        result = _run(terminal, file_path=args.path, dry_run=args.dry_run, scope=args.scope, adopt=args.adopt)
+        result = _run(terminal, file_path=args.path or str(terminal.caller.root), **options)
     verb = "Would import" if args.dry_run else "Imported"
     print_result(args, result, "\n".join([f"{verb} {_counts(result)} ({result['format']}).", *_details(result)]))
 
@@ -54,7 +63,7 @@ def _init(args: argparse.Namespace) -> int:
         if args.dry_run or not args.yes:
             found = _run(terminal, file_path=".", history=True, dry_run=True)
             report = "\n".join([f"Found {_counts(found)}.", *_details(found)])
-            if args.dry_run or not (found["imported"] or found["updated_sessions"]):
+            if args.dry_run or not any(found[key] for key in ("imported", "updated_sessions", *_REPLACED)):
                 print_result(args, found, report)
                 return 0
             print(printable(report), file=sys.stderr if args.json else sys.stdout, flush=True)
@@ -126,6 +135,7 @@ def _details(result: Mapping[str, Any]) -> Iterator[str]:
     for key, label in (("transcripts", "Transcripts"), ("note_files", "Files of notes")):
         if counted := result.get(key):
             yield f"{label}: {', '.join(f'{count:,} ({name})' for name, count in counted.items())}."
+    yield from (f"{label}: {result[key]:,}." for key, label in _REPLACED.items() if result[key])
     if result["already_present"]:
         yield f"Already here: {result['already_present']:,}."
     if lines := result.get("skipped_lines"):

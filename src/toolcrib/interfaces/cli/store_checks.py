@@ -32,12 +32,21 @@ def check_store(runtime: Runtime) -> Iterator[Finding]:
         yield from _writable(runtime)
         yield _backups(runtime)
         yield from _project(runtime)
+        yield from _earlier_imports(runtime)
         if isinstance(database, SqliteDatabase):
             yield from _hazards(database)
     except Unusable as problem:
         yield "FAILED", f"The store {runtime.store_file} is damaged: {problem.__cause__}. {_way_back(runtime)}"
     except ToolError as problem:
         yield "FAILED", problem.message
+
+
+def _earlier_imports(runtime: Runtime) -> Iterator[Finding]:
+    from toolcrib.modules.memory.imports import earlier
+
+    caller = runtime.local_caller("cli")
+    if counts := earlier.unmended(Records(runtime.database, Scope(caller.project, caller.author, caller.session))):
+        yield "note", earlier.offer(counts)
 
 
 def _way_back(runtime: Runtime) -> str:

@@ -2,6 +2,7 @@
 
 from toolcrib.context import ReadContext
 from toolcrib.kinds import kind_of
+from toolcrib.kinds.memory import MEMORY, section_of
 from toolcrib.kinds.session import at_passage
 from toolcrib.knowledge.conflicts import contradicted, contradictors
 from toolcrib.knowledge.freshness import doubts
@@ -31,6 +32,10 @@ def note(ctx: ReadContext, record: Record, passage: str | None = None, caveat: s
 
 
 def labelled(record: Record, text: str, caveat: str, most: int = _NOTE_CHARS) -> str:
+    if record.kind == MEMORY.name and (section := section_of(record)):
+        most += min(len(section), _NOTE_CHARS)  # headings come first, and leave the note its room
+        if "imported_from" not in record.fields and not text.startswith(section):  # version 0.1 left them out
+            text = f"{section}: {text}"
     after = f" ({one_line(caveat)})" if caveat else ""
     return f"- [{record.id}, {local_date(kind_of(record).dated(record))}] {one_line(text, most)}{after}"
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from toolcrib.recall.arrays import Array, unit
 from toolcrib.recall.embedders.base import Model
-from toolcrib.recall.passages import passages_by_section, sections
+from toolcrib.recall.passages import passages_by_section, sections, with_lead_in
 from toolcrib.recall.query import RELEVANT, Hit, Query, tags_of
 from toolcrib.recall.query.parsing import ParsedQuery
 from toolcrib.recall.ranking import ageing
@@ -75,6 +75,7 @@ def _hit(record: Record, parsed: ParsedQuery, ranked: Ranked | None, model: Mode
         score = float(calibrate(covered, covered, similarity)[0])
     if model and (foreign := foreign_score(model, parsed.language, shown, covered[0], similarity[0])) is not None:
         score = foreign
+    shown = with_lead_in(record, shown)
     return Hit(record, score, shown, section or 0, 0, ranked.rank_value if ranked else 0, not np.isnan(similarity[0]))
 
 

@@ -30,6 +30,8 @@ def read(document: Any, name: str, batch: Batch) -> None:
     sections = {plain_name(key): value for key, value in document.items()} if isinstance(document, dict) else {}
     if isinstance(document, list) or "text" in sections:
         sections = {"memories": document}
+    elif unread := [key for key, value in document.items() if plain_name(key) not in _KNOWN and _is_filled(value)]:
+        batch.skip(f"{name} {', '.join(unread)}", "there is no kind of record for it")
     for section, read_entry in _LISTS.items():
         by_id: dict[str, Item] = {}
         links: list[tuple[Item, str]] = []
@@ -48,6 +50,10 @@ def read(document: Any, name: str, batch: Batch) -> None:
             for word, others in cleaned(sections["synonyms"]).items():
                 with batch.entry(f"{name} synonyms of '{word}'"):
                     batch.synonyms[word.strip()] = Entry({"synonyms": others}).texts("synonyms")
+
+
+def _is_filled(value: Any) -> bool:
+    return isinstance(value, list | dict) and bool(value)
 
 
 def _link(links: list[tuple[Item, str]], by_id: dict[str, Item], batch: Batch) -> None:
@@ -145,3 +151,4 @@ _LISTS: dict[str, Callable[[Entry, Batch], Item]] = {
     "decisions": _decision,
     "commitments": _commitment,
 }
+_KNOWN = {*_LISTS, "subgoals", "synonyms"}

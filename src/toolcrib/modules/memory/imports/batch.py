@@ -3,7 +3,8 @@
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from pathlib import Path
+from typing import Any, NamedTuple
 from uuid import uuid4
 
 from toolcrib.core.errors import ToolError
@@ -18,6 +19,10 @@ class Unusable(Exception):
     """One entry can't be imported. The message says why."""
 
 
+class NoRecord(Unusable):
+    """The entry was understood, and is nothing to keep."""
+
+
 @dataclass
 class Item:
     where: str
@@ -29,6 +34,15 @@ class Item:
     key: str = ""
     uuid: str = field(default_factory=lambda: str(uuid4()))
     successor: "Item | None" = None
+    origin: str = ""  # its file; see origins.py
+    body: str = ""  # a memory's text without its headings
+    is_adr: bool = False
+
+
+class File(NamedTuple):
+    path: Path
+    text: str = ""  # empty if it is gone
+    source: str = ""  # what its memories give as theirs, if that is not its name
 
 
 @dataclass
@@ -40,6 +54,11 @@ class Batch:
     skipped: list[dict[str, str]] = field(default_factory=list)
     redacted: set[str] = field(default_factory=set)
     where: str = ""
+    root: Path | None = None  # the project's
+    origin: str = ""  # the file that is being read
+    files: dict[str, File] = field(default_factory=dict)  # by origin: those whose earlier records are replaced
+    folders: list[str] = field(default_factory=list)  # as origins: those that were read whole
+    damaged: set[str] = field(default_factory=set)  # those that may still say what could not be read
 
     @contextmanager
     def entry(self, where: str) -> Iterator[None]:
@@ -49,6 +68,8 @@ class Batch:
             yield
         except (Unusable, ToolError) as problem:
             self.skip(where, str(problem))
+            if not isinstance(problem, NoRecord):
+                self.damaged.add(self.origin)
 
     def skip(self, where: str, reason: str) -> None:
         self.skipped.append({"where": redact_text(where)[:300], "reason": redact_text(reason)[:300]})
@@ -63,5 +84,6 @@ class Batch:
         text = redact_text(text, self.redacted)
         key = key_of(text) if (key_of := KINDS[kind].key_of) else ""
         item = Item(self.where, kind, text, redact(dict(fields), self.redacted), status, created_at, key)
+        item.origin, item.body = self.origin, text
         self.items.append(item)
         return item

@@ -42,6 +42,7 @@ def json_lines(text: str, name: str, batch: Batch) -> Iterator[tuple[str, Any]]:
             try:
                 yield f"{name} line {number}", json.loads(line)
             except (ValueError, RecursionError) as problem:
+                batch.damaged.add(batch.origin)
                 batch.skip(f"{name} line {number}", f"it is not JSON: {getattr(problem, 'msg', 'too large')}")
 
 

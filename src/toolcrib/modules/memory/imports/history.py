@@ -19,8 +19,10 @@ from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import tightened_by_project
 from toolcrib.core.tool import Result
-from toolcrib.modules.memory.imports import landing
-from toolcrib.modules.memory.imports.sources import read_path
+from toolcrib.modules.memory.imports import adr, landing
+from toolcrib.modules.memory.imports.folders import Listing
+from toolcrib.modules.memory.imports.plan import Plan
+from toolcrib.modules.memory.imports.sources import read_files
 from toolcrib.store import marks
 from toolcrib.store.clock import stamp
 from toolcrib.store.places import checked_out, git
@@ -28,11 +30,7 @@ from toolcrib.store.projects import checkouts
 
 _OLD_AFTER = timedelta(days=14)  # see `RECENT_ONLY`
 _NEVER_OLD = 10  # of the latest transcripts
-_ADR_FOLDER = r"(?:adrs?|decisions|decision[-_]records|architecture[-_]decisions?(?:[-_]records)?)"
-_ADR = re.compile(rf"(?:.*/)?(?:{_ADR_FOLDER}/(?:[^/]+/)?[^/]+|adr[-_]?\d[^/]*)\.(?:md|markdown)", re.IGNORECASE)
-_NO_ADR = re.compile(
-    r"(?:^|/)(?:node_modules|vendor|third[-_]party|fixtures|testdata)/|template|/(?:readme|_?index|toc)\.", re.I
-)
+_NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|vendor|third[-_]party|fixtures|testdata|templates?)/", re.IGNORECASE)
 _INDEX_LINE = re.compile(r"#.*|[-*] +\[.*\]\(.+\.md\).*|")
 
 
@@ -44,6 +42,7 @@ class History:
         self._intake = Intake(ctx, by_import=True, dry_run=dry_run)
         self._added: Counter[str] = Counter()
         self._present = 0
+        self._replaced = Counter(Plan().counts())
         self._skipped: list[dict[str, str]] = []
         self._note_files: Counter[str] = Counter()
 
@@ -68,8 +67,11 @@ class History:
             self._ctx.notice("No transcript was read, because `capture` is false.")
         with self._keeping_what_is_done():
             self._take_commits(root)
-            self.take_notes("ADRs", _adrs(root))
-            self.take_notes("auto-memory", _auto_memory(dict.fromkeys([*folders.worktrees[:1], str(root)])))
+            adrs = _adrs(root)
+            self.take_notes("ADRs", Listing(adrs), sorted({file.parent for file in adrs} - {root}))
+            kept = _memory_folders(dict.fromkeys([*folders.worktrees[:1], str(root)]))
+            files = [file for folder in kept for file in sorted(folder.rglob("*.md")) if not _only_links(file)]
+            self.take_notes("auto-memory", Listing(files), kept)
 
     def result(self, format_name: str) -> Result:
         tally = self._intake.tally
@@ -81,6 +83,7 @@ class History:
             "by_kind": dict(added),
             "synonyms": 0,
             "already_present": tally.unchanged + self._present,
+            **self._replaced,
             "updated_sessions": len(tally.updated),
             "transcripts": dict(tally.clients),
             "note_files": dict(self._note_files),
@@ -132,25 +135,20 @@ class History:
         with ctx.change(continued=True) as change:
             marks.put(change, {head_mark(root): head, INITIALISED: 1})
 
-    def take_notes(self, what: str, files: list[Path]) -> None:
+    def take_notes(self, what: str, found: Listing, folders: list[Path]) -> None:
         ctx = self._ctx
-        for done, file in enumerate(files):
-            ctx.progress(done, len(files), what)
-            try:
-                batch = read_path(ctx, file)
-            except ToolError as problem:
-                self._skipped.append({"where": str(file), "reason": problem.message})
-                continue
-            if self._dry_run:
-                outcome = landing.land(ctx.records, batch, ctx.caller)
-            else:
-                with ctx.change(continued=True) as change:
-                    outcome = landing.land(change, batch, ctx.caller)
-            ctx.note_redactions(batch.redacted)
-            self._note_files.update([what] * bool(outcome.added))
-            self._added += outcome.added
-            self._present += outcome.already_present
-            self._skipped += batch.skipped
+        batch = read_files(ctx, found, folders)
+        if self._dry_run or not (found.files or folders):
+            outcome = landing.land(ctx.records, batch, ctx.caller)
+        else:
+            with ctx.change(continued=True) as change:
+                outcome = landing.land(change, batch, ctx.caller)
+        ctx.note_redactions(batch.redacted)
+        self._note_files += Counter({what: len(outcome.files)})
+        self._added += outcome.added
+        self._present += outcome.already_present
+        self._replaced.update(outcome.counts())
+        self._skipped += batch.skipped
 
     @contextmanager
     def _keeping_what_is_done(self) -> Iterator[None]:
@@ -174,13 +172,14 @@ def _adrs(root: Path) -> list[Path]:
     listed = git(root, "ls-files", "-z", "--cached", "--others", "--exclude-standard").split("\0")
     if not any(listed):  # outside git nothing says what to ignore, so only the usual depths are searched
         listed = [path.relative_to(root).as_posix() for depth in (1, 2, 3) for path in root.glob("*/" * depth + "*.md")]
-    files = [root / name for name in sorted(set(listed)) if _ADR.fullmatch(name) and not _NO_ADR.search(name)]
+    files = [root / name for name in sorted(set(listed)) if adr.PLACE.fullmatch(name) and not _NOT_OURS.search(name)]
+    files = [file for file in files if not (adr.TEMPLATE.fullmatch(file.name) or adr.INDEX.fullmatch(file.name))]
     return [file for file in files if file.is_file() and file.resolve().is_relative_to(root)]
 
 
-def _auto_memory(roots: Iterable[str]) -> list[Path]:
+def _memory_folders(roots: Iterable[str]) -> list[Path]:
     folders = {folder for root in roots for client in all_clients() for folder in client.memory_folders(Path(root))}
-    return [file for folder in sorted(folders) for file in sorted(folder.glob("*.md")) if not _only_links(file)]
+    return sorted(filter(Path.is_dir, folders))
 
 
 def _only_links(file: Path) -> bool:

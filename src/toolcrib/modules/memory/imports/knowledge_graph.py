@@ -44,9 +44,16 @@ def _entity(entry: Entry, batch: Batch) -> None:
     label = f"{name} ({kind})" if kind else name
     fields = memory_fields(FORMAT, [name[:TAG_CHARS]], metadata={"entity": name, "entity_type": kind})
     where = batch.where
-    for text in [f"{label}: {observation}" for observation in entry.texts("observations")] or [label]:
-        with batch.entry(where):
-            batch.add("memory", text, fields, entry.moment("createdAt"))
+    observations = listed(entry.get("observations"))
+    for number, value in enumerate(observations, 1):
+        with batch.entry(f"{where} observation #{number}"):
+            # Forks of the server keep an object with a date in place of the plain text.
+            seen = Entry(value if isinstance(value, dict) else {"text": value})
+            text = seen.text("content") or seen.text("observation") or seen.text("text", required=True)
+            at = seen.moment("timestamp") or seen.moment("createdAt") or entry.moment("createdAt")
+            batch.add("memory", f"{label}: {text}", fields, at)
+    if not observations:
+        batch.add("memory", label, fields, entry.moment("createdAt"))
 
 
 def _relation(entry: Entry, batch: Batch) -> None:

@@ -1,36 +1,39 @@
-"""Stores what a reader found, unless it is here already."""
+"""Stores what a reader found, unless it is here already, in place of what its files said before."""
 
-from collections import Counter
-from dataclasses import dataclass, field
+from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from toolcrib.core.caller import Caller
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.memory import combined_fields
-from toolcrib.modules.memory.imports.batch import Batch, Item
+from toolcrib.modules.memory.imports import earlier
+from toolcrib.modules.memory.imports.batch import Batch, File, Item
+from toolcrib.modules.memory.imports.decisions import replace_decisions
+from toolcrib.modules.memory.imports.origins import TOOL, exists, file_of, is_outside, origins
+from toolcrib.modules.memory.imports.plan import Plan
+from toolcrib.modules.memory.imports.replacing import replace_memories
 from toolcrib.store.changes import Change
-from toolcrib.store.records import Records
-from toolcrib.store.restore import wordings
+from toolcrib.store.records import GLOBAL, Records
+from toolcrib.store.restore import Arrival, arrivals, wordings
 
 Identity = tuple[str, ...]
 
 
-@dataclass
-class Outcome:
-    added: Counter[str] = field(default_factory=Counter)
-    already_present: int = 0
-
-
-def land(records: Records, batch: Batch, caller: Caller) -> Outcome:
-    """Add the new items if `records` is an open change. Otherwise only count them."""
-    outcome = Outcome()
+def land(records: Records, batch: Batch, caller: Caller) -> Plan:
+    """Write if `records` is an open change. Otherwise only count."""
+    outcome = Plan()
+    _replace(records, batch, caller, outcome)
+    planned = [item.uuid for item in batch.items]
     fresh = _sifted(batch, _known(records, batch), outcome)
+    stored_as = {uuid: item.uuid for uuid, item in zip(planned, batch.items, strict=True)}
     outcome.added.update(item.kind for item in fresh)
+    outcome.files.update(file_of(item.origin) for item in fresh)
     if not isinstance(records, Change):
         return outcome
     for item in fresh:
-        if item.successor:
-            item.fields["superseded_by"] = item.successor.uuid
+        if successor := item.successor.uuid if item.successor else item.fields.get("superseded_by"):
+            item.fields["superseded_by"] = stored_as.get(successor, successor)
         kind = KINDS[item.kind]
         if kind.keyed_by:
             item.key = kind.owner_key(caller.author, caller.worktree)
@@ -46,10 +49,31 @@ def land(records: Records, batch: Batch, caller: Caller) -> Outcome:
             uuid=item.uuid,
             created_at=item.created_at,
         )
+    outcome.write(records)
     return outcome
 
 
-def _sifted(batch: Batch, known: dict[Identity, tuple[str, str, set[str]]], outcome: Outcome) -> list[Item]:
+def _replace(records: Records, batch: Batch, caller: Caller, plan: Plan) -> None:
+    def is_ours(each: Arrival) -> bool:
+        """A teammate's file of the same name outside the project is another file."""
+        return each.record.author == caller.author or not any(map(is_outside, origins(each.record)))
+
+    memories, decisions = (list(filter(is_ours, arrivals(records, kind, TOOL))) for kind in ("memory", "decision"))
+    memories = [each for each in memories if each.record.project == GLOBAL or not batch.is_global]
+    inside = tuple("" if folder == "." else f"{folder}/" for folder in batch.folders)
+    for file in {file_of(origin) for each in (*memories, *decisions) for origin in origins(each.record)}:
+        is_inside = any(file.startswith(folder) and (folder or not is_outside(file)) for folder in inside)
+        if is_inside and not exists(file, batch.root):
+            batch.files.setdefault(file, File(Path(file)))
+    held = defaultdict(list, earlier.attribute([each for each in memories if not origins(each.record)], batch))
+    for each in memories:
+        for origin in batch.files.keys() & origins(each.record):
+            held[origin].append(each)
+    replace_memories(batch, held, memories, plan)
+    replace_decisions(records, batch, [each.record for each in decisions], plan)
+
+
+def _sifted(batch: Batch, known: dict[Identity, tuple[str, str, set[str]]], outcome: Plan) -> list[Item]:
     fresh: dict[Identity, Item] = {}
     for item in batch.items:
         content = (item.kind, item.text, item.created_at or "" if KINDS[item.kind].identity else "")
@@ -61,10 +85,13 @@ def _sifted(batch: Batch, known: dict[Identity, tuple[str, str, set[str]]], outc
                 batch.skip(item.where, f"it is here as {name}, with other details; that was left as it is")
         elif twin := fresh.get(content):
             item.uuid = twin.uuid
-            twin.fields.update(combined_fields(item.fields, twin.fields) if item.kind == "memory" else {})
+            if item.kind == "memory":
+                twin.fields |= combined_fields(item.fields, twin.fields)
+                twin.fields["imported_from"] = list(dict.fromkeys([*origins(twin.fields), item.origin]))
             batch.skip(item.where, f"it repeats {twin.where}")
         else:
             fresh[content] = item
+            item.fields |= {"imported_from": [item.origin]} if item.kind in ("memory", "decision") else {}
     return list(fresh.values())
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from toolcrib.kinds.memory import DEFAULT_IMPORTANCE, memory_fields
-from toolcrib.modules.memory.imports.batch import Batch, Unusable
+from toolcrib.modules.memory.imports.batch import Batch, NoRecord, Unusable
 from toolcrib.modules.memory.imports.entries import Entry, listed, plain_name
 
 FORMAT = "lme"
@@ -58,7 +58,7 @@ def _facet(entry: Entry, batch: Batch, about: About) -> None:
 def _intention(entry: Entry, batch: Batch, about: About) -> None:
     intent = entry.text("intent", required=True)
     if (status := entry.text("status").lower()) not in ("", "pending"):
-        raise Unusable(f"the intention '{intent[:100]}' is already {status}")
+        raise NoRecord(f"the intention '{intent[:100]}' is already {status}")
     metadata = about | {"priority": entry.get("priority"), "context_clue": entry.text("contextClue")}
     batch.add("memory", intent, memory_fields(FORMAT, ["intention"], metadata=metadata), entry.moment("createdAt"))
 

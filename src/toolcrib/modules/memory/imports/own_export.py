@@ -10,7 +10,7 @@ from toolcrib.kinds import KINDS
 from toolcrib.modules.memory.imports.batch import Batch, Unusable
 from toolcrib.modules.memory.imports.entries import cleaned, json_lines
 from toolcrib.modules.memory.imports.export_shapes import check_record
-from toolcrib.modules.memory.imports.landing import Outcome
+from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.store.changes import Change
 from toolcrib.store.export import FORMAT, FORMAT_VERSION
 from toolcrib.store.projects import current_name
@@ -71,9 +71,9 @@ def read(ctx: ReadContext, path: Path, header: dict[str, Any], batch: Batch, ado
     return entries
 
 
-def land(ctx: ReadContext, records: Records, entries: Located, batch: Batch) -> Outcome:
+def land(ctx: ReadContext, records: Records, entries: Located, batch: Batch) -> Plan:
     """Restore the new entries if `records` is an open change. Otherwise only count them."""
-    outcome = Outcome()
+    outcome = Plan()
     restorer = Restorer(records) if isinstance(records, Change) else None
     for where, entry in entries:
         ctx.check_cancelled()

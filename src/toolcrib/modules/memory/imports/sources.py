@@ -8,62 +8,74 @@ from typing import Any
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.modules.memory.imports import ai_memory_core, knowledge_graph, lme, markdown
-from toolcrib.modules.memory.imports.batch import Batch
+from toolcrib.modules.memory.imports.batch import Batch, File, NoRecord
 from toolcrib.modules.memory.imports.entries import json_lines
+from toolcrib.modules.memory.imports.folders import Listing, listing
+from toolcrib.modules.memory.imports.origins import origin_of
 
 _FORMATS = (
     "a transcript, ai-memory-core's files, lme's brain.json, the MCP memory server's file, an export, or Markdown"
 )
-_REGISTRIES = ("error-registry", "decision-registry", "goal-registry", "commitments", "synonyms")
-_CORE_FILES = (
-    *(f"{folder}memories.json" for folder in (".memory/*/", ".memory/", "ne/", "")),
-    *(f"{folder}{name}.json" for folder in ("data/", "") for name in _REGISTRIES),
-)
 _NOTE_SUFFIXES = (".md", ".markdown", ".mdc", ".txt", "")
 _OPENS_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
 _HAS_MARKUP = re.compile(r"^(?:#{1,6}|[-*]) \S", re.MULTILINE)
-_MOST_FILES = 1000
 _LINES_SNIFFED = 20
 
 
-def read_path(ctx: ReadContext, path: Path) -> Batch:
-    batch = Batch()
-    if not path.is_dir():
-        _read_file(ctx, path, path.name, batch)
-        return batch
-    if not (files := files_in(path)):
-        held = "no transcripts, no ai-memory-core files and no .md files"
-        raise ToolError("not_found", f"{path} holds {held}. Name the file itself.")
-    for file in files:
+def read_path(ctx: ReadContext, path: Path, scope: str | None) -> Batch:
+    if path.is_dir():
+        return read_files(ctx, listing(path), [path], scope)
+    batch = Batch(root=ctx.caller.root)
+    _read_file(ctx, path, path.name, batch, scope)
+    return _scoped(batch, scope)
+
+
+def read_files(ctx: ReadContext, found: Listing, folders: list[Path], scope: str | None = None) -> Batch:
+    """What came from a file that is no longer in one of `folders` is withdrawn."""
+    batch = Batch(root=ctx.caller.root)
+    batch.folders = [origin_of(folder.resolve(), None if scope == "global" else batch.root) for folder in folders]
+    for done, file in enumerate(found.files):
         ctx.check_cancelled()
-        name = file.relative_to(path).as_posix()
+        ctx.progress(done, len(found.files), "files")
+        base = next(
+            (folder for folder in (*folders, batch.root) if folder and file.is_relative_to(folder)), file.parent
+        )
+        name = file.relative_to(base).as_posix()
         with batch.entry(name):
-            _read_file(ctx, file, name, batch)
+            _read_file(ctx, file, name, batch, scope)
+    for where, reason in found.left_out:
+        batch.skip(where, reason)
+    return _scoped(batch, scope)
+
+
+def _scoped(batch: Batch, scope: str | None) -> Batch:
+    batch.is_global = scope == "global" if scope else batch.is_global
     return batch
 
 
-def files_in(folder: Path) -> list[Path]:
-    files = [file for pattern in _CORE_FILES for file in sorted(folder.glob(pattern))]
-    files = files or sorted([*folder.glob("brain.json"), *folder.glob("*.md")])
-    if len(files) > _MOST_FILES:
-        raise ToolError("too_large", f"{folder} holds {len(files):,} files to import; the limit is {_MOST_FILES:,}.")
-    return files
-
-
-def _read_file(ctx: ReadContext, path: Path, name: str, batch: Batch) -> None:
+def _read_file(ctx: ReadContext, path: Path, name: str, batch: Batch, scope: str | None) -> None:
+    batch.origin = ""
+    real = ctx.files.resolve(str(path))
+    # A global memory is seen from every project, each of which has a CLAUDE.md of its own.
+    batch.origin = origin_of(real, None if scope == "global" or path.name == "brain.json" else batch.root)
+    if batch.origin in batch.files:
+        raise NoRecord(f"it is the same file as {batch.origin}")
     text = ctx.files.read_text(str(path))
-    if not text.strip():
-        raise ToolError("invalid_arguments", f"{name} is empty.")
     if "\0" in text:
         raise ToolError("unsupported", f"{name} is not UTF-8 text: it holds NUL bytes.")
-    suffix = path.suffix.lower()
-    if _OPENS_JSON.match(text) or (suffix in (".json", ".jsonl") and not text.lstrip().startswith(("# ", "- "))):
+    suffix, source = path.suffix.lower(), ""
+    if not text.strip():
+        batch.skip(name, "it is empty")
+        batch.damaged |= {batch.origin} if suffix.startswith(".json") else set()
+    elif _OPENS_JSON.match(text) or (suffix in (".json", ".jsonl") and not text.lstrip().startswith(("# ", "- "))):
         _read_json(text, name, batch)
+        source = batch.format
     elif suffix in _NOTE_SUFFIXES or _HAS_MARKUP.match(text.lstrip()):
         batch.format = markdown.FORMAT
-        markdown.read(text, name, batch)
+        markdown.read(text, name, path, batch)
     else:
         raise ToolError("unsupported", f"{name} is in no format that can be imported: {_FORMATS}.")
+    batch.files[batch.origin] = File(real, text, source)
 
 
 def _read_json(text: str, name: str, batch: Batch) -> None:

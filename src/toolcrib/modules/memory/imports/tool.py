@@ -10,10 +10,12 @@ from toolcrib.clients.transcript import Transcript
 from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.memory.imports import landing, own_export
+from toolcrib.modules.memory.imports import earlier, landing, own_export
 from toolcrib.modules.memory.imports.batch import Batch
+from toolcrib.modules.memory.imports.folders import Listing, holds_notes, listing
 from toolcrib.modules.memory.imports.history import History
-from toolcrib.modules.memory.imports.sources import files_in, read_path
+from toolcrib.modules.memory.imports.plan import Plan
+from toolcrib.modules.memory.imports.sources import read_files, read_path
 from toolcrib.modules.memory.imports.synonyms import merge_synonyms
 from toolcrib.store.export import FORMAT
 from toolcrib.store.records import Records
@@ -29,13 +31,16 @@ def write_memory_import(
     scope: Annotated[Literal["project", "global"] | None, Arg("Of memories; global for lme, else project")] = None,
     adopt: Annotated[bool, Arg("Put an export's records in this project, as yours")] = False,
     history: Annotated[bool, Arg("Find this project's transcripts, commits and ADRs; file_path is `.`")] = False,
+    mend: Annotated[bool, Arg("Re-read this folder's files that version 0.1 imported")] = False,
 ) -> Result:
-    """Import transcripts, Markdown, a toolcrib export, or files of ai-memory-core, lme or the MCP memory server.
+    """Import transcripts, Markdown, ADRs, a toolcrib export, or files of ai-memory-core, lme or the MCP memory server.
 
-    It adds nothing twice, names what it skipped, and can be undone.
+    A file imported again replaces what it said. It names what it skipped, and can be undone.
     """
     path = ctx.files.resolve(file_path)
     run = History(ctx, dry_run)
+    if mend:
+        return _import_records(ctx, path, dry_run, scope, adopt, _to_mend(ctx, path))
     if history:
         if not (root := ctx.caller.root) or path not in (root, ctx.caller.start):
             raise ToolError("invalid_arguments", "'history' is this project's own. Give `.` as the 'file_path'.")
@@ -44,15 +49,17 @@ def write_memory_import(
         if scope == "global":
             raise ToolError("invalid_arguments", "A session belongs to its project. Leave out 'scope'.")
         run.take_transcripts(transcripts)
-        run.take_notes("notes", files_in(path) if path.is_dir() else [])
+        if path.is_dir():
+            run.take_notes("notes", listing(path, only=("memory",)), [])
     else:
         return _import_records(ctx, path, dry_run, scope, adopt)
+    _offer_mending(ctx, dry_run)
     result = run.result("history" if history else "transcripts")
     return result | {"skipped": result["skipped"][:_SKIPPED_LISTED]}
 
 
 def _transcripts(ctx: WriteContext, path: Path) -> list[Transcript]:
-    if path.is_dir() and files_in(path) and not any(path.rglob("*.jsonl")):
+    if path.is_dir() and holds_notes(path) and not any(path.rglob("*.jsonl")):
         return []  # a folder of notes, and not worth opening every file below it
     found = []
     for transcript in transcripts_at(path):
@@ -63,8 +70,21 @@ def _transcripts(ctx: WriteContext, path: Path) -> list[Transcript]:
     return found
 
 
-def _import_records(ctx: WriteContext, path: Path, dry_run: bool, scope: str | None, adopt: bool) -> Result:
-    land: Callable[[Records], landing.Outcome]
+def _to_mend(ctx: WriteContext, folder: Path) -> Listing:
+    if not folder.is_dir():
+        raise ToolError("invalid_arguments", "'mend' takes a folder. To mend one file's notes, import that file.")
+    return Listing(earlier.files_behind(ctx.records, folder))
+
+
+def _offer_mending(ctx: WriteContext, dry_run: bool, tried: bool = False) -> None:
+    if not dry_run and (counts := earlier.unmended(ctx.records)):
+        ctx.notice(earlier.offer(counts, tried))
+
+
+def _import_records(
+    ctx: WriteContext, path: Path, dry_run: bool, scope: str | None, adopt: bool, mended: Listing | None = None
+) -> Result:
+    land: Callable[[Records], Plan]
     try:
         if header := own_export.header_of(ctx, path):
             if scope:
@@ -73,31 +93,36 @@ def _import_records(ctx: WriteContext, path: Path, dry_run: bool, scope: str | N
             entries = own_export.read(ctx, path, header, batch, adopt)
             land, usable = partial(own_export.land, ctx, entries=entries, batch=batch), bool(entries)
         else:
-            batch = read_path(ctx, path)
-            batch.is_global = scope == "global" if scope else batch.is_global
+            batch = read_files(ctx, mended, [], scope) if mended else read_path(ctx, path, scope)
             land, usable = partial(landing.land, batch=batch, caller=ctx.caller), bool(batch.items or batch.synonyms)
     except OSError as problem:
         raise ToolError("invalid_arguments", f"Can't read {str(path)[:200]}: {problem.strerror}.") from problem
-    if batch.skipped and not usable:
-        reasons = "; ".join(f"{each['where']}: {each['reason']}" for each in batch.skipped[:5])
-        raise ToolError("invalid_arguments", f"Nothing in {path.name} could be imported. {reasons}")
     if dry_run:
         outcome = land(ctx.records)
     else:
         with ctx.change() as change:
             outcome = land(change)
+    if not (usable or mended or outcome.retired):
+        reasons = "; ".join(f"{each['where']}: {each['reason']}" for each in batch.skipped[:5])
+        if path.is_dir() and not (batch.files or batch.damaged):
+            held = "no transcripts, no ai-memory-core files and no Markdown"
+            raise ToolError("not_found", f"{path} holds {held}. Name the file itself.")
+        if reasons:
+            raise ToolError("invalid_arguments", f"Nothing in {path.name} could be imported. {reasons}")
+    _offer_mending(ctx, dry_run, tried=bool(mended))
     synonyms = 0
     if batch.synonyms:
         with batch.entry("synonyms"):
             synonyms = merge_synonyms(ctx.settings.home, batch, dry_run)
     ctx.note_redactions(batch.redacted)
     return {
-        "format": batch.format,
+        "format": batch.format or "markdown",
         "dry_run": dry_run,
         "imported": outcome.added.total(),
         "by_kind": dict(outcome.added),
         "synonyms": synonyms,
         "already_present": outcome.already_present,
+        **outcome.counts(),
         "skipped_count": len(batch.skipped),
         "skipped": batch.skipped[:_SKIPPED_LISTED],
     }
