@@ -10,6 +10,7 @@ from tests.support.sessions import Session
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.store_checks import check_store
 from toolcrib.server.projects import merge
+from toolcrib.server.purge import purge
 from toolcrib.store.copy import tables
 from toolcrib.store.places import normalise_origin
 from toolcrib.store.projects import NAMING_A_PROJECT
@@ -198,6 +199,17 @@ def test_a_merge_brings_history_links_and_private_records_and_settles_clashes(ma
     for source, target, refusal in (("old", "new", "already"), ("nwe", "new", "Did you mean")):
         with pytest.raises(ToolError, match=refusal):
             merge(new.runtime, new.caller, source, target)
+
+
+def test_a_session_that_both_projects_learned_is_one_and_goes_on(make_crib, project, tmp_path):
+    old, new = make_crib(project="old"), make_crib(project="new")
+    session = Session(tmp_path, project, new).ask("Round the cart total").answer("Rounded.")
+    old.call("write_memory_import", file_path=str(session.file))
+    assert len(merge(new.runtime, new.caller, "old", "new").duplicates) == 1
+    purge(new.runtime, new.caller, [], forgotten=True)
+    session.ask("Now the tax").answer("Taxed.")
+    [found] = new.call("read_session_history")["results"]
+    assert (found["title"], found["outcome"]) == ("Round the cart total", "Taxed.")
 
 
 @pytest.mark.sqlite_only

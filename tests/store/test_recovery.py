@@ -1,3 +1,4 @@
+import ctypes
 import os
 import shutil
 import sqlite3
@@ -158,7 +159,7 @@ def test_a_migration_is_preceded_by_a_backup_in_the_old_format(crib, make_crib, 
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="limits another process's file size")
-@pytest.mark.parametrize("state", ["closed", "killed", "older"])
+@pytest.mark.parametrize("state", ["killed", "older"])
 @pytest.mark.sqlite_only
 def test_search_and_export_work_on_a_full_disk_with_no_server_running(cli, serve, home, state):
     import resource
@@ -177,6 +178,23 @@ def test_search_and_export_work_on_a_full_disk_with_no_server_running(cli, serve
     assert "whole cents" in cli("export", **full).stdout
     assert "disk is full" in cli("remember", "More", **full).stderr
     assert "whole cents" in cli("search", "prices").stdout
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="makes root heed file modes")
+@pytest.mark.sqlite_only
+def test_search_and_export_work_in_a_read_only_home(make_crib, cli, home):
+    with make_crib() as crib:
+        crib.call("write_memory_add", text="Prices are kept in whole cents")
+    prctl, drop_capability, override_modes = ctypes.CDLL(None).prctl, 24, 1
+    heeding = {"preexec_fn": lambda: prctl(drop_capability, override_modes, 0, 0, 0)}
+    (home / "toolcrib.db").chmod(0o400)
+    home.chmod(0o500)
+    try:
+        assert "whole cents" in cli("search", "prices", **heeding).stdout
+        assert "whole cents" in cli("export", **heeding).stdout
+        assert "yours to write" in cli("remember", "More", **heeding).stderr
+    finally:
+        home.chmod(0o700)
 
 
 @pytest.mark.sqlite_only

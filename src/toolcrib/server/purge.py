@@ -12,6 +12,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.kinds import KINDS, follow
 from toolcrib.kinds.kind import common_fields
+from toolcrib.kinds.session import SESSION
 from toolcrib.server.hooks import empty_spool
 from toolcrib.server.runtime import Runtime
 from toolcrib.store import audit, home, links
@@ -107,7 +108,8 @@ def _purging(
 def _erase(change: Change, uuids: Collection[str]) -> list[Record]:
     found = change.by_uuid(uuids)
     records = [found[uuid] for uuid in uuids if uuid in found]
-    records += follow(change, records, erasing=True)
+    # A session without a key is a duplicate from a merge of projects. What it taught stays with the other.
+    records += follow(change, [each for each in records if each.key or each.kind != SESSION.name], erasing=True)
     erase(change, records)
     bar_from_return(change, records)
     return records
