@@ -43,9 +43,11 @@ class Background(NamedTuple):
 
 _BY_MEANING = Bar(long_floor=0.53, long_vagueness=0.5, rank_lead=0, lead=0.28, certain=0.88)
 # Without a vector a long question's scores are all low, and a short one's high, so its rank says more.
-_BY_KEYWORDS = Bar(long_floor=0.66, long_vagueness=2, rank_lead=0.06, lead=0.45, certain=0.92)
+_BY_KEYWORDS = Bar(long_floor=0.72, long_vagueness=2, rank_lead=0.06, lead=0.45, certain=0.92)
 _NOTE_FLOOR = 0.4
 _SENTENCE_COST = 0.1  # times the logarithm of the number of tries
+_VAGUE = 0.25
+_ROUTINE_LEAD = 0.1
 _SHORT_CHARS = 2 * PASSAGE_CHARS
 _CROWD = 5
 _CROWDED = 20_000
@@ -109,6 +111,8 @@ class _Judge:
     def _is_strong(self, hit: Hit, score: float, vagueness: float, background: Background) -> bool:
         bar = _BY_MEANING if hit.by_meaning else _BY_KEYWORDS
         if KINDS[hit.record.kind].captured or len(hit.record.text) > _SHORT_CHARS:
+            if vagueness > _VAGUE and score < background.score + _ROUTINE_LEAD:
+                return False  # "commit and push" was said in many sessions, and none of them helps
             score += bar.rank_lead * (hit.rank_value - background.rank_value)
             floor = bar.long_floor + bar.long_vagueness * vagueness
         else:
