@@ -53,6 +53,7 @@ _CROWD = 5
 _CROWDED = 20_000
 
 _LOOKED_AT = 20
+_CAPTURED_LOOKED_AT = 10  # fewer, since a long record is costly to score
 _MOST_NOTES = 4
 _NEAR_THE_BEST = 0.75
 _MOST_CAPTURED = 2  # of each kind
@@ -63,7 +64,6 @@ _CAPTURED_QUERY_CHARS = 6000
 _SENTENCES = 6
 _TITLE_CHARS = 200
 _TITLE_WEIGHT = 0.5
-_FUSED = 10  # of each search
 
 
 def strong_hits(ctx: ReadContext, query: Query, deliberate: bool = False) -> list[Hit]:
@@ -142,7 +142,8 @@ def _written(judge: _Judge, query: Query) -> list[Hit]:
 
 
 def _captured(judge: _Judge, query: Query) -> list[Hit]:
-    query, text = replace(query, as_document=True), _both_ends(query.text, _CAPTURED_QUERY_CHARS)
+    text = _both_ends(query.text, _CAPTURED_QUERY_CHARS)
+    query = replace(query, as_document=True, limit=_CAPTURED_LOOKED_AT)
     searches = [(1.0, judge.search(query, text))]
     title, _, body = text.partition("\n")
     if body and len(title) <= _TITLE_CHARS and has_subject(title):
@@ -158,8 +159,8 @@ def _leading(searches: list[tuple[float, list[tuple[Hit, bool]]]]) -> list[Hit]:
     ranks: dict[int, float] = defaultdict(float)
     strong: dict[int, Hit] = {}
     for weight, judged in searches:
-        last = min((hit.rank_value for hit, _ in judged[:_FUSED]), default=0)
-        for hit, is_strong in judged[:_FUSED]:
+        last = min((hit.rank_value for hit, _ in judged), default=0)
+        for hit, is_strong in judged:
             ranks[hit.record.seq] += weight * (hit.rank_value - last) / sum(each for each, _ in searches)
             if is_strong:
                 strong.setdefault(hit.record.seq, hit)

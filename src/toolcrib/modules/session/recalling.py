@@ -31,7 +31,8 @@ def on_start(ctx: ReadContext, source: Source, start: Start) -> Answer:
     text = f"{text}{elsewhere}".lstrip()
     if not text and start == Start() and has_history_to_learn(ctx):
         return Answer(f"toolcrib: {EMPTY}", "toolcrib: run `toolcrib init` to learn this project's history.")
-    person = "" if start.subagent else _ELSEWHERE if elsewhere else None
+    briefed = f"toolcrib briefed the agent on {_first_few(list(reasons))}." if reasons else ""
+    person = "" if start.subagent else _ELSEWHERE if elsewhere else briefed
     return show(ctx, "brief", text, reasons, subagent=start.subagent, excerpts=excerpts, person=person)
 
 
@@ -64,9 +65,12 @@ def on_prompt(ctx: ReadContext, source: Source, prompt: Prompt) -> Answer:
         if _fits([*lines, line], budget):
             lines.append(line)
             reasons[name] = "fits the prompt"
-    more = f" and {len(named) - _NAMED} more" * (len(named) > _NAMED)
-    person = f"toolcrib recalled {', '.join(named[:_NAMED])}{more}." if named else ""
+    person = f"toolcrib recalled {_first_few(named)}." if named else ""
     return show(ctx, "prompt", "\n".join(lines), reasons, person=person)
+
+
+def _first_few(names: list[str]) -> str:
+    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
 
 
 def _fits(lines: list[str], budget: int) -> bool:
