@@ -62,6 +62,6 @@ function historyOf({ record, history, has_earlier: hasEarlier }) {
         : first && h("p.diff.prose", abridged(version.text)));
   });
   const earlier = href(route.view, record.id, { ...route.filters, versions: 4 * versionsShown() });
-  return [h("ol.timeline", entries.reverse()), hasEarlier
-    && h("p", h("a.small", { href: earlier }, "Show earlier versions"))];
+  return [h("ol.timeline", entries.reverse()),
+    hasEarlier && h("p", h("a.small", { href: earlier }, "Show earlier versions"))];
 }

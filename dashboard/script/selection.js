@@ -50,8 +50,8 @@ function selectionBar(kind, { records, total: all }, question) {
       button("Forget", () => once("forget", forgetAll), ".compact.danger", "Forget selected"),
     ];
   return h(".bar.line", pickBox("Select all on this page", records.map(({ id }) => id)),
-    h(`span.small.clip.${ids.length ? "strong" : "muted"}`, ids.length
-      ? `${number(ids.length)} selected` : amount(all)),
+    h(`span.small.clip.${ids.length ? "strong" : "muted"}`,
+      ids.length ? `${number(ids.length)} selected` : amount(all)),
     ids.length > 0 && ids.length < all && button(`Select all ${number(all)}`, selectAll, ".quiet.compact"),
     h("span.grow"), ids.length > 0 && buttons);
 }

@@ -78,8 +78,8 @@ function lessonContent({ record, related }) {
     (meaning || derived.risks) && h(`p.callout.${derived.risks ? "warn" : tone}`,
       present([meaning, derived.risks && `Mind that ${derived.risks.join(" and ")}.`]).join(" ")),
     section("The failure", symptoms && folded(`${record.id} symptoms`, symptoms, h("pre", symptoms))),
-    section(derived.before ? "The edit" : "The command", derived.after
-      && commandDiff(derived.before ?? "", derived.after)),
+    section(derived.before ? "The edit" : "The command",
+      derived.after && commandDiff(derived.before ?? "", derived.after)),
     section("Evidence", [
       facts([
         ["Trials", workedIn(record)], ["Helped", `${count(fields.helped ?? 0, "session")}, after it was offered`],

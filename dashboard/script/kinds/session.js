@@ -54,7 +54,8 @@ function toldList(told, shown) {
   return listOf("ol.timeline", told, ({ at, occasion, chars, subagent, reasons }) => h("li",
     h(".wrap", h("span.strong", occasionName(occasion)), subagent && badge("subagent"),
       meta(clock(at), count(chars, "character"))),
-    listOf("ul.reasons", Object.entries(reasons), reason)))
+    folded(`${at} ${occasion}`, Object.keys(reasons).join("\n\n\n"),
+      listOf("ul.reasons", Object.entries(reasons), reason))))
     || h("p.muted", `Nothing is logged. The log holds what the hooks have said in the last ${CHART_DAYS} days.`);
 }
 

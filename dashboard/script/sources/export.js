@@ -14,8 +14,8 @@ function exportSource(name, { kinds, records }) {
   const visible = () => all.filter((record) => [project(), ""].includes(record.project));
   const ofKind = (kind) => visible().filter((record) => record.kind === kind);
   const deriving = (key) => visible().filter((record) => record.derived[key]);
-  const tally = (values) => Object.fromEntries([...Map.groupBy(values, String)].map(([key, same]) => [key,
-    same.length]));
+  const tally = (values) => Object.fromEntries(
+    [...Map.groupBy(values, String)].map(([key, same]) => [key, same.length]));
   const linksOf = ({ kind, fields }) => present(declared[kind].links.map((relation) => fields[relation]));
   const conflicts = () => deriving("contradicts").flatMap((newer) => (
     newer.derived.contradicts.filter((uuid) => byUuid.has(uuid)).map((uuid) => ({ newer, older: byUuid.get(uuid) }))));
@@ -93,8 +93,8 @@ function exportSource(name, { kinds, records }) {
     state: () => ({
       project: project(), kinds, signals: [], last_calls: {},
       projects: [...new Set([...projects, project()])].sort().map((each) => ({ name: each, waiting: 0 })),
-      counts: Object.fromEntries(kinds.map((kind) => [kind.name,
-        tally(ofKind(kind.name).map(({ status }) => status))])),
+      counts: Object.fromEntries(
+        kinds.map((kind) => [kind.name, tally(ofKind(kind.name).map(({ status }) => status))])),
     }),
     profiles: () => ({
       profiles: list({ kind: "profile" }).records.map(({ id, key, derived }) => (

@@ -38,8 +38,8 @@ function deriveForFirstRelease(records) {
     return said.length ? { text: said[0].quote, sources: said.map(({ memory }) => memory.id) } : [];
   }
   const rules = {
-    memory: ({ fields, uuid }) => ({ contradicts: live.has(uuid)
-      ? fields.contradicts?.filter((other) => live.has(other)) : [] }),
+    memory: ({ fields, uuid }) => (
+      { contradicts: live.has(uuid) && fields.contradicts?.filter((other) => live.has(other)) }),
     error: ({ fields: { occurrence_count: seen }, status }) => (
       { repeats: ["unresolved", "recurring"].includes(status) && seen > 1 && seen }),
     goal: ({ fields: { subgoals: steps }, status }) => ({ percent: 100 * (steps.length

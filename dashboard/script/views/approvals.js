@@ -3,6 +3,8 @@
 const DECIDED_AT_ONCE = 10;
 const waitingHere = () => state.projects.find(({ name }) => name === state.project).waiting;
 
+const headlineOf = ({ headline, summary }) => headline || summary;
+
 const approvalsView = {
   title: "Approvals",
   about: () => "Writes that auto mode held back. No agent sees them until you approve.",
@@ -45,7 +47,7 @@ async function decide(verb, proposals, seen = "") {
     ({ problem }) => (problem ? "failed" : "decided"));
   for (const { id } of decided) picked.delete(id);
   const only = decided.length === 1 && proposals.find(({ id }) => id === decided[0].id);
-  const what = only ? `${only.id}: ${only.summary.slice(0, 160)}` : `${count(decided.length, "proposal")}.`;
+  const what = only ? `${only.id}: ${headlineOf(only).slice(0, 160)}` : `${count(decided.length, "proposal")}.`;
   if (decided.length) {
     toast(`${verb === "approve" ? "Approved" : "Rejected"} ${what}`, "good",
       takeBack(decided.map((each) => each.change_id), project));
@@ -59,40 +61,41 @@ const approve = (proposals, seen) => once(`approve ${proposals[0].id}`, () => de
 
 const reject = (proposals) => openForm({
   title: `Reject ${proposals.length === 1 ? proposals[0].id : count(proposals.length, "proposal")}?`, verb: "Reject",
-  note: `${proposals.length === 1 ? `${proposals[0].summary} ` : ""}A rejected call is deleted without being run, and `
+  note: `${proposals.length === 1 ? `${headlineOf(proposals[0])} ` : ""}A rejected call is deleted without being run, and `
     + "so are those that build on it. This can't be undone.",
   submit: () => decide("reject", proposals),
 });
 
-/** Those of its arguments that name a record, or that the summary had to cut short or escape. */
-function proposalArguments({ id, arguments: given, summary }) {
+/** Those of its arguments that name a record, or that the headline leaves out, cuts short or escapes. */
+function proposalArguments(proposal) {
+  const { id, arguments: given } = proposal;
   const viewOf = (text) => state.kinds.find(({ id_prefix: prefix }) => text.replace(/[-_]?\d+$/, "") === prefix);
   return facts(Object.entries(given).map(([name, value]) => {
     const text = asText(value);
     const kind = /(^|_)(id|by)$/.test(name) && viewOf(text);
     if (kind) return [label(kind.name), h("a.mono", { href: href(lookOf(kind.name).view, text) }, text)];
-    const isTold = [value].flat().every((each) => summary.includes(asText(each)));
+    const isTold = name === "id" || headlineOf(proposal).includes(`"${text}"`);
     const drawn = ["command", "error_output"].includes(name) ? h("pre", text) : prose(text);
     return [label(name), !isTold && name !== "expected_version" && folded(`${id} ${name}`, text, drawn)];
   }));
 }
 
 function proposalRow(proposal, all) {
-  const { id, tool, author, reason, status, summary, needs, blocked, stale, diff: changes, seen } = proposal;
+  const { id, tool, author, reason, status, needs, blocked, stale, diff: changes, seen } = proposal;
   const chain = all.filter((each) => each === proposal || needs.includes(each.id));
   const line = (text) => h({ "+": "ins", "-": "del" }[text[0]] ?? "span", `${text}\n`);
   const accept = stale ? button("Approve anyway", () => approve([proposal], seen), ".compact", `Approve anyway: ${id}`)
     : button("Approve", () => approve([proposal]), ".compact.primary", `Approve ${id}`);
+  const together = button(`Approve all ${chain.length}`, () => approve(chain), ".compact",
+    `Approve ${id} with ${asText(needs)}`);
   return h("li.proposal", { "data-of": `${id} ${stale && seen}` },
     pickBox(`Select ${id}`, [id], all.map((each) => each.id)),
     h(".grow.stack.tight",
-      h("div", h("h3.prose", summary), meta(status === "running" && badge("running"), code(id), code(tool), author,
+      h("div", h("h3.prose", headlineOf(proposal)), meta(status === "running" && badge("running"), code(id), code(tool), author,
         when(proposal.created_at), reason.startsWith("rollback") && reason)),
       proposalArguments(proposal),
       blocked && h("p.muted.small", blocked),
       stale && h(".callout.warn", h("p", stale), changes && h("pre.patch", changes.split("\n").map(line)))),
     h(".line", button("Reject", () => reject([proposal]), ".compact", `Reject ${id}`),
-      needs.length ? button(`Approve all ${chain.length}`, () => approve(chain), ".compact",
-        `Approve ${id} with ${asText(needs)}`)
-        : !blocked && accept));
+      needs.length ? together : !blocked && accept));
 }

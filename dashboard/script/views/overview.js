@@ -31,7 +31,7 @@ function elsewhereNote() {
 }
 
 function worthTiles({ helped, told, due_count: due }) {
-  const offered = told && `${count(told.occasions.lesson?.times ?? 0, "offer")} in ${CHART_DAYS} days`;
+  const offered = told && `${number(told.occasions.lesson?.times ?? 0)} offered in ${CHART_DAYS} days`;
   return h(".tiles",
     tile("sessions", "info", "Sessions kept", total("session"),
       `${count(total("lesson", ["active"]), "lesson")} in use`),
@@ -110,9 +110,9 @@ function activityCard(days) {
 
 function proposalsCard(proposals) {
   return card("Waiting for approval", seeAll("approvals", "Review"), listOf("ul.rows", proposals, (proposal) => (
-    h("li.line", h(".grow", h("a.title.clip", { href: href("approvals") }, proposal.summary),
+    h("li.line", h(".grow", h("a.title.clip", { href: href("approvals") }, headlineOf(proposal)),
       meta(code(proposal.id), proposal.author, when(proposal.created_at))),
-        badge(proposal.stale ? "stale" : "proposed"))))
+    badge(proposal.stale ? "stale" : "proposed"))))
     || empty("approvals", "Nothing is waiting", "What an agent in auto mode wants to write waits here for you."));
 }
 

@@ -112,8 +112,8 @@ function recordsView(kind) {
   function draw(list) {
     const { own, detail } = list;
     const tools = [
-      searchBox(`Search ${title.toLowerCase()}`, "q"), look.add
-        && action([icon("add"), look.add[0]], look.add[1], ".primary"),
+      searchBox(`Search ${title.toLowerCase()}`, "q"),
+      look.add && action([icon("add"), look.add[0]], look.add[1], ".primary"),
     ];
     if (own) return { tools: tools[1], body: [tabs({}), ownTab().draw(own)] };
     if (!Object.keys(state.counts[kind.name]).length && !detail) {
@@ -133,8 +133,9 @@ function recordsView(kind) {
         tabs(list), filters(list), list.total > 0 && selectionBar(kind, list, list.question),
         notices.map((notice) => h("p.notice.muted.small", notice)), rows(list) || nothing(), pager(list),
       ],
-      detail: detail && h(".stack", { "data-of": detail.record?.id, "data-version": detail.record?.version }, back,
-        shown()),
+      // With the version in it, a newer one is drawn anew even if it looks the same, and the buttons expect that.
+      detail: detail
+        && h(".stack", { "data-of": detail.record?.id, "data-version": detail.record?.version }, back, shown()),
     };
   }
   const tally = () => h("span.muted.small", number(total(kind.name)));

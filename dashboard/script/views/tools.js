@@ -37,8 +37,8 @@ function toolRow({ name, description, verdicts, halted_by: haltedBy }) {
 
 const HALT_NOTE = "It stops at once in every running server, in every mode and project, until a person releases it.";
 const HALT_REASON = { name: "reason", title: "Reason, shown to the agents" };
-const haltOf = (target, reason,
-  more) => ({ target, strategy: "halt", correction: { ...reason && { reason }, ...more } });
+const haltOf = (target, reason, more) => (
+  { target, strategy: "halt", correction: { ...reason && { reason }, ...more } });
 
 const halt = (target = "") => openForm({
   title: "Halt a tool", key: `halt ${target}`, verb: "Halt", note: HALT_NOTE,
@@ -74,11 +74,11 @@ const releaseModuleButton = (module) => button("Release all", () => once(`releas
 function haltBanners() {
   return [...Map.groupBy(state.signals, (signal) => signal.correction.module ?? signal).values()].map((signals) => {
     const [{ target, strategy, author, correction: { module, reason } }] = signals;
-    const what = module ? [`${count(signals.length, "tool")} of `, h("code.strong", asText(module))] : h("code.strong",
-      target);
+    const what = module ? [`${count(signals.length, "tool")} of `, h("code.strong", asText(module))]
+      : h("code.strong", target);
+    const halted = signals.length > 1 ? " are halted" : " is halted";
     return banner("bad", "halt",
-      h("span.grow", what, strategy === "halt"
-        ? ` ${signals.length > 1 ? "are" : "is"} halted` : ` has a signal (${strategy})`,
+      h("span.grow", what, strategy === "halt" ? halted : ` has a signal (${strategy})`,
         ` in every server, by ${author}`, reason ? `: ${asText(reason)}` : "."),
       module ? releaseModuleButton(module) : releaseButton(target));
   });

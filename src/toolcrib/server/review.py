@@ -34,6 +34,7 @@ class Review:
     stale: str  # what has changed since it was proposed
     diff: str
     seen: str  # a code for all this, by which a person accepts a stale proposal as it was shown
+    headline: str = ""  # the summary without its list of further arguments
 
 
 def proposer_of(proposal: Proposal, approver: Caller) -> Caller:
@@ -90,9 +91,10 @@ def review(reader: Reader, proposal: Proposal, spec: ToolSpec, proposer: Caller,
         labels["id"] = _quoted(basis["step"]) if basis["step"] else str(arguments["id"])
         arguments["id"] = number
         blocked = blocked or ("" if number else "The goal does not have the step that it was meant for. Reject it.")
-    summary = _summary(spec, proposal.arguments, labels)
+    sentence, rest = _summary(spec, proposal.arguments, labels)
+    ending = "."
     if spec.name == SET_GOAL and (displaced := _displaced(records, proposer, arguments["goal"])):
-        summary += f" This sets aside {_label(displaced)}."
+        ending += f" This sets aside {_label(displaced)}."
         states.append(displaced.uuid)
         since = proposals.by_change(reader, binding.activation(records, displaced).change_id)
         if displaced.uuid != basis.get("displaces") and not (since and since.number < proposal.number):
@@ -103,7 +105,8 @@ def review(reader: Reader, proposal: Proposal, spec: ToolSpec, proposer: Caller,
         stale.append("An earlier approval was interrupted or is still running, so the call may have had its effect.")
     shown = [proposal.key, proposal.status, proposal.attempts, arguments, states, file]
     seen = hashlib.sha256(json.dumps(shown, sort_keys=True).encode()).hexdigest()[:8]
-    return Review(summary, arguments, needs, blocked, " ".join(stale), "\n".join(diff), seen)
+    summary, headline = f"{sentence}{rest}{ending}", f"{sentence}{ending}"
+    return Review(summary, arguments, needs, blocked, " ".join(stale), "\n".join(diff), seen, headline)
 
 
 def _expected_and_actual(
@@ -161,14 +164,14 @@ def _displaced(records: Records, proposer: Caller, goal: str) -> Record | None:
     return current if current and GOAL.fields(current)["goal"] != goal.strip() else None
 
 
-def _summary(spec: ToolSpec, arguments: dict[str, Any], labels: dict[str, str]) -> str:
+def _summary(spec: ToolSpec, arguments: dict[str, Any], labels: dict[str, str]) -> tuple[str, str]:
     """The tool's own sentence, and then every argument that it leaves out."""
     sentence = spec.says or f"Call {spec.name}"
     defaults = {name: each.get("default") for name, each in spec.schema["properties"].items()}
     told = {name: labels.get(name) or _quoted(value) for name, value in (defaults | arguments).items()}
     untold = [name for name in arguments if name not in (*_PLACEHOLDER.findall(sentence), EXPECTED_VERSION)]
     rest = ", ".join(f"{name.replace('_', ' ')} {told[name]}" for name in untold)
-    return _PLACEHOLDER.sub(lambda found: told.get(found[1], found[0]), sentence) + (f", with {rest}." if rest else ".")
+    return _PLACEHOLDER.sub(lambda found: told.get(found[1], found[0]), sentence), rest and f", with {rest}"
 
 
 def _label(record: Record) -> str:

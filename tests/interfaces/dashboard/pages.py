@@ -61,3 +61,11 @@ def export_of(agent, as_released=False):
 
 def get(agent, record_id):
     return agent.call("read_memory_get", id=record_id)
+
+
+def remember(agent, *texts, **more):
+    return [agent.call("write_memory_add", text=text, **more)["memory_id"] for text in texts]
+
+
+def propose(agent, *texts):
+    return [agent.reply("write_memory_add", {"text": text}, mode="auto").body["proposal_id"] for text in texts]

@@ -4,10 +4,17 @@ import json
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
+import pytest
+
+from tests.support.crib import Crib
+from tests.support.programs import make_repository
 from tests.support.records import fill
-from toolcrib.interfaces.dashboard import frame, knowledge, lists, oversight
+from tests.support.shell_session import ShellSession
+from toolcrib.core.errors import ToolError
+from toolcrib.interfaces.dashboard import changes, frame, knowledge, lists, oversight
 from toolcrib.interfaces.dashboard.overview import overview as overview_of
 from toolcrib.interfaces.dashboard.visit import Visit
+from toolcrib.store import audit
 
 
 def ask(crib, endpoint, **question):
@@ -66,3 +73,101 @@ def test_the_audit_log_is_filtered_and_paged(crib):
     assert [each["change_id"] for each in ask(crib, oversight.audit_log, tool=" INIT")["entries"]] == ["chg-001"]
     assert sorted(each["calls"] for each in first["slowest"]) == [1, 51]
     assert ask(crib, oversight.audit_log, before=2**53 - 1, verdict="denied")["entries"] == []
+
+
+def test_the_audit_log_names_records_sorts_by_time_and_keeps_to_its_period(crib):
+    crib.call("write_memory_add", text="Logs rotate daily")
+    for seconds in (9, 3):
+        audit.append(crib.runtime.database, crib.caller, f"read_{seconds}", "allowed", 1000 * seconds)
+    entries = ask(crib, oversight.audit_log, order="slowest")["entries"]
+    assert [each["tool"] for each in entries] == ["read_9", "read_3", "write_memory_add"]
+    assert (entries[2]["record"]["text"], entries[2]["record_count"]) == ("Logs rotate daily", 1)
+    assert ask(crib, oversight.audit_log, order="slowest", offset=1)["entries"] == entries[1:]
+    assert ask(crib, oversight.audit_log, since="2999-01-01")["slowest"] == []
+
+
+def test_a_list_follows_writes_and_purges_and_is_filtered_within_its_tab(crib):
+    def listed(**question):
+        return ask(crib, lists.page_of_records, kind="memory", **question)
+
+    crib.call("write_memory_add", text="Invoices are rounded half up", tags=["Money"], source="wiki")
+    crib.reply("write_memory_add", {"text": "Invoices are mailed on Fridays"}, author="bob")
+    assert listed()["facets"]["source"] == [["manual", 1], ["wiki", 1]]
+    assert ids(listed(filters={"author": "bob"})["records"]) == ids(listed(query="MEM_002")["records"]) == ["mem_002"]
+    assert ids(listed(query="money")["records"]) == ids(listed(filters={"tags": "Money"})["records"]) == ["mem_001"]
+    found = ask(crib, lists.search, kind="memory", query="invoice rounding")
+    assert ids(listed(query="invoice rounding", **found)["records"])[0] == "mem_001"
+    crib.call("mutate_memory_forget", ids=["mem_001"])
+    gone = listed(query="invoices", statuses=["forgotten"])
+    assert (ids(gone["records"]), gone["counts"]) == (["mem_001"], {"active": 1, "forgotten": 1})
+    with crib.runtime.database.writing() as connection:
+        connection.run("DELETE FROM records WHERE id = 'mem_002'")
+    assert listed()["total"] == 0
+
+
+def test_notes_whose_files_are_gone_are_listed(project, home):
+    make_repository(project)
+    (project / "cart.py").write_text("TOTAL = 1\n", encoding="utf-8")
+    with Crib(project, {}) as crib:
+        for text in ("Totals are summed in cart.py", "Logs rotate daily"):
+            crib.call("write_memory_add", text=text)
+        (project / "cart.py").unlink()
+        [row] = ask(crib, lists.page_of_records, kind="memory", mark="gone")["records"]
+        assert row["caveat"] == ask(crib, knowledge.record, id="mem_001")["caveat"] == "cart.py was deleted"
+        # Another project's record is not credited with this folder's branch, nor checked against its files.
+        ask(crib, changes.call, project="other", tool="write_memory_add", arguments={"text": "See cart.py"})
+        assert "branch" not in ask(crib, knowledge.record, project="other", id="mem_003")["record"]["fields"]
+        assert (
+            "no folder" in ask(crib, lists.page_of_records, project="other", kind="memory", mark="gone")["notices"][0]
+        )
+
+
+def test_tagging_and_restoring_are_whole_undoable_and_gated(crib):
+    crib.call("write_memory_add", text="Logs rotate daily", tags=["ops", "Old"])
+    crib.call("write_memory_add", text="Backups run at night")
+    both = ["mem_001", "mem_002"]
+    with pytest.raises(ToolError, match="no memory 'mem_009'"):
+        ask(crib, changes.curate, action="tag", ids=[*both, "mem_009"], add=["lost"])
+    change = ask(crib, changes.curate, action="tag", ids=both, add=["nightly, ops"], remove=["old"])["change_id"]
+    assert [crib.call("read_memory_get", id=each)["tags"] for each in both] == [["ops", "nightly"], ["nightly", "ops"]]
+    crib.call("mutate_memory_undo", change_id=change)
+    assert crib.call("read_memory_get", id="mem_001")["tags"] == ["ops", "Old"]
+
+    crib.call("write_memory_update", id="mem_001", superseded_by="mem_002")
+    crib.call("write_goal_registry_init", goal="Ship it")
+    for name in (*both, "goal-001"):
+        crib.call("mutate_memory_forget", ids=[name])
+    crib.call("write_goal_registry_init", goal="Fix the build")
+    restored = ask(crib, changes.curate, action="restore", ids=[*both, "goal-001", "goal-002"])["changed"]
+    assert [crib.call("read_memory_get", id=each)["status"] for each in restored] == [
+        "superseded",
+        "active",
+        "set_aside",
+    ]
+    ask(crib, changes.call, tool="write_verifier_renudge", arguments={"target": "write_memory_*", "strategy": "halt"})
+    with pytest.raises(ToolError, match="halted"):
+        ask(crib, changes.curate, action="tag", ids=both, add=["late"])
+
+
+def test_a_commitment_without_an_interval_is_due_here_as_it_is_for_agents(crib):
+    crib.call("write_commitment_checker_add", text="Run the linter")
+    ask(crib, changes.call, tool="mutate_commitment_checker_verify", arguments={"id": "b1"})
+    assert crib.reply("read_commitment_checker_list", {}, session="another").body["due_count"] == 1
+    assert ask(crib, overview_of, since="2026-01-01")["due_count"] == 1
+    assert ask(crib, lists.page_of_records, kind="commitment")["records"][0]["due"]
+
+
+def test_a_decision_on_a_lesson_clashes_with_another_but_not_with_new_evidence(crib):
+    def teach(name, output):
+        ShellSession(crib, name).play(("pytest", output), "uv run pytest")
+
+    teach("one", "bash: pytest: command not found")
+    [lesson] = [
+        each for each in ask(crib, lists.page_of_records, kind="lesson")["records"] if "before" in each["derived"]
+    ]
+    assert (lesson["derived"]["before"], lesson["derived"]["after"]) == ("pytest …", "uv run pytest …")
+    teach("two", "ModuleNotFoundError: No module named 'yaml'")
+    seen = {"id": lesson["id"], "expected_version": lesson["version"]}
+    assert ask(crib, changes.review_lesson, action="retire", **seen)["status"] == "retired"
+    with pytest.raises(ToolError, match="changed meanwhile"):
+        ask(crib, changes.review_lesson, action="approve", **seen)
