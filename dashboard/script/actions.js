@@ -65,7 +65,11 @@ async function inSteps(doing, items, size, work) {
   }
 }
 
-const forget = (record) => runNow("mutate_memory_forget", { ids: [record.id] }, `Forgot ${named(record)}.`);
+function forget(record) {
+  picked.delete(record.id);
+  runNow("mutate_memory_forget", { ids: [record.id] }, `Forgot ${named(record)}.`);
+}
+
 const restore = (record) => once(`restore ${record.id}`,
   () => change("curate", { action: "restore", ids: [record.id] }, `Restored ${named(record)}.`));
 

@@ -14,7 +14,7 @@ function onKey(event) {
     j: () => step(1),
     k: () => step(-1),
     x: () => currentEntry()?.parentElement.querySelector("input")?.click(),
-    Escape: () => route.id && go(href(route.view, "", route.filters)),
+    Escape: () => (picked.size ? dropSelection() : route.id && go(href(route.view, "", route.filters))),
   };
   const shortcut = jump ? () => go(href(jump)) : shortcuts[event.key];
   if (!shortcut) return;
@@ -34,7 +34,7 @@ function step(by) {
 function showHelp() {
   const keys = [
     ["/", "Search"], ["j k", "Next or previous record"], ["x", "Select the record"],
-    ["Esc", "Close the record, or the dialog and keep its text"], ["Ctrl+Enter", "Send a form"],
+    ["Esc", "Drop the selection, or close the record or the dialog"], ["Ctrl+Enter", "Send a form"],
     ...offeredViews().filter(([, view]) => view.key).map(([, view]) => [`g ${view.key}`, view.title]),
   ];
   openDialog("Keyboard shortcuts",

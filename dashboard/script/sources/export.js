@@ -16,7 +16,8 @@ function exportSource(name, { kinds, records }) {
   const deriving = (key) => visible().filter((record) => record.derived[key]);
   const tally = (values) => Object.fromEntries(
     [...Map.groupBy(values, String)].map(([key, same]) => [key, same.length]));
-  const linksOf = ({ kind, fields }) => present(declared[kind].links.map((relation) => fields[relation]));
+  const linksOf = ({ kind, fields, derived }) => present(
+    [declared[kind].links.map((name) => fields[name]), derived.links]);
   const conflicts = () => deriving("contradicts").flatMap((newer) => (
     newer.derived.contradicts.filter((uuid) => byUuid.has(uuid)).map((uuid) => ({ newer, older: byUuid.get(uuid) }))));
   const touched = tally(all.flatMap(({ history }) => [...new Set(history.map(({ change }) => change.uuid))]));

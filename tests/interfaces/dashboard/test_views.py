@@ -190,4 +190,4 @@ ASK_BOTH = """async (lines) => {
 def test_an_export_answers_as_the_server_does(page, agent):
     live, exported = page.evaluate(ASK_BOTH, export_of(agent))
     assert len(live) > 60
-    assert exported == live
+    assert [pair for pair in zip(exported, live, strict=True) if pair[0] != pair[1]] == []

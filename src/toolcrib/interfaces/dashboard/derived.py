@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from toolcrib.clients import NAMES, client_named
-from toolcrib.kinds import session
+from toolcrib.kinds import kind_of, session
 from toolcrib.kinds.commitment import COMMITMENT, is_due
 from toolcrib.kinds.decision import DECISION
 from toolcrib.kinds.error import ERROR, RECURRING, UNRESOLVED, is_in_progress, times_seen
@@ -30,6 +30,9 @@ _RULE = next(link for link in MEMORY.links if link.relation == "rule")
 def derived(records: Records, record: Record) -> Json:
     """Empty values are left out."""
     found = _BY_KIND[record.kind](records, record) if record.kind in _BY_KIND else {}
+    # The page finds any other link in the field that its kind declares.
+    computed = [link for link in kind_of(record).links if link.to == "record" and link.read]
+    found["links"] = sorted({target for link in computed for target in link.targets(record.fields)})
     return {name: value for name, value in found.items() if value}
 
 

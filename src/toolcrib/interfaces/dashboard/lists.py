@@ -55,7 +55,8 @@ def page_of_records(visit: Visit) -> Json:
         in_tab, notices = [each for each in in_tab if not mark or mark in each.marks], []
     listed, passing = ([each for each in some if wanted <= each.facets] for some in (in_tab, found))
     if visit.asked.get("ids_only"):
-        return {"ids": [each.id for each in listed[:MOST_RECORDS]]}
+        among = set(visit.texts("among", MOST_RECORDS))
+        return {"ids": [each.id for each in listed if not among or each.id in among][:MOST_RECORDS]}
     page = records.by_seq(each.seq for each in listed[offset : offset + PAGE])
     rows: list[Json] = [
         preview(records, record) | {"caveat": caveats.get(record.seq), "excerpt": _excerpt(record, visit.text("query"))}
