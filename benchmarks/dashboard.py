@@ -1,10 +1,11 @@
-"""Measures the dashboard's first view as the store grows.
+"""Measures the dashboard's first view, and its list of memories, as the store grows.
 
     python benchmarks/dashboard.py [--sizes 1000,100000] [--runs 15]
 
 The records are made up: 80% memories, 15% errors and 5% decisions, all in one project and in the last 30 days,
 each with a change and an audit entry of its own. A run opens the printed URL in a new Chromium tab, and ends when
-the overview has been painted. The sizes take turns, so that a busy machine slows them alike.
+the overview has been painted. Then the list is opened, and the run waits for its filters. The sizes
+take turns, so that a busy machine slows them alike.
 """
 
 import argparse
@@ -32,6 +33,14 @@ WHEN_PAINTED = """window.firstView = new Promise((resolve) => new MutationObserv
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
 }).observe(document, { childList: true, subtree: true }));"""
+OPEN_LIST = """async () => {
+    const start = performance.now();
+    history.pushState(null, "", "#/memories");
+    await navigate();
+    const shown = performance.now() - start;
+    while (busy.size) await new Promise((resolve) => setTimeout(resolve, 20));
+    return [shown, performance.now() - start];
+}"""
 
 
 def fill(home: Path, size: int) -> None:
@@ -61,6 +70,7 @@ def main() -> None:
     parser.add_argument("--runs", type=int, default=15)
     args = parser.parse_args()
     times: dict[int, list[float]] = {int(size): [] for size in args.sizes.split(",")}
+    lists: dict[int, list[list[float]]] = {size: [] for size in times}
     with ExitStack() as stack:
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         urls = {}
@@ -75,10 +85,15 @@ def main() -> None:
                 with context.new_page() as page:
                     page.goto(url)
                     times[size].append(page.evaluate("window.firstView"))
+                    lists[size].append(page.evaluate(OPEN_LIST))
     base = statistics.median(times[min(times)])
+    list_medians = {size: statistics.median(shown for shown, _ in runs) for size, runs in lists.items()}
     for size, runs in times.items():
         median = statistics.median(runs)
         figures = {"first_ms": round(runs[0]), "median_ms": round(median), "ratio": round(median / base, 2)}
+        figures |= {"first_list_ms": round(lists[size][0][0]), "first_filters_ms": round(lists[size][0][1])}
+        figures |= {"list_ms": round(list_medians[size])}
+        figures |= {"list_ratio": round(list_medians[size] / list_medians[min(times)], 2)}
         print(json.dumps({"records": size} | figures))
 
 

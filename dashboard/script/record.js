@@ -31,10 +31,10 @@ function recordDetail(answer) {
         !record.project && badge("global"), code(record.id),
         h("span", `by ${record.author}, `, when(record.created_at))),
       head, !head.matches(".clamp") && rest),
-    source.live && h(".wrap", !isForgotten && look.actions(record), h("span.grow"),
+    source.live && h(".wrap", !isForgotten && look.actions(record), h(".line.trailing",
       button(icon("link"), copyLink, ".quiet.compact", "Copy link"),
       isForgotten ? button("Restore", () => restore(record), ".primary")
-        : button("Forget", () => forget(record), ".danger")),
+        : button("Forget", () => forget(record), ".danger"))),
     isForgotten && h("p.callout.plain", "Agents no longer see this."),
     caveat && h("p.callout.warn", `This may be out of date: ${caveat}.`),
     head.matches(".clamp") && rest,

@@ -66,7 +66,7 @@ function commandDiff(before, after) {
 function lessonContent({ record, related }) {
   const { fields, derived, status } = record;
   const [tone, meaning] = Object.hasOwn(LESSON_STATUSES, status) ? LESSON_STATUSES[status] : [];
-  const symptoms = derived.symptoms?.join("\n");
+  const symptoms = derived.symptoms?.join("\n\n");
   const trial = ({ session, at, machine, verdict, symptom, offered }) => {
     const kept = related.find((other) => other.fields.session_id === session);
     return h("li", h("div",
@@ -77,7 +77,8 @@ function lessonContent({ record, related }) {
   return [
     (meaning || derived.risks) && h(`p.callout.${derived.risks ? "warn" : tone}`,
       present([meaning, derived.risks && `Mind that ${derived.risks.join(" and ")}.`]).join(" ")),
-    section("The failure", symptoms && folded(`${record.id} symptoms`, symptoms, h("pre", symptoms))),
+    section("The failure", symptoms && folded(`${record.id} symptoms`, symptoms,
+      listOf("ul.symptoms", derived.symptoms, (symptom) => h("li.mono.prose", symptom)))),
     section(derived.before ? "The edit" : "The command",
       derived.after && commandDiff(derived.before ?? "", derived.after)),
     section("Evidence", [

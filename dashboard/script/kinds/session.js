@@ -9,13 +9,12 @@ const clientName = (name) => (Object.hasOwn(CLIENTS, name) ? CLIENTS[name] : lab
 const occasionName = (name) => (Object.hasOwn(OCCASIONS, name) ? OCCASIONS[name] : label(name));
 
 LOOKS.session = {
-  gist: ({ derived }) => derived.outcome,
+  gist: ({ derived }) => derived.outcome && inline(derived.outcome),
   meta: ({ fields, derived }) => [
     clientName(fields.client), fields.branch && h("code.clip.branch", asText(fields.branch)),
     derived.turns > 1 && count(derived.turns, "turn"), fields.failing?.length > 0 && badge("failed", "Failing"),
   ],
-  actions: ({ derived: { resume } }) => resume
-    && button("Copy the command to resume it", () => copy(resume, "the command")),
+  actions: ({ derived: { resume } }) => resume && button("Copy resume command", () => copy(resume, "the command")),
   content: sessionContent,
   repeatsTitle: true,
   nothingYet: () => ["With the hooks installed, each session with an agent is kept, and the next one starts where it "

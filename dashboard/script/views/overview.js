@@ -52,7 +52,8 @@ function wallsCard(lessons) {
     .sort((a, b) => b.derived.wall.sessions - a.derived.wall.sessions).slice(0, WALLS);
   return card("Walls that sessions keep hitting", seeAll("lessons", "Lessons"), listOf("ul.rows", best, (lesson) => (
     h("li.line", h(".grow", h("a.title.clip.mono", { href: linkTo(lesson) }, lesson.derived.wall.symptom),
-      h(".clip.muted.small", heading(lesson))),
+      h(".clip.muted.small", heading(lesson), lesson.derived.symptoms.length > 1
+        && ` It cures ${count(lesson.derived.symptoms.length, "symptom")}.`)),
     lesson.status !== "active" && badge(lesson.status), badge("", count(lesson.derived.wall.sessions, "session")))))
     || empty("lessons", "No wall so far", "A failure that two sessions got past in the same way is listed here."));
 }

@@ -42,6 +42,8 @@ function recordsView(kind) {
       offset = (Math.ceil(list.total / PAGE) - 1) * PAGE;
       list = await source.ask("records", { ...question, offset });
     }
+    // Asking for ids has the server read the whole of a long list, which its filters need.
+    if (list.lacks_filters) once(`read ${view}`, () => source.ask("records", { kind: kind.name, ids_only: true }));
     if (standIn.place !== listAt() || !list.records.some(({ id }) => id === standIn.id)) {
       standIn = { place: listAt(), id: list.records[0]?.id };
     }
@@ -93,7 +95,7 @@ function recordsView(kind) {
       const gist = record.caveat || record.excerpt || look.gist?.(record);
       return h("li.row", source.live && pickBox(`Select ${record.id}`, [record.id], order),
         h("a.entry", { href: listAt({}, record.id), "aria-current": record.id === detail?.record?.id && "true" },
-          h(".clamp", heading(record)), gist && h(".clip.muted.small", gist instanceof Node ? gist : inline(gist)),
+          h(".clamp", heading(record)), gist && h(".clip.muted.small", gist),
           meta((record.status !== "active" || look.showsActive) && badge(record.status),
             !record.project && badge("global"), code(record.id), look.meta(record), h("span.grow"),
             !look.isUndated && (byDay ? clock : when)(timeOf(record)))));

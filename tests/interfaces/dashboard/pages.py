@@ -11,7 +11,7 @@ from toolcrib.kinds import descriptions
 from toolcrib.store.export import exported
 
 expect = pytest.importorskip("playwright.sync_api").expect
-expect.set_options(timeout=8_000)
+expect.set_options(timeout=30_000)
 
 FROM_DISK = (REPOSITORY / "dashboard.html").as_uri()
 

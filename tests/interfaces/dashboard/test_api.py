@@ -105,6 +105,17 @@ def test_a_list_follows_writes_and_purges_and_is_filtered_within_its_tab(crib):
     assert listed()["total"] == 0
 
 
+def test_a_long_list_is_shown_before_its_filters_are_known(crib, monkeypatch):
+    monkeypatch.setattr(lists, "_READ_AT_ONCE", 1)
+    for text in ("Logs rotate daily", "Backups run at night"):
+        crib.call("write_memory_add", text=text)
+    quick = ask(crib, lists.page_of_records, kind="memory")
+    ask(crib, lists.page_of_records, kind="memory", ids_only=True)
+    whole = ask(crib, lists.page_of_records, kind="memory")
+    assert (quick["lacks_filters"], whole["facets"]["source"]) == (True, [["manual", 2]])
+    assert (ids(quick["records"]), quick["total"], quick["counts"]) == (ids(whole["records"]), 2, whole["counts"])
+
+
 def test_notes_whose_files_are_gone_are_listed(project, home):
     make_repository(project)
     (project / "cart.py").write_text("TOTAL = 1\n", encoding="utf-8")

@@ -1,6 +1,7 @@
 """What a list is filtered, searched and sorted by, for every record of a kind. It follows the store's writes."""
 
 import threading
+from functools import lru_cache
 from typing import NamedTuple
 
 from toolcrib.interfaces.dashboard.derived import marks
@@ -34,14 +35,18 @@ class Catalogue:
         self._lists: dict[tuple[str, str, str], _List] = {}
         self._lock = threading.Lock()
 
+    def knows(self, records: Records, kind: str) -> bool:
+        return (records.scope.project, records.scope.author, kind) in self._lists
+
     def entries(self, records: Records, kind: str) -> list[Entry]:
         """The latest first."""
         key = (records.scope.project, records.scope.author, kind)
         with self._lock:
-            known = _followed(records, kind, self._lists.pop(key, _List(-1, {})))
+            known = _followed(records, kind, self._lists.get(key) or _List(-1, {}))
             if len(known.entries) != sum(listing.counts(records, kind).values()):  # some were purged or moved
                 known = _followed(records, kind, _List(-1, {}))
-            self._lists = dict([*self._lists.items(), (key, known)][-_KEPT_LISTS:])
+            others = [each for each in self._lists.items() if each[0] != key]
+            self._lists = dict([*others, (key, known)][-_KEPT_LISTS:])
             return sorted(known.entries.values(), reverse=True)
 
 
@@ -61,4 +66,10 @@ def _entry(record: Record) -> Entry:
         facets |= {(name, str(value)) for value in values if value}
     words = " ".join([record.id, record.text, *map(str, common_fields(record)["tags"])]).lower()
     at = fields.get(kind.timeline) or record.updated_at
-    return Entry(at, record.seq, record.id, record.status, frozenset(facets), tuple(marks(record)), words)
+    return Entry(at, record.seq, record.id, record.status, _shared(frozenset(facets)), tuple(marks(record)), words)
+
+
+@lru_cache(maxsize=4096)
+def _shared(facets: frozenset[tuple[str, str]]) -> frozenset[tuple[str, str]]:
+    """Most records have the same few, and one copy of them is enough."""
+    return facets

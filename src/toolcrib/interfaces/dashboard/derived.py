@@ -92,18 +92,15 @@ def _lesson(_: Records, record: Record) -> Json:
     cure, symptom = Cure.from_fields(lesson["cure"]), commonest_symptom(lesson["trials"])
     before, after = _commands(cure)
     is_wall = symptom and cure.type != "routine" and record.status not in (RETIRED, FORGOTTEN)
+    sessions = sorted({trial["session"] for trial in lesson["trials"]})
     return {name: told[name] for name in ("type", "symptoms", "worked", "failed", "risks", "last_seen")} | {
         "title": told["lesson"],
         "before": before,
         "after": after,
         "words": " ".join(cure.new).removesuffix(" &&"),
-        "wall": is_wall and {"symptom": symptom, "sessions": _sessions_that_met(record, symptom)},
-        "sessions": sorted({trial["session"] for trial in lesson["trials"]}),
+        "wall": is_wall and {"symptom": symptom, "sessions": len(sessions)},
+        "sessions": sessions,
     }
-
-
-def _sessions_that_met(lesson: Record, symptom: str) -> int:
-    return len({trial["session"] for trial in LESSON.fields(lesson)["trials"] if trial["symptom"] == symptom})
 
 
 def _commands(cure: Cure) -> tuple[str, str]:

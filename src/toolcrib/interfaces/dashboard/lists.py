@@ -13,12 +13,16 @@ from toolcrib.knowledge.freshness import with_lost_files
 from toolcrib.recall.service import RELEVANT
 from toolcrib.server.curation import MOST_RECORDS
 from toolcrib.server.dispatch import dispatch
+from toolcrib.store import listing
 from toolcrib.store.records import FORGOTTEN, Record
 
+_GONE = "gone"  # the mark of a record whose files are gone
+_READ_AT_ONCE = 3000
 _RANKED = 200
 _NEAREST = 5
 _FACET_VALUES = 200
 _IN_SIGHT_CHARS = 80
+_LEAD_CHARS = 20
 _NO_FOLDER = "This project has no folder on this machine, so its files could not be looked for."
 
 
@@ -41,30 +45,27 @@ def search(visit: Visit) -> Json:
 
 def page_of_records(visit: Visit) -> Json:
     """Besides a page, what the tabs and menus need: the counts by status, and the values to filter by."""
-    records, statuses, offset = visit.records, visit.texts("statuses"), visit.number("offset")
-    found, is_nearest = _matching(visit, visit.runtime.shared(Catalogue).entries(records, visit.text("kind")))
-    wanted = set(visit.named_texts("filters").items())
-    in_tab = [each for each in found if (each.status in statuses if statuses else each.status != FORGOTTEN)]
-    caveats = {}
-    if (mark := visit.text("mark")) == "gone":
-        context = visit.context()
-        caveats = {record.seq: str(doubts) for record, doubts in with_lost_files(context)}
-        in_tab = [each for each in in_tab if each.seq in caveats]
-        notices = [*context.notices] if visit.caller.root else [_NO_FOLDER]
-    else:
-        in_tab, notices = [each for each in in_tab if not mark or mark in each.marks], []
+    records, kind, statuses = visit.records, visit.text("kind"), visit.texts("statuses")
+    catalogue, wanted = visit.runtime.shared(Catalogue), set(visit.named_texts("filters").items())
+    mark, offset = visit.text("mark"), visit.number("offset")
+    is_plain = not (wanted or mark or visit.text("query") or visit.asked.get("ids_only"))
+    if is_plain and not catalogue.knows(records, kind) and (quick := _quick_page(visit)):
+        return quick
+    found, is_nearest = _matching(visit, catalogue.entries(records, kind))
+    caveats, notices = _lost_files(visit) if mark == _GONE else ({}, [])
+    in_tab = [
+        each
+        for each in found
+        if _is_among(each.status, statuses) and (not mark or mark in each.marks or each.seq in caveats)
+    ]
     listed, passing = ([each for each in some if wanted <= each.facets] for some in (in_tab, found))
     if visit.asked.get("ids_only"):
         among = set(visit.texts("among", MOST_RECORDS))
         return {"ids": [each.id for each in listed if not among or each.id in among][:MOST_RECORDS]}
-    page = records.by_seq(each.seq for each in listed[offset : offset + PAGE])
-    rows: list[Json] = [
-        preview(records, record) | {"caveat": caveats.get(record.seq), "excerpt": _excerpt(record, visit.text("query"))}
-        for each in listed[offset : offset + PAGE]
-        if (record := page.get(each.seq))
-    ]
+    seqs = [each.seq for each in listed[offset : offset + PAGE]]
+    page = records.by_seq(seqs)
     return {
-        "records": [row | {"due": row["derived"].get("due", False)} for row in rows],
+        "records": [_row(visit, page[seq]) | {"caveat": caveats.get(seq)} for seq in seqs if seq in page],
         "total": len(listed),
         "counts": Counter(each.status for each in passing),
         "marks": Counter(mark for each in passing for mark in each.marks),
@@ -72,6 +73,34 @@ def page_of_records(visit: Visit) -> Json:
         "is_nearest": is_nearest,
         "notices": notices,
     }
+
+
+def _quick_page(visit: Visit) -> Json | None:
+    """A long list is shown from the store's index, without its filters, until the catalogue has read it."""
+    records, kind, statuses = visit.records, visit.text("kind"), visit.texts("statuses")
+    counts = listing.counts(records, kind)
+    if sum(counts.values()) <= _READ_AT_ONCE:
+        return None
+    page = listing.latest(records, kind, statuses, PAGE, visit.number("offset"))
+    total = sum(count for status, count in counts.items() if _is_among(status, statuses))
+    rows = [_row(visit, each) for each in page]
+    return {"records": rows, "total": total, "counts": counts, "facets": {}, "lacks_filters": True}
+
+
+def _is_among(status: str, statuses: list[str]) -> bool:
+    return status in statuses if statuses else status != FORGOTTEN
+
+
+def _lost_files(visit: Visit) -> tuple[dict[int, str], list[str]]:
+    """What each record has lost, and the notices on that check."""
+    context = visit.context()
+    caveats = {record.seq: str(doubts) for record, doubts in with_lost_files(context)}
+    return caveats, [*context.notices] if visit.caller.root else [_NO_FOLDER]
+
+
+def _row(visit: Visit, record: Record) -> Json:
+    row = preview(visit.records, record)
+    return row | {"due": row["derived"].get("due", False), "excerpt": _excerpt(record, visit.text("query"))}
 
 
 def lookup(visit: Visit) -> Json:
@@ -99,7 +128,8 @@ def _excerpt(record: Record, query: str) -> str:
     found = re.search(re.escape(word), record.text, re.IGNORECASE)
     if not found or found.start() < _IN_SIGHT_CHARS:
         return ""
-    return "…" + " ".join(record.text[found.start() - 20 : found.end() + _IN_SIGHT_CHARS].split())
+    _, space, lead = record.text[found.start() - _LEAD_CHARS : found.start()].partition(" ")
+    return "…" + " ".join(f"{lead if space else ''}{record.text[found.start() :][:_IN_SIGHT_CHARS]}".split())
 
 
 def _facets(entries: list[Entry]) -> dict[str, list[tuple[str, int]]]:
