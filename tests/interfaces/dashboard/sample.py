@@ -228,10 +228,10 @@ def fill(folder, home, busiest=0):
             for session in SESSIONS:
                 if session[0] == ago:
                     work(crib, folder, *session)
+        crib.reply(*memory("Invoices are numbered without gaps, per country."), project=OTHER_PROJECT)
         for name, arguments in UNATTENDED:
             Clock.moment += timedelta(minutes=11)
             assert "proposal_id" in crib.reply(name, arguments, mode="auto", author="ci-bot", via="stdio").body
-        crib.reply(*memory("Invoices are numbered without gaps, per country."), project=OTHER_PROJECT)
 
 
 if __name__ == "__main__":
