@@ -23,7 +23,7 @@ Language = Annotated[
         max_length=40,
     ),
 ]
-_SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
+SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
 _FENCED = re.compile(r"```([\w+#]*)\n(.*\n)```", re.DOTALL)
 _GUESS_LIMIT = 50_000
 
@@ -72,7 +72,7 @@ def read_source(ctx: ReadContext, code: str | None, file_path: str | None, langu
     else:
         extension = extension_of(file_path or "")
         known = next((key for key, facts in languages.items() if extension in facts["extensions"]), None)
-        if not known and (shebang := _SHEBANG.match(text)):
+        if not known and (shebang := SHEBANG.match(text)):
             known = language_named(shebang[1])
         if not known and extension:
             raise ToolError(

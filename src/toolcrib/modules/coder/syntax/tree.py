@@ -99,12 +99,12 @@ class Node:
 class Tree:
     def __init__(self, text: str, language: str) -> None:
         self.language = language
-        self.text = _without_markup(text) if language == "php" else text
+        self.text = without_markup(text) if language == "php" else text
         self.node_of: dict[SgNode, Node] = {}
         self.columns = 0
         self.added: Node | None = None  # the class or function that was put around an excerpt
         self._by_kind: dict[str, list[Node]] = defaultdict(list)
-        self._raw = _parse(self.text, language)
+        self._raw = parse(self.text, language)
         self.root = Node(self, self._raw, None)
         self._build()
 
@@ -154,7 +154,7 @@ _MAY_BE_EMPTY = {
 }  # fmt: skip
 
 
-def _parse(text: str, language: str) -> SgNode:
+def parse(text: str, language: str) -> SgNode:
     grammars = load_data("coder", "languages.toml")[language].get("grammars", [language])
     attempts = []
     for grammar in grammars:
@@ -165,7 +165,7 @@ def _parse(text: str, language: str) -> SgNode:
     return min(attempts, key=lambda attempt: attempt[0])[1]
 
 
-def _without_markup(page: str) -> str:
+def without_markup(page: str) -> str:
     """Only the code of a PHP page, on its own lines: the grammar knows nothing of the HTML around it."""
     pieces, position = [], 0
     while opening := _PHP_OPEN.search(page, position):

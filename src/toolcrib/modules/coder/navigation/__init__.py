@@ -1,0 +1,1 @@
+"""Finding one's way in a repository: its map, its symbols, and structural search."""
