@@ -73,13 +73,17 @@ def list_files(reach: Reach, name: str, wanted: Callable[[str], bool]) -> Listin
         names = tuple(
             f"{name}/" if is_folder else name
             for name, entry in entries.items()
-            if (is_folder := entry.is_dir(follow_symlinks=False)) or entry.is_file(follow_symlinks=False)
+            if (is_folder := entry.is_dir(follow_symlinks=False))
+            or entry.is_file(follow_symlinks=False)
+            or entry.is_symlink()
         )
         for kept, is_credential in _sift(folder, names, rules, wanted):
             if is_credential:
                 listing.left_out.append(((folder + kept).removeprefix(prefix), "credential files"))
             elif kept.endswith("/"):
                 pending.append((folder + kept, rules))
+            elif entries[kept].is_symlink():
+                listing.left_out.append(((folder + kept).removeprefix(prefix), "links"))
             else:
                 try:
                     add(folder + kept, entries[kept].stat(follow_symlinks=False))

@@ -4,7 +4,7 @@ import posixpath
 import re
 from collections import Counter
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Annotated
 
 from toolcrib.context import ReadContext
@@ -12,6 +12,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.coder.navigation.layout import draw
+from toolcrib.modules.coder.navigation.notes import FileNotes, about_symbol
 from toolcrib.modules.coder.navigation.patterns import Pattern
 from toolcrib.modules.coder.navigation.ranking import rank
 from toolcrib.modules.coder.navigation.sources import (
@@ -43,7 +44,7 @@ def read_coder_map(
     ranking = rank(tuple(files), folder, focus)
     if ranking.unmatched:
         ctx.notice(f"No file or definition fits this part of the focus: {some_of(ranking.unmatched)}.")
-    drawn = draw(files, ranking, folder, budget, lambda name: [])
+    drawn = draw(files, ranking, folder, budget, FileNotes(ctx))
     return {
         "map": drawn.text,
         "files_shown": drawn.files_shown,
@@ -93,7 +94,9 @@ def read_coder_find_symbol(
         close = [symbol.full_name for _, symbol in namesakes] or _close_names(word, files)
         hint = f" Close names: {some_of(list(dict.fromkeys(close)))}." if close else ""
         ctx.notice(f"No definition of {name} is under {path}. Local variables and parameters don't count.{hint}")
+    remembered = about_symbol(ctx, word, [file.name for file, _ in defined])
     return {
+        **({"remembered": remembered} if remembered else {}),
         "definitions": [
             {"file": file.name, "line": one.line, "text": one.signature}
             | {"name": one.full_name, "kind": one.kind, "end_line": one.end_line}
@@ -154,8 +157,10 @@ def _belongs(owners: list[str], file: SourceFile, owner: str) -> bool:
 
 
 def _common_folder(files: list[SourceFile]) -> str:
-    shared = commonprefix([file.name for file in files])
-    return shared[: shared.rfind("/") + 1]
+    """With its closing slash. Of names in order, the first and the last differ most."""
+    names = [file.name for file in files] or [""]
+    pairs = zip(min(names).split("/")[:-1], max(names).split("/")[:-1], strict=False)
+    return "".join(f"{part}/" for part, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
 
 
 def _close_names(word: str, files: list[SourceFile]) -> list[str]:
