@@ -195,3 +195,51 @@ def test_a_long_file_is_never_held_whole(crib, project, tool):
         assert tracemalloc.get_traced_memory()[1] < 50e6  # whole, it would take 77 MB
     finally:
         tracemalloc.stop()
+
+
+@pytest.mark.parametrize(
+    ("name", "codec", "encoding"),
+    [("a.m4a", "aac", "AAC"), ("a.m4a", "alac", "ALAC"), ("a.aac", "aac", "AAC"), ("a.webm", "libopus", "OPUS")],
+)
+def test_ffmpeg_reads_what_libsndfile_cannot(crib, save, project, name, codec, encoding):
+    run(need("ffmpeg"), "-i", save(np.c_[sine(440, 2), sine(440, 2, level=0.1)]), "-c:a", codec, name, cwd=project)
+    result = crib.call(ANALYZE, file_path=name)
+    assert (result["format"], result["encoding"], result.get("notices")) == (name[2:], encoding, None)
+    assert result["duration_s"] == pytest.approx(2, abs=0.05)
+    assert [channel["rms"] for channel in result["per_channel"]] == pytest.approx([0.354, 0.071], rel=0.05)
+
+
+def test_an_m4a_in_every_tool_cut_off_and_without_ffmpeg(crib, save, project, monkeypatch):
+    run(need("ffmpeg"), "-i", save(sine(440, 3)), "-movflags", "+faststart", "a.m4a", cwd=project)
+    assert crib.call(SPECTRUM, file_path="a.m4a")["note"] == "A4"
+    assert crib.reply(WAVEFORM, {"file_path": "a.m4a"}).images
+    whole = (project / "a.m4a").read_bytes()
+    assert crib.call(ANALYZE, data_base64=base64.b64encode(whole[: len(whole) // 2]).decode())["truncated"]
+    assert "cut off" in str(crib.refusal(ANALYZE, data_base64=base64.b64encode(whole[:60]).decode()))
+    monkeypatch.setenv("PATH", str(project))
+    assert crib.refusal(ANALYZE, file_path="a.m4a")["error"] == "missing_dependency"
+
+
+@pytest.mark.parametrize("noise_db", [-52, -45, -38, -30])
+@pytest.mark.parametrize("rumble", [1, 60])
+def test_pauses_are_found_over_room_noise(crib, save, noise_db, rumble):
+    phrase = sine(180, 3, level=0.4) * (0.15 + np.abs(sine(2, 3, level=0.85)))
+    speech = np.r_[phrase, np.zeros(44100), phrase, np.zeros(44100), phrase]
+    room = np.convolve(noise(len(speech)), np.ones(rumble), "same")
+    name = save(np.r_[speech + room / room.std() * 10 ** (noise_db / 20), np.zeros(4410)])
+    result = crib.call(ANALYZE, file_path=name)
+    edges = [pause[edge] for pause in result["silences"] for edge in ("start_s", "end_s")]
+    assert edges == pytest.approx([3, 4, 7, 8], abs=0.1)
+    assert "background noise" in result["notices"][0]
+    assert crib.call(ANALYZE, file_path=name, silence_db=-70)["silences"] == []
+
+
+def test_steady_noise_a_fade_and_a_softer_passage_are_no_silence(crib, save):
+    fading = sine(440, 2) * np.geomspace(1, 0.01, 88200)
+    for samples in (
+        noise(132300) / 10,
+        np.r_[fading, fading],
+        np.r_[sine(440, 2), sum(sine(hz, 2, level=0.01) for hz in (262, 330, 392, 524))],
+    ):
+        result = crib.call(ANALYZE, file_path=save(samples))
+        assert (result["silences"], result["silence_db"]) == ([], -50)

@@ -11,12 +11,24 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.audio.dsp import Slices, decibels
 from toolcrib.modules.audio.loudness import GATING_SECONDS, LOWEST_RATE, Loudness
+from toolcrib.modules.audio.silence import SILENCE_DB, SLICES_PER_SECOND, Pitched, background, silences, slice_powers
 from toolcrib.modules.audio.source import Audio, Samples, open_audio
 
 _SILENCES_LISTED = 100
-_SLICES_PER_SECOND = 100
 _FULL_SCALE = {"PCM_U8": 127 / 128, "PCM_S8": 127 / 128, "ULAW": 0.98, "ALAW": 0.98}
-_FORMAT_NAMES = {"opus": "ogg", "oga": "ogg", "vorbis": "ogg", "wave": "wav", "mpeg": "mp3", "aif": "aiff"}
+_FORMAT_NAMES = {
+    "opus": "ogg",
+    "oga": "ogg",
+    "vorbis": "ogg",
+    "wave": "wav",
+    "mpeg": "mp3",
+    "aif": "aiff",
+    "mp4": "m4a",
+    "m4b": "m4a",
+    "mov": "m4a",
+    "mkv": "webm",
+    "mka": "webm",
+}
 
 
 class _Clipping:
@@ -43,21 +55,11 @@ class _Clipping:
         self._seen += block.shape[1]
 
 
-def _silences(audio: Audio, energy: Samples, below_db: float, shortest: float) -> Samples:
-    """Rows of start and end, in seconds."""
-    step = 1 / _SLICES_PER_SECOND
-    lengths = np.full(len(energy), step * audio.rate)
-    lengths[-1] = max(1, audio.frames - lengths[:-1].sum())
-    quiet = energy / lengths < 10 ** (below_db / 10)
-    edges = np.flatnonzero(np.diff(quiet, prepend=False, append=False))
-    spans: Samples = np.minimum(edges * step, audio.seconds).reshape(-1, 2)
-    return spans if quiet.all() else spans[spans[:, 1] - spans[:, 0] >= shortest - 1e-9]
-
-
-def _measure(ctx: ReadContext, audio: Audio, silence_db: float, min_silence: float) -> Result:
+def _measure(ctx: ReadContext, audio: Audio, silence_db: float | None, min_silence: float) -> Result:
     loudness = Loudness(audio.rate, audio.channels, audio.format)
     clipping = _Clipping(audio)
-    loudest_channel = Slices(audio.rate, _SLICES_PER_SECOND)
+    loudest_channel = Slices(audio.rate, SLICES_PER_SECOND)
+    pitched = Pitched(audio.rate)
     peaks, sums, squares = np.zeros((3, audio.channels))
     for block in audio.blocks():
         squared = block * block
@@ -67,10 +69,19 @@ def _measure(ctx: ReadContext, audio: Audio, silence_db: float, min_silence: flo
         loudest_channel.feed(squared.max(axis=0))
         loudness.feed(block)
         clipping.feed(block)
+        pitched.feed(block)
 
     if (lufs := loudness.lufs()) is None:
         ctx.notice(f"loudness_lufs is null: {_why_no_loudness(audio)}.")
-    spans = _silences(audio, loudest_channel.sums(), silence_db, min_silence)
+    powers, noise = slice_powers(audio, loudest_channel.sums()), None
+    if silence_db is None:
+        noise, silence_db = background(powers, pitched.steps) or (None, SILENCE_DB)
+    if noise is not None:
+        ctx.notice(
+            f"A steady sound at {noise:.0f} dBFS was taken for background noise, so silence is what lies under "
+            f"{silence_db} dBFS. If it is wanted sound, set silence_db."
+        )
+    spans = silences(powers, audio.seconds, silence_db, min_silence, in_noise=noise is not None)
     lengths = spans[:, 1] - spans[:, 0]
     if len(spans) > _SILENCES_LISTED:
         ctx.notice(f"Only the longest {_SILENCES_LISTED} of {len(spans):,} silences are listed.")
@@ -93,6 +104,7 @@ def _measure(ctx: ReadContext, audio: Audio, silence_db: float, min_silence: flo
             {"start_s": round(start, 3), "end_s": round(end, 3), "duration_s": round(end - start, 3)}
             for start, end in listed.tolist()
         ],
+        "silence_db": silence_db,
         "silence_total_s": round(float(lengths.sum()), 3),
     }
 
@@ -127,10 +139,13 @@ def _decode_base64(text: str) -> bytes:
 @tool()
 def read_audio_analyze_file(
     ctx: ReadContext,
-    file_path: Annotated[str | None, Arg("A WAV, FLAC, OGG, Opus, MP3 or AIFF file")] = None,
+    file_path: Annotated[str | None, Arg("A WAV, FLAC, OGG, Opus, MP3, AIFF or M4A file")] = None,
     data_base64: Annotated[str | None, Arg("The file's bytes, in place of file_path")] = None,
     format: Annotated[str | None, Arg("The format you expect; the content decides", max_length=40)] = None,
-    silence_db: Annotated[float, Arg("Quieter than this dBFS is silence", minimum=-120, maximum=0)] = -50,
+    silence_db: Annotated[
+        float | None,
+        Arg("Quieter than this dBFS is silence. Default: -50, or just above room noise", minimum=-120, maximum=0),
+    ] = None,
     min_silence_s: Annotated[float, Arg("The shortest silence to list", minimum=0.01, maximum=3600)] = 0.25,
 ) -> Result:
     """Measure an audio file: duration, peak and RMS, loudness (LUFS), clipping and silent stretches."""

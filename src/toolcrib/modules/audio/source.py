@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import BinaryIO
 
 import numpy as np
@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
+from toolcrib.modules.audio.ffmpeg import Stream, container_of, decoding
 
 Samples = NDArray[np.float64]
 
@@ -60,6 +61,8 @@ class Audio:
             self.format: str = sound.format.lower().replace("wavex", "wav")
             self.encoding: str = sound.subtype
             self._declared: int | None = sound.frames if sound.frames < _UNKNOWN_LENGTH else None
+            if isinstance(sound, Stream) and len(sound.codecs) > 1:
+                ctx.notice(f"The file has {len(sound.codecs)} audio tracks. Only the first was read.")
         if self.rate not in RATES or self.channels > MAX_CHANNELS:
             raise ToolError(
                 "unsupported",
@@ -93,8 +96,11 @@ class Audio:
                 self._frames_in_all_passes += len(block)
                 self._ctx.progress(self._frames_in_all_passes, self._declared and self._declared * self._passes)
                 yield np.ascontiguousarray(block.T, dtype=np.float64)
-            self._check_all_was_read()
-            self.cut_off = self.cut_off or self._ends_early(sound.extra_info)
+            if isinstance(sound, Stream):
+                self.cut_off = bool(sound.complaint())
+            else:
+                self._check_all_was_read()
+                self.cut_off = self.cut_off or self._ends_early(sound.extra_info)
         if not self.frames:
             cause = "is cut off before its first sample" if self.cut_off else "holds no samples"
             raise ToolError("invalid_arguments", f"The {self.format.upper()} file {cause}. Export it again.")
@@ -104,7 +110,7 @@ class Audio:
                 "read, and the figures describe that part. Copy or export it again."
             )
 
-    def _decode(self, sound: _Forward) -> Iterator[NDArray[np.float32]]:
+    def _decode(self, sound: _Forward | Stream) -> Iterator[NDArray[np.float32]]:
         while True:
             room = np.full((_BLOCK_SAMPLES // self.channels, self.channels), np.nan, np.float32)
             try:
@@ -154,10 +160,12 @@ class Audio:
             hours = most / self.rate / 3600
             raise ToolError("too_large", f"At this rate and channel count the limit is {hours:.1f} hours. Split it.")
 
-    def _decoder(self) -> _Forward:
+    def _decoder(self) -> AbstractContextManager[_Forward | Stream]:
         self._file.seek(0)
         head = self._file.read(12)
         self._file.seek(0)
+        if container := container_of(head):
+            return decoding(self._file, *container)
         try:
             return _Forward(self._file)
         except soundfile.LibsndfileError as problem:
@@ -174,10 +182,10 @@ def _unreadable(head: bytes, reason: str) -> ToolError:
                 f"This starts like {name}, but it is cut off (truncated), damaged or in an unusual codec. "
                 f"Copy or export it again. The decoder said: {reason}",
             )
-    kind = "MP4 and M4A files can't be read" if head[4:8] == b"ftyp" else "This is not audio in a known format"
     return ToolError(
         "unsupported",
-        f"{kind}. WAV, FLAC, OGG, Opus, MP3 and AIFF work; read_audio_convert_guide tells how to convert others.",
+        "This is not audio in a known format. WAV, FLAC, OGG, Opus, MP3 and AIFF work, and with ffmpeg so do M4A, "
+        "AAC, WebM and WMA; read_audio_convert_guide tells how to convert others.",
     )
 
 
