@@ -114,6 +114,20 @@ def test_any_jumble_gets_an_answer(crib, pieces):
         ("licensor", '"Licensor" shall mean the owner of the work.'),
         ("recession", "A recession occurs when output falls for two quarters."),
         ("stack", "Stack: a collection that gives back its newest item first"),
+        ("drift", 'Let us give the name of "drift" to the slow change of a custom.'),
+        ("folk memory", "Let us give the name of folk memory to what a village recalls."),
+        ("inertia", "We shall give the name ‘inertia’ to this reluctance."),
+        ("inertia", "To this reluctance we may give the name of inertia."),
+        ("inertia", "The name inertia is given to this reluctance."),
+        ("inertia", "This reluctance goes by the name of inertia."),
+        ("liberty", "By liberty I mean the absence of outward hindrance."),
+        ("liberty", "I understand by liberty the absence of outward hindrance."),
+        ("rent", "I shall use the word rent to denote any unearned income."),
+        ("rent", "We define rent as any unearned income."),
+        ("rent", "We will refer to such income as rent."),
+        ("rent", "Let us call this rent."),
+        ("public good", 'A thing that all can enjoy we will call a "public good".'),
+        ("public good", "Let us call such a thing a public good."),
     ],
 )
 def test_forms_of_definition(crib, term, sentence):
@@ -124,3 +138,17 @@ def test_calling_a_function_defines_nothing(crib):
     assert (
         concepts_of(crib, "When we call parse, the parser reads the file.").get("parse", {}).get("definition") is None
     )
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "Give the name of the author to the clerk.",
+        "She gave the name of her doctor to the nurse.",
+        "He gave the name of the driver to the police.",
+        "By evening we understand the problem.",
+        "We call a taxi when it rains.",
+    ],
+)
+def test_naming_somebody_defines_nothing(crib, sentence):
+    assert not any(concept["definition"] for concept in concepts_of(crib, sentence).values())

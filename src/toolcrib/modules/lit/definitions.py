@@ -35,10 +35,32 @@ _FORMS = [
     re.compile(rf"{_SUBJECT}, (?:an?|the) [^,]{{10,120}}, "),
 ]
 _GLOSSARY_FORM = _FORMS.index(_GLOSSARY)
+_WILL = r"(?:(?:shall|will|may|can|might|would|now|here|therefore|propose to|am going to|are going to) ){0,2}"
+_AUTHOR = rf"(?:(?:[Ww]e|I)(?:['’]ll)? {_WILL}|[Ll]et(?: us| me|['’]s) )"
 _NAMING = re.compile(
-    r"\b(?:called|known as|termed|referred to as|what \w+ calls?|we call (?:this|it|these|them)) "
+    rf"\b(?:called|known as|termed|dubbed|referred to as|what \w+ {_WILL}(?:calls?|terms?)"
+    rf"|{_AUTHOR}(?:call|term|name) (?:this|it|these|them)|{_AUTHOR}refer to [^,.;]{{1,60}}? as"
+    r"|(?:go(?:es)? by|known by|under|receives?) the name of) "
     r"""(?:an? |the )?["“‘']?"""
 )
+_NAME_OF = r"the (?:name|term|word|title|label)(?: of)?"
+_COINED = rf"(?:an? |the )?{_TERM}"
+# An author's own stipulations, which may stand anywhere in a sentence.
+_STIPULATIONS = [
+    re.compile(pattern)
+    for pattern in (
+        rf"\b(?:{_AUTHOR}(?:give|apply|reserve)|gives|gave|ha(?:ve|s) given) {_NAME_OF} {_TERM} (?:to|for) ",
+        rf"(?:\b(?:[Tt]o|which) [^.;]{{0,120}}?{_AUTHOR}give|\b(?:is|are|be|been) given)"
+        rf" the name(?: of)? {_COINED}[,.;:]",
+        rf"\b(?i:{_NAME_OF}) {_COINED} (?:is|was|will be|may be|has been) (?:given|applied|reserved|used) (?:to|for) ",
+        rf"\b{_AUTHOR}(?:use|employ) {_NAME_OF} {_COINED} (?:for|to (?:mean|denote|refer|describe|cover|stand))\b",
+        rf"\b[Bb]y (?:{_NAME_OF} )?{_COINED},? (?:{_AUTHOR}mean|I understand|is (?:meant|understood))\b",
+        rf"\b{_AUTHOR}(?:mean|understand) by {_COINED}(?:,| (?:is|the|an?|any|all|those|whatever)) ",
+        rf"\b{_AUTHOR}define (?:{_NAME_OF} )?{_COINED} (?:as|to be|to mean) ",
+        rf"""\b{_AUTHOR}call (?:[^.;"“]{{0,80}}? )?(?=["“‘]){_TERM}[,.]?["”’]""",
+        rf"\b{_AUTHOR}call (?:such|an?|any|this|these|those) [^.;]{{1,80}}? an? {_TERM}(?:[,.;]| (?:if|when) )",
+    )
+]
 _INNER_WORDS = ("of", "and", "for", "de")
 _LABELS = re.compile(
     r"(?i)(?:appendix|chapter|part|note|warning|tip|example|usage|important|caution|todo|step|premise|conclusion|objection|reply|see|copyright|answer|question|problem|solution|goal|default|author|source)s?\b"
@@ -78,6 +100,9 @@ def _defined_in(text: str) -> list[tuple[str, int]]:
             if not (form == _GLOSSARY_FORM and _LABELS.match(match["term"])):
                 found.append((re.sub(r"^(?:The|This|the|this) ", "", match["term"]), form))
             break
+    for match in filter(None, (pattern.search(text) for pattern in _STIPULATIONS)):
+        if _is_term(match["term"], quoted=text[: match.start("term")].endswith(('"', "“", "‘", "'"))):
+            found.append((match["term"].rstrip(".'’"), 0))
     for naming in _NAMING.finditer(text):
         rest = text[naming.end() : naming.end() + 100]
         mention, _ = next(noun_runs("the " + rest), (None, False))

@@ -129,6 +129,7 @@ def find_terms(document: Document, defined: dict[Key, float]) -> list[Term]:
         and key not in subjects
         and any(runs[part] > 1 for part in (key[1:], key[:-1]))
     }
+    nouns -= {(word, *key) for key in defined for word in ("name", "term", "word")} - defined.keys()  # "the word rent"
     terms: dict[Key, Term] = {}
     finder = Finder(nouns)
     for index, sentence in enumerate(document.sentences):
