@@ -51,7 +51,7 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         project = make_repository(Path(scratch, "project"))
-        files = copy_project(options.folder, project, options.files)
+        files = copy_project(options.folder, project / "src", options.files)
         print(f"{len(files):,} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB\n")
         print("| Tool | First | Repeated | Ratio | After an edit | Ratio | Edit seen |\n" + "| --- " * 7 + "|")
         edited = project / "_edited.py"

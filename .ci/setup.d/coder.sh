@@ -1,5 +1,5 @@
 #!/bin/sh
-# What the coder tests build with: TypeScript, and the packages of the Python scaffolds.
+# What the coder tests build with: TypeScript, ESLint, and the packages of the Python scaffolds.
 set -eu
 
 node_prefix="$CI_TOOLS/typescript"
@@ -8,6 +8,12 @@ if [ ! -x "$node_prefix/node_modules/.bin/tsc" ]; then
 fi
 mkdir -p "$CI_TOOLS/bin"
 ln -sf "$node_prefix/node_modules/.bin/tsc" "$CI_TOOLS/bin/tsc"
+
+eslint_prefix="$CI_TOOLS/eslint"
+if [ ! -x "$eslint_prefix/node_modules/.bin/eslint" ]; then
+    npm install --silent --no-audit --no-fund --prefix "$eslint_prefix" eslint@9
+fi
+ln -sf "$eslint_prefix/node_modules/.bin/eslint" "$CI_TOOLS/bin/eslint"
 
 venv="$CI_TOOLS/scaffold-venv"
 if [ ! -e "$venv/ready" ]; then

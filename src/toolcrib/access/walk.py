@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from pathspec import GitIgnoreSpec
+from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
 from toolcrib.access.files import Files, is_credential_file
 from toolcrib.access.reach import Reach
@@ -113,7 +114,7 @@ def _is_ignored(path: str, rules: _Rules) -> bool:
 
 @lru_cache(maxsize=512)
 def _compiled(text: str) -> GitIgnoreSpec:
-    patterns = []
+    patterns: list[GitIgnoreSpecPattern] = []
     for line in text.splitlines():
         try:
             # `a/**` means what is inside a. The library would also match the folder, and hide a later `!a/b`.

@@ -213,3 +213,19 @@ def test_a_registry_of_functions_under_one_name_is_no_bug(crib):
         return crib.call("read_coder_review", code="import on\n" + "@on.kind\ndef merge(): ...\n" * copies)["bugs"]
 
     assert (len(bugs(2)), bugs(5)) == (1, [])
+
+
+def test_every_sink_of_one_request_value(crib):
+    sinks = {
+        "httpx.get(value)": "request-forgery",
+        'tarfile.open(name).extractall("/srv")': "unsafe-extraction",
+        "torch.load(value, weights_only=False)": "unsafe-deserialization",
+        'rows.annotate(n=RawSQL("%s * 2" % value, []))': "sql-injection",
+        'rows.extra(where=[f"city = {value}"])': "sql-injection",
+        'ssh.exec_command("du " + value)': "command-injection",
+        'Markup(f"<i>{value}</i>")': "xss",
+        "return flask.redirect(value)": "open-redirect",
+    }
+    code = "\n    ".join(["def view():", 'value = flask.request.args["v"]', *sinks])
+    found = crib.call("read_coder_review", code=code, language="python")["security"]
+    assert sorted((one["line"], one["rule"]) for one in found) == list(enumerate(sinks.values(), 3))

@@ -57,7 +57,7 @@ class Pattern:
             if code and not any(node.kind() == "ERROR" or _is_missing(node) for node in nodes):
                 whole = [node for node in nodes if node != root and span(node) in (wanted, (wanted[0], wanted[1] + 1))]
                 exact = [node for node in whole if span(node) == wanted and node.is_named()]
-                node = (exact or whole or [None])[-1] if context == "…" or exact else None
+                node = next(reversed(exact or whole), None) if context == "…" or exact else None
                 # ast-grep selects the first node of a kind, which must be this one.
                 if node and not node.kind().endswith(("_list", "block")) and root.find(kind=node.kind()) == node:
                     return node

@@ -150,6 +150,10 @@ class Evaluator:
             return either([self.value(left, depth), self.value(right, depth)])
         if node.child("*") and self.tree.language in ("python", "ruby"):
             return self.value(right if right.kind in ("string", "list") else left, depth)
+        if node.child("/") and self.tree.language == "python":  # pathlib's join
+            return replace(
+                UNKNOWN, external=(self.value(left, depth).external | self.value(right, depth).external) & {"path"}
+            )
         return UNKNOWN if node.child("/", "<<", "|") else HARMLESS
 
     def _formatted(self, pieces: list[Node], at: Node, depth: int) -> Value:

@@ -42,6 +42,11 @@ class Flow(Evaluator):
             *((node, call) for node, call in self.calls.items() if call.arguments),
             *((node, None) for node in self.tree.of_kind(["binary", "binary_expression"]) if node.child("<<")),
             *((over, None) for loop in self.tree.of_kind(_ITERATIONS) if (over := loop.field("right", "value"))),
+            *(
+                (node, None)
+                for node in self.tree.of_kind(["as_pattern"])
+                if node.parent and node.parent.kind == "with_item"
+            ),
         ]
         # The top level first: a function sees the constants that are defined below it.
         events.sort(key=lambda event: (self._scopes.scope_of(event[0]) is not None, event[0].end))
@@ -50,6 +55,8 @@ class Flow(Evaluator):
                 self._assign(event)
             elif event:
                 self._mutate(event)
+            elif node.kind == "as_pattern":
+                self._scopes.bind(node.parts[-1].brief(), self.value(node.parts[0]), node)
             elif node.parent and node.parent.kind in _ITERATIONS:
                 if (target := node.parent.field("left", "name")) and target.kind != "object_pattern":
                     item = replace(self.value(node), origin="", items=None)

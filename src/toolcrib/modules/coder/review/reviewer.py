@@ -6,6 +6,7 @@ from typing import Any
 
 from toolcrib.modules.coder.review.finding import Finding, in_order
 from toolcrib.modules.coder.review.flow import Flow
+from toolcrib.modules.coder.review.javascript import find_problems
 from toolcrib.modules.coder.review.ruff import SYNTAX, run_ruff
 from toolcrib.modules.coder.review.rules import RuleRunner, load_rules
 from toolcrib.modules.coder.review.secrets import find_secrets
@@ -48,6 +49,7 @@ def review(source: Source, check_cancelled: Callable[[], None] = lambda: None) -
         findings += [found for found in from_ruff if found.rule != SYNTAX]
     if not errors:
         findings += find_unreachable(tree)
+        findings += find_problems(tree) if tree.language in ("javascript", "typescript") else ()
     return Review(in_order(findings), errors[:_ERRORS_SHOWN], definitions, functions)
 
 

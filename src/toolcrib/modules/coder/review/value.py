@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 from toolcrib.modules.coder.syntax.tree import Node
 
-PLACES = frozenset({"sql", "shell", "html", "code", "path"})
+PLACES = frozenset({"sql", "shell", "html", "code", "path", "url"})
 HOLE = "\0"
 LIST = "[]"  # the origin of a list
 _TEXT_KEPT = 300
@@ -52,4 +52,16 @@ def joined(values: Sequence[Value], line: int) -> Value:
     """The string that these make, one after another."""
     whole, text = either(values), "".join(value.text for value in values)[:_TEXT_KEPT]
     is_built = whole.unsafe and text.strip(HOLE + " ")
-    return replace(whole, text=text, built_at=whole.built_at or (line if is_built else 0), origin="", items=None)
+    return replace(
+        whole,
+        external=whole.external - (set() if _user_picks_host(values) else {"url"}),
+        text=text,
+        built_at=whole.built_at or (line if is_built else 0),
+        origin="",
+        items=None,
+    )
+
+
+def _user_picks_host(values: Sequence[Value]) -> bool:
+    """Whether user input comes before any other unknown part, which would be the address's base."""
+    return "url" in next((value.external for value in values if HOLE in value.text), ())
