@@ -190,3 +190,8 @@ def test_what_was_not_read_whole_is_named(crib, write):
 def test_bad_input_names_its_cause(crib, write, tool, arguments, cause):
     write({"a.py": "f(1)\n"})
     assert cause in str(crib.refusal(tool, **arguments))
+
+
+def test_a_c_typedef_shows_its_name_and_not_its_members(crib, write):
+    write({"a.c": "typedef struct {\n  int x;\n} Point;\n#define TWICE(a) \\\n  (2 * a)\n"})
+    assert crib.call(MAP)["map"] == "a.c\n 3: typedef struct {…} Point\n 4: #define TWICE(a)"

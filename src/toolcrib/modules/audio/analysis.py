@@ -31,6 +31,13 @@ _FORMAT_NAMES = {
 }
 
 
+class _Default(int):
+    """A default that can be told from the same number given by the caller."""
+
+
+_UNSET_DB = _Default(SILENCE_DB)
+
+
 class _Clipping:
     """Counts samples in runs of three or more at full scale. A clean peak touches it for one or two."""
 
@@ -55,7 +62,7 @@ class _Clipping:
         self._seen += block.shape[1]
 
 
-def _measure(ctx: ReadContext, audio: Audio, silence_db: float | None, min_silence: float) -> Result:
+def _measure(ctx: ReadContext, audio: Audio, silence_db: float, min_silence: float) -> Result:
     loudness = Loudness(audio.rate, audio.channels, audio.format)
     clipping = _Clipping(audio)
     loudest_channel = Slices(audio.rate, SLICES_PER_SECOND)
@@ -74,7 +81,7 @@ def _measure(ctx: ReadContext, audio: Audio, silence_db: float | None, min_silen
     if (lufs := loudness.lufs()) is None:
         ctx.notice(f"loudness_lufs is null: {_why_no_loudness(audio)}.")
     powers, noise = slice_powers(audio, loudest_channel.sums()), None
-    if silence_db is None:
+    if silence_db is _UNSET_DB:
         noise, silence_db = background(powers, pitched.steps) or (None, SILENCE_DB)
     if noise is not None:
         ctx.notice(
@@ -143,9 +150,8 @@ def read_audio_analyze_file(
     data_base64: Annotated[str | None, Arg("The file's bytes, in place of file_path")] = None,
     format: Annotated[str | None, Arg("The format you expect; the content decides", max_length=40)] = None,
     silence_db: Annotated[
-        float | None,
-        Arg("Quieter than this dBFS is silence. Default: -50, or just above room noise", minimum=-120, maximum=0),
-    ] = None,
+        float, Arg("Quieter than this dBFS is silence. Left out, it rises above room noise", minimum=-120, maximum=0)
+    ] = _UNSET_DB,
     min_silence_s: Annotated[float, Arg("The shortest silence to list", minimum=0.01, maximum=3600)] = 0.25,
 ) -> Result:
     """Measure an audio file: duration, peak and RMS, loudness (LUFS), clipping and silent stretches."""

@@ -100,4 +100,4 @@ def _other_files(files: list[SourceFile], folder: str, room: int) -> list[str]:
         for name, count in children.items():
             aside_count = sum(number for place, number in aside.items() if place.startswith(parent + name))
             weight[parent + name] = count - 0.9 * aside_count
-    return [heading, *(opened[parent] for parent in sorted(opened))]
+    return [heading, *(opened[parent] for parent in sorted(opened))] if opened else [heading.partition(", by")[0]]

@@ -13,6 +13,7 @@ from functools import lru_cache
 from toolcrib.core.shipped import load_data
 from toolcrib.modules.coder.navigation.sources import SourceFile
 from toolcrib.modules.coder.navigation.symbols import NAMESPACES, Symbol
+from toolcrib.modules.coder.syntax.tree import collector_paused
 
 # What one file's use of a name is worth, by the evidence that it means this definition.
 _IMPORTS_FILE, _SEES_FOLDER, _OWN_FILE, _COMPOUND_NAME, _PLAIN_NAME = 1.0, 0.7, 0.1, 0.3, 0.02
@@ -33,7 +34,7 @@ class Ranking:
     unmatched: list[str]  # terms of the focus
 
 
-@dataclass
+@dataclass(slots=True)
 class _Namesakes:
     """The definitions of one name, by what would lead a file to them."""
 
@@ -45,6 +46,7 @@ class _Namesakes:
 
 
 @lru_cache(maxsize=2)  # an edited file is a new object
+@collector_paused()
 def rank(files: tuple[SourceFile, ...], folder: str, focus: str) -> Ranking:
     file_of = {symbol: file for file in files for symbol in file.symbols.definitions if _is_mapped(symbol)}
     aside = {file for file in files if file.is_aside(folder)}
@@ -111,11 +113,11 @@ def _resolve(name: str, namesakes: _Namesakes, file: SourceFile, folder: str | N
     """The definitions that a file's use of a name may mean, and how sure that is."""
     if own := namesakes.by_file.get(file):
         return own[:_MOST_NAMESAKES], _OWN_FILE
-    if modules := namesakes.by_module.keys() & file.imported_words:
+    if modules := [key for key in namesakes.by_module if key in file.imported_words]:
         return [one for key in modules for one in namesakes.by_module[key][:_MOST_NAMESAKES]], _IMPORTS_FILE
     if folder is not None and (near := namesakes.by_folder.get(folder)):
         return near[:_MOST_NAMESAKES], _SEES_FOLDER if _stands_out(name) else _OWN_FILE
-    if packages := namesakes.by_package.keys() & file.imported_words:
+    if packages := [key for key in namesakes.by_package if key in file.imported_words]:
         meant = [one for key in packages for one in namesakes.by_package[key][:_MOST_NAMESAKES]]
         return meant, _SEES_FOLDER if _stands_out(name) or name in file.imported_words else _PLAIN_NAME
     if len(namesakes.every) > _MOST_NAMESAKES:

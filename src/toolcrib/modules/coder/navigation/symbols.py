@@ -232,7 +232,11 @@ class _Reader:
             end = span(body)[0]
         elif node.kind() not in kinds.FUNCTIONS | kinds.SIGNATURES and not _declares_function(node):
             end = min(end, self.line_starts[bisect_right(self.line_starts, name_at)])
-        header = _COMMENT.sub(lambda found: found[1] or "", self._text[start : min(end, start + 2000)])
+        written = self._text[start : min(end, start + 2000)]
+        shape = node.field("type") if node.kind() == "type_definition" else None
+        if shape and (members := shape.field("body")):  # C names such a type after its members
+            written = f"{self._text[start : span(members)[0]]}{{…}}{self._text[span(members)[1] : end]}"[:2000]
+        header = _COMMENT.sub(lambda found: found[1] or "", written.replace("\\\n", " "))
         header = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(header.split())).rstrip(" :{;\\")
         if node.kind() in ("type_spec", "type_alias") and not header.startswith("type "):
             header = f"type {header}"
