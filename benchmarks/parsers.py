@@ -2,7 +2,7 @@
 
     python benchmarks/parsers.py [--table-mb 24] [--log-mb 92]
 
-Also compares a small page in the warm worker with the same parser called in this process.
+Also compares a small page in the warm worker with the same parser called in this process (the best of 100).
 """
 
 import argparse
@@ -100,9 +100,7 @@ def small() -> None:
         html = "<h1>Title</h1>" + "<p>Some <b>words</b> and <a href='/a'>a link</a>.</p>" * paragraphs
         here = partial(given, job, html, "markdown")
         there = partial(isolated, job, "toolcrib.modules.sensory.pages:given", html, "markdown")
-        inline, worker = map(
-            statistics.median, zip(*((seconds(here), seconds(there)) for _ in range(100)), strict=True)
-        )
+        inline, worker = map(min, zip(*((seconds(here), seconds(there)) for _ in range(100)), strict=True))
         print(f"{len(html):,} bytes: {worker / inline:.2f} times in the worker ({(worker - inline) * 1000:+.2f} ms)")
 
 

@@ -88,7 +88,7 @@ def _work(reporter: _Reporter, parser: str, arguments: tuple[Any, ...], seconds:
     except ToolError as problem:
         reporter.send("refusal", problem.code, problem.message, problem.details)
     except ImportError as problem:
-        reporter.send("missing", str(problem))
+        reporter.send("missing", str(problem), problem.name)
     except MemoryError:
         reporter.send("exhausted")
     except BaseException:  # a native library's panic is no Exception

@@ -61,7 +61,8 @@ def isolated(call: Call, parser: str, *arguments: Any) -> Any:
     if kind == "refusal":
         raise ToolError(told[0], told[1], **told[2])
     if kind == "missing":
-        raise missing_extra(parser.removeprefix("toolcrib.modules.").partition(".")[0], ImportError(told[0]))
+        extra = parser.removeprefix("toolcrib.modules.").partition(".")[0]
+        raise missing_extra(extra, ImportError(told[0], name=told[1]))
     if kind == "exhausted":
         raise ToolError("too_large", "The system ran out of memory while parsing that. Try a smaller part of it.")
     if kind == "ended":

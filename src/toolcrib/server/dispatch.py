@@ -155,7 +155,9 @@ class _Exchange(NamedTuple):
         noted = replace(extras, notices=findings + extras.notices)
         reply = result_reply(pager, noted, call.offset, self._is_capped(call))
         if reply.paged:
-            self.runtime.shared(SavedResults).keep(call.identity, (pager, replace(extras, images=[])))
+            self.runtime.shared(SavedResults).keep(
+                call.identity, (pager, replace(extras, images=[])), pager.size(pager.result)
+            )
         return reply
 
     def _run(self, call: Call) -> Any:

@@ -160,19 +160,23 @@ class SavedResults:
     """The last few long results, so that a later page neither runs the tool again nor sees other data."""
 
     _KEPT = 8
+    _KEPT_BYTES = 200_000_000
     _SECONDS = 1800
 
     def __init__(self, _runtime: object) -> None:
-        self._results: OrderedDict[object, tuple[float, Any]] = OrderedDict()
+        self._results: OrderedDict[object, tuple[float, int, Any]] = OrderedDict()
         self._lock = threading.Lock()
 
-    def keep(self, call: object, result: Any) -> None:
+    def keep(self, call: object, result: Any, size: int) -> None:
         with self._lock:
             self._results.pop(call, None)
-            self._results[call] = (time.monotonic(), result)
-            while len(self._results) > self._KEPT:
+            self._results[call] = (time.monotonic(), size, result)
+            while len(self._results) > 1 and self._is_over_full():
                 self._results.popitem(last=False)
 
+    def _is_over_full(self) -> bool:
+        return len(self._results) > self._KEPT or sum(size for _, size, _ in self._results.values()) > self._KEPT_BYTES
+
     def get(self, call: object) -> Any:
-        saved_at, result = self._results.get(call, (0.0, None))
+        saved_at, _, result = self._results.get(call, (0.0, 0, None))
         return result if time.monotonic() - saved_at < self._SECONDS else None

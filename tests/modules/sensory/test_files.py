@@ -12,7 +12,7 @@ from tests.support.programs import need
 
 def dictionary(**entries):
     return DictionaryObject({
-        NameObject(f"/{key}"): NameObject(value) if isinstance(value, str) else value for key, value in entries.items()
+        NameObject(f"/{key}"): NameObject(value) if type(value) is str else value for key, value in entries.items()
     })  # fmt: skip
 
 
@@ -64,7 +64,7 @@ def test_a_linked_project_root_is_allowed_by_either_name(make_crib, tmp_path):
         assert crib.call("read_sensory_read_file", file_path=str(name))["content"] == "inside"
 
 
-@pytest.mark.parametrize("tool", ["read_file", "extract_pdf", "extract_image"])
+@pytest.mark.parametrize("tool", ["read_file", "extract_pdf", "extract_image", "extract_document"])
 def test_auto_mode_keeps_to_the_project(make_crib, project, tmp_path, tool):
     (outside := tmp_path / "outside").write_text("a", encoding="utf-8")
     (project / "link").symlink_to(outside)

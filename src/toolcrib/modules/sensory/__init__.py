@@ -1,1 +1,1 @@
-"""Read the web and local documents: pages, search, APIs, feeds, PDFs and pictures."""
+"""Read the web and local documents: pages, search, APIs, feeds, PDFs, office files and pictures."""

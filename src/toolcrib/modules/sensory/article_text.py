@@ -12,6 +12,7 @@ with warnings.catch_warnings(action="ignore"):  # its downloader, which is never
     import trafilatura
 
 _LONGEST_ARTICLE_CHARS = 2_000_000  # of HTML; trafilatura's time grows faster than the page
+_LITTLE_TEXT_CHARS = 300
 _METADATA_CHARS = 300_000
 
 
@@ -27,6 +28,9 @@ def article(job: Job, body: Body) -> Result:
             html, body.url, include_comments=False, output_format="markdown", include_links=True
         )
     content = content or document.markdown()
+    if len(content) < _LITTLE_TEXT_CHARS:
+        for notice in document.omissions():
+            job.notice(notice)
     if not content:
         raise ToolError("not_found", "The page has no text. If scripts build it, use read_sensory_browse.")
     return {

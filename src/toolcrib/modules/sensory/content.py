@@ -1,6 +1,7 @@
 """Finds a page's own content among its navigation, and puts its code blocks in one plain form."""
 
 import re
+from itertools import islice
 
 from lxml import etree
 
@@ -10,6 +11,10 @@ _LANDMARKS = ".//nav | .//*[@role='navigation' or @role='search' or @role='banne
 _MARGINS = (
     "(.//header | .//footer | .//aside | .//*[@role='complementary'])[not(ancestor::article or ancestor::section)]"
 )
+_IN_MARGIN = "ancestor::*[self::nav or self::aside or self::header or self::footer or @role='complementary']"
+_NEIGHBOURS = (
+    f".//dialog | .//*[@role='dialog' or @role='alertdialog' or @role='alert'] | .//article[not({_IN_MARGIN})]"
+)
 _CONTAINERS = ("div", "ul", "ol", "table", "section", "aside", "header", "footer", "p")
 _PERMALINK_TEXTS = ("¶", "#", "§", "🔗", "\uf0c1", "\u200b")
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight|sourceCode)[- ]([\w+#]{1,20})")
@@ -18,6 +23,8 @@ _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight|sou
 def main_content(body: Element) -> Element:
     """The element that holds the content, with the navigation taken out of it."""
     main = _main_element(body)
+    if main is not body:
+        _take_in_neighbours(main, body)
     chrome = main.xpath(_LANDMARKS) + (main.xpath(_MARGINS) if main is body else [])
     chrome = [each for each in _outermost(chrome, levels=2) if _is_margin(each)]
     named = [each for each in main.iterdescendants(*_CONTAINERS) if each.attrib and _has_menu_name(each, main is body)]
@@ -33,6 +40,28 @@ def main_content(body: Element) -> Element:
         main, [*permalinks, *main.xpath(".//pre//button | .//select | .//rustdoc-toolbar | .//button[@id='copy-path']")]
     )
     return main
+
+
+def prose_outside(main: Element) -> int:
+    """The size of the paragraphs that are neither in the main element nor in the page's margins."""
+    body = next(main.iterancestors("body"), main)
+    inside = set(main.iter("p"))
+    return sum(_prose_size(each) for each in body.xpath(f".//p[not({_IN_MARGIN})]") if each not in inside)
+
+
+def _take_in_neighbours(main: Element, body: Element) -> None:
+    """An open dialog, an alert or another article is content too, wherever it stands."""
+    around = set(main.iterancestors())
+    found = _outermost([main, *(each for each in body.xpath(_NEIGHBOURS) if each not in around)])
+    kept = {each for each in found if each is main or _prose_size(each) > _size(each) / 2}
+    ordered = [each for each in body.iter(*{each.tag for each in kept}) if each in kept]
+    place = ordered.index(main)
+    for each in reversed(ordered[:place]):
+        each.tail, main.text = main.text, None
+        main.insert(0, each)
+    for each in ordered[place + 1 :]:
+        each.tail = None
+        main.append(each)
 
 
 def _main_element(body: Element) -> Element:
@@ -118,6 +147,7 @@ def remove_furniture(root: Element) -> None:
 
 def normalise_code(root: Element) -> None:
     """Give every <pre> one <code> child with its exact text, and free it from a table that only lays it out."""
+    _gather_code_lines(root)
     for block in _outermost(list(root.iter("pre"))):
         flavours = block.findall("code")
         if (
@@ -137,6 +167,21 @@ def normalise_code(root: Element) -> None:
             unlay(table)
 
 
+def _gather_code_lines(root: Element) -> None:
+    """Doxygen, gists and editors have no <pre>, but an element for each line."""
+    blocks: dict[Element, Element] = {}
+    for line in [each for each in root.xpath(".//div[@class] | .//td[@class]") if has_class(each, "code_line")]:
+        near = list(islice(line.iterancestors(), 6))
+        box = next((each for each in near if has_class(each, "code_box")), None)
+        if box is None or any(each.tag == "pre" for each in near):
+            continue
+        if box not in blocks:
+            blocks[box] = etree.Element("pre")
+            [line, *near][near.index(box)].addprevious(blocks[box])
+        line.tag, line.tail = "span", "" if text_of(line).endswith("\n") else "\n"
+        blocks[box].append(line)
+
+
 def unlay(table: Element) -> None:
     """Turn a table into plain blocks."""
     parts = [table]
@@ -150,7 +195,8 @@ def unlay(table: Element) -> None:
 def _rewrite_code(block: Element) -> None:
     nearby = [*block.iter("code"), block, *block.xpath(".. | ../..")]
     hints = " ".join(
-        f"{each.get('class', '')} lang-{each.get('data-language') or each.get('data-lang', '')}" for each in nearby[:5]
+        f"{each.get('class', '')} ; lang-{each.get('data-language') or each.get('data-lang', '')}"
+        for each in nearby[:5]
     )
     language = next((name for name in _LANGUAGE.findall(hints) if name not in ("default", "none", "text")), None)
     lines = [

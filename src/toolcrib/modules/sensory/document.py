@@ -1,36 +1,37 @@
 """A page, in each of the forms that the tools give."""
 
+import re
+from collections.abc import Iterator
 from copy import deepcopy
 from functools import cached_property
 from typing import Any
 
-from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from lxml import etree
 
-from toolcrib.modules.sensory.content import main_content, normalise_code, remove_furniture, unlay
+from toolcrib.modules.sensory.content import main_content, normalise_code, prose_outside, remove_furniture
 from toolcrib.modules.sensory.hidden import remove_hidden
-from toolcrib.modules.sensory.markup import Element, absolute, line_of, parse, remove
+from toolcrib.modules.sensory.markdown import markdown
+from toolcrib.modules.sensory.markup import Element, absolute, is_followable, line_of, parse
+from toolcrib.modules.sensory.notation import write_out
 from toolcrib.modules.sensory.plain import plain_text
+from toolcrib.modules.sensory.streamed import put_in_place, with_marked_fallbacks
 from toolcrib.modules.sensory.tables import tables_in
 
-_MARKDOWN = ConversionOptions(
-    extract_metadata=False,
-    compact_tables=True,
-    inline_data_media="alt_text_only",
-    sup_symbol="^",
-    preprocessing=PreprocessingOptions(enabled=False),
-)
-_MARKDOWN_DEPTH = 100
+_NOTABLE_CHARS = 300
+_KEEP_ALL = "`whole_page`, or the mode `soup`, keeps them."
+_REFRESH = re.compile(r"""\s*[\d.]*\s*[;,]\s*(?:url\s*=\s*)?['"]?([^'"]+)""", re.IGNORECASE)
 
 
 class Document:
     def __init__(self, html: str, url: str = "", *, whole_page: bool = False, rendered: bool = False) -> None:
         """`rendered` says that a browser has already left out what is hidden."""
-        self._root = parse(html)
+        self._root = parse(with_marked_fallbacks(html))
+        self._is_complete = rendered or put_in_place(self._root.find("body"))
         self._whole_page = whole_page
         self._rendered = rendered
         self._base = absolute(url, self._root.xpath("string(head/base/@href)"))
         self.title = " ".join(self._root.xpath("string((//title[not(ancestor::svg)])[1])").split())
+        self._frames = self._root.xpath("//frame/@src | //iframe[not(ancestor::noscript)]/@src")
         self.has_scripts = self._root.find(".//script") is not None
 
     @cached_property
@@ -42,7 +43,26 @@ class Document:
             remove_furniture(body)
             body = main_content(body)
         normalise_code(body)
+        write_out(body)
         return body
+
+    def omissions(self) -> Iterator[str]:
+        """A notice for each thing that a reader of the page would get, and that the content lacks."""
+        if not self._whole_page and (size := prose_outside(self._content)) > _NOTABLE_CHARS:
+            yield f"About {size:,} characters of text outside the main content are left out. {_KEEP_ALL}"
+        if self._rendered:
+            return
+        if not self._is_complete:
+            yield "The page has hidden parts that its scripts put in place. read_sensory_browse runs them."
+        for meta in self._root.xpath("//meta[not(ancestor::noscript)]"):
+            target = _REFRESH.match(meta.get("content", ""))
+            if target and meta.get("http-equiv", "").strip().lower() == "refresh":
+                yield f"The page sends its reader on to {absolute(self._base, target[1])[:400]} (a meta refresh)."
+                break
+        frames = [url for url in dict.fromkeys(absolute(self._base, src) for src in self._frames) if is_followable(url)]
+        if frames and (self._root.find(".//frame") is not None or len(line_of(self._content)) < _NOTABLE_CHARS):
+            listed = " ".join(url[:150] for url in frames[:5])
+            yield f"The page's frames are left out. read_sensory_browse shows them, or read each one: {listed}"
 
     def text(self) -> str:
         return plain_text(self._content)
@@ -65,27 +85,12 @@ class Document:
                 labels[target] = label[:200]
         found: dict[str, str] = {}
         for target, label in labels.items():
-            if _is_followable(url := absolute(self._base, target)):
+            if is_followable(url := absolute(self._base, target)):
                 found[url] = found.get(url) or label
         return [{"text": label, "url": url} for url, label in found.items()]
 
-    def markdown(self) -> str:
-        content = deepcopy(self._content)
-        content.tag = "div"
-        remove(content, list(content.iter("code-link")))
-        for table in content.xpath(".//table[.//pre]"):  # a Markdown cell can't hold lines of code
-            unlay(table)
-        for element in content.iter("a", "img"):
-            name = "href" if element.tag == "a" else "src"
-            target = element.get(name)
-            element.attrib.pop("title", None)
-            if target and _is_followable(url := absolute(self._base, target)):
-                element.set(name, url)
-            elif element.tag == "a":
-                element.tag = "span"
-        _flatten(content)
-        html = etree.tostring(content, method="html", encoding="unicode", with_tail=False)
-        return (convert(html, _MARKDOWN).content or "").strip("\n")
+    def markdown(self, only_web_addresses: bool = False) -> str:
+        return markdown(self._content, self._base, only_web_addresses)
 
     def metadata(self) -> dict[str, str]:
         found = {"title": self.title, "language": self._root.get("lang", "")}
@@ -106,18 +111,5 @@ class Document:
         facts = body.xpath(".//script[@type='application/ld+json']")  # an article's author and date
         root.extend(map(deepcopy, facts))
         remove_hidden(body)
+        write_out(body)
         return str(etree.tostring(root, method="html", encoding="unicode"))
-
-
-def _is_followable(url: str) -> bool:
-    return not url.lower().startswith(("javascript:", "data:", "blob:", "vbscript:"))
-
-
-def _flatten(root: Element) -> None:
-    """Keep only the text of very deep elements, which the converter would drop."""
-    depth = 0
-    for event, element in etree.iterwalk(root, events=("start", "end")):
-        depth += 1 if event == "start" else -1
-        if event == "start" and depth > _MARKDOWN_DEPTH and element.tag not in ("pre", "code"):
-            element.tag = "too-deep"
-    etree.strip_tags(root, "too-deep")

@@ -68,6 +68,10 @@ def absolute(base: str, link: str) -> str:
         return link
 
 
+def is_followable(url: str) -> bool:
+    return not url.lower().startswith(("javascript:", "data:", "blob:", "vbscript:"))
+
+
 def is_named(element: Element, part: str) -> bool:
     """Whether the element's id or one of its classes marks it as that part of a page."""
     matches = _matcher(part)

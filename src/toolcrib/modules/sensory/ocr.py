@@ -5,7 +5,8 @@ import re
 import shutil
 import subprocess
 from functools import partial
-from typing import Annotated
+from statistics import fmean
+from typing import Annotated, NamedTuple
 
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.environment import minimal_environment
@@ -17,6 +18,9 @@ from toolcrib.modules.sensory.reading import parsed
 from toolcrib.modules.sensory.waiting import heartbeat
 
 _SECONDS = 120
+_SURE = 60
+_TEXT_AND_TABLE = ("-c", "tessedit_create_txt=1", "-c", "tessedit_create_tsv=1")
+_TABLE_ROW = re.compile(r"^(?:\w+\t){10}(\S+)\t(.*)\n", re.MULTILINE)
 
 
 @tool(outside=True)
@@ -41,18 +45,30 @@ def read_sensory_extract_image(
             "or `winget install UB-Mannheim.TesseractOCR`.",
             **facts,
         )
-    text = _recognise(ctx, program, png, language)
-    if not text:
+    read = partial(_recognise, Deadline(_SECONDS, "OCR", heartbeat(ctx, "Reading the picture")), program, language)
+    best = read(png)
+    for degrees in (180, 90, 270):  # it may have been scanned upside down or on its side
+        if not best.text or best.confidence >= _SURE:
+            break
+        other = read(parsed(ctx, "pictures:turned", png, degrees)["png"])
+        best = other if other.confidence >= _SURE and len(other.text) > len(best.text) / 2 else best
+    if not best.text:
         ctx.notice("OCR found no text in the picture.")
-    return facts | {"text": text}
+    elif best.confidence < _SURE:
+        ctx.notice("OCR is unsure of most of this text. The picture may be blurred, or in another `language`.")
+    return facts | {"text": best.text}
 
 
-def _recognise(ctx: ReadContext, program: str, png: bytes, language: str) -> str:
-    deadline = Deadline(_SECONDS, "OCR", heartbeat(ctx, "Reading the picture"))
+class _Reading(NamedTuple):
+    text: str
+    confidence: float  # the words' mean, out of 100
+
+
+def _recognise(deadline: Deadline, program: str, language: str, png: bytes) -> _Reading:
     environment = minimal_environment("TESSDATA_PREFIX") | {"OMP_THREAD_LIMIT": "1"}
     # Mode 3 finds columns and paragraphs, but can miss a lone word, which mode 6 reads.
     for segmentation in ("3", "6"):
-        command = [program, "stdin", "stdout", "-l", language, "--psm", segmentation]
+        command = [program, "stdin", "stdout", "-l", language, "--psm", segmentation, *_TEXT_AND_TABLE]
         process = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.PIPE, env=environment
         )
@@ -68,6 +84,12 @@ def _recognise(ctx: ReadContext, program: str, png: bytes, language: str) -> str
             )
         if process.returncode:
             raise ToolError("upstream_error", f"Tesseract failed: {errors.decode('utf-8', 'replace')[-300:]}")
-        if text := output.decode("utf-8", "replace").replace("\r\n", "\n").strip():
-            return text
-    return ""
+        if (reading := _reading(output.decode("utf-8", "replace").replace("\r\n", "\n"))).text:
+            return reading
+    return _Reading("", 0)
+
+
+def _reading(output: str) -> _Reading:
+    """The output is the text, and a table with a row for each word."""
+    scores = [float(score) for score, word in _TABLE_ROW.findall(output) if word.strip() and score[0].isdigit()]
+    return _Reading(_TABLE_ROW.sub("", output).strip(), fmean(scores or [100]))

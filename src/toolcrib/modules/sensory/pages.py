@@ -13,7 +13,7 @@ _LINK_BYTES = 12_000
 def scraped(job: Job, body: Body, mode: str, focus: str | None, whole_page: bool) -> Result:
     if mode == "html":
         return {"content": html_in(body)}
-    document = Document(html_in(body), body.url, whole_page=whole_page)
+    document = _noted(job, Document(html_in(body), body.url, whole_page=whole_page))
     if mode in ("links", "tables"):
         return {"title": document.title, "content": document.links() if mode == "links" else document.tables()}
     reply = {"title": document.title} | _text_reply(job, document, mode == "markdown", focus)
@@ -23,7 +23,7 @@ def scraped(job: Job, body: Body, mode: str, focus: str | None, whole_page: bool
 
 
 def given(job: Job, html: str, mode: str) -> Result:
-    document = Document(html, whole_page=mode in ("soup", "tables"))
+    document = _noted(job, Document(html, whole_page=mode in ("soup", "tables")))
     if mode == "tables":
         return {"tables": document.tables()}
     reply: Result = {"title": document.title, "content": document.markdown() if mode == "markdown" else document.text()}
@@ -39,10 +39,16 @@ def rendered(job: Job, html: str, url: str, mode: str, focus: str | None, whole_
         return {"content": document.metadata(), "links": []}
     if mode == "links":
         return {"content": "", "links": document.links()}
-    reply = _text_reply(job, document, mode == "markdown", focus)
+    reply = _text_reply(job, _noted(job, document), mode == "markdown", focus)
     if not reply["content"]:
         job.notice("The page shows no text. read_sensory_screenshot shows how it looks.")
     return reply
+
+
+def _noted(job: Job, document: Document) -> Document:
+    for notice in document.omissions():
+        job.notice(notice)
+    return document
 
 
 def _text_reply(job: Job, document: Document, markdown: bool, focus: str | None) -> Result:

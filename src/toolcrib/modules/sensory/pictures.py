@@ -17,11 +17,18 @@ _ENLARGE_BELOW_PIXELS = 3_000_000
 def for_ocr(job: Job, content: bytes, page: int) -> Result:
     """The picture's facts, and under `png` what Tesseract should read."""
     if content.startswith(b"%PDF-"):
-        from toolcrib.modules.sensory.pdf_text import page_picture  # most calls never need it
+        from toolcrib.modules.sensory.pdf.reader import page_picture  # most calls never need it
 
-        content = page_picture(io.BytesIO(content), page)
-    facts, grey = _load(content, page if content[:2] in (b"II", b"MM") else 1)
+        grey, pages = page_picture(content, page)
+        facts: Result = {"size": list(grey.size), "format": "PDF"} | ({"pages": pages} if pages > 1 else {})
+    else:
+        facts, grey = _load(content, page if content[:2] in (b"II", b"MM") else 1)
     return facts | {"png": _prepared(grey)}
+
+
+def turned(job: Job, png: bytes, degrees: int) -> Result:
+    Image.open(io.BytesIO(png)).rotate(degrees, expand=True).save(pixels := io.BytesIO(), "PNG", compress_level=1)
+    return {"png": pixels.getvalue()}
 
 
 def _load(content: bytes, page: int) -> tuple[Result, Image.Image]:

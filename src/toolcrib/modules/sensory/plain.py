@@ -12,11 +12,27 @@ _BREAKS |= dict.fromkeys(["div", "ul", "ol", "li", "dt", "dd", "tr", "caption", 
 _BREAKS |= dict.fromkeys(["section", "article", "main", "aside", "header", "footer", "nav", "address", "center"], 1)
 _BREAKS |= dict.fromkeys(["details", "summary", "fieldset", "legend", "option", "textarea", "dialog"], 1)
 _SET_APART = ("button", "label", "select", "input", "img")
+_STRUCK = ("del", "s", "strike")
+_MARKED = (*_STRUCK, "sup", "rt")
 _SPACES = re.compile(r"[ \t\r\n\xa0]+")
 
 
 def plain_text(root: Element) -> str:
     return _Writer(root).write()
+
+
+def _marks(element: Element) -> tuple[str, str]:
+    """What stands before and after text that would otherwise run into its neighbour, as in 2^8 or ~~30~~5."""
+    text = text_of(element).strip() if len(element) < 20 else "…"
+    if not text:
+        return "", ""
+    if element.tag in _STRUCK:
+        return "~~", "~~"
+    if element.tag == "rt":
+        return ("(", ")") if element.getparent().find("rp") is None else ("", "")
+    if text.lstrip("-−").isalnum():
+        return "^", ""
+    return ("^(", ")") if text.lstrip("-−")[:1].isalnum() else ("", "")
 
 
 class _Writer:
@@ -58,8 +74,8 @@ class _Writer:
                 self._gap = self._gap.rstrip() + " | "
         elif tag == "br":
             self._break(min(self._breaks + 1, 2))
-        elif tag == "sup" and (element.text or "").strip().lstrip("-−").isalnum():
-            self._put("^")
+        elif tag in _MARKED and (opening := _marks(element)[0]):
+            self._put(opening)
         elif tag in _SET_APART:
             self._words(f" {element.get('alt', '')} ")
         if element.text:
@@ -75,6 +91,8 @@ class _Writer:
             self._gap = ""
         elif tag in _SET_APART:
             self._words(" ")
+        elif tag in _MARKED and self._pieces:
+            self._pieces[-1] += _marks(element)[1]
         if tag in _BREAKS:
             self._break(_BREAKS[tag])
 

@@ -65,5 +65,5 @@ def _not_text(file_path: str, encoding: str) -> ToolError:
     return ToolError(
         "unsupported",
         f"{file_path} is binary, or its text is not {encoding}. Name its `encoding`, such as utf-16 or cp1252, "
-        "or use read_sensory_extract_pdf or read_sensory_extract_image.",
+        "or use read_sensory_extract_pdf, read_sensory_extract_document or read_sensory_extract_image.",
     )

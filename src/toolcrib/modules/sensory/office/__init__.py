@@ -1,0 +1,1 @@
+"""Reads Word, Excel, PowerPoint and EPUB files as Markdown. Runs in a worker."""

@@ -1,0 +1,1 @@
+"""Reads PDFs. Runs in a worker."""
