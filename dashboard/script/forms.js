@@ -13,7 +13,7 @@ function openForm({ title, note, fields = [], verb, submit, key = title }) {
     drafts.get(draft).querySelector(".kept").hidden = false;
     return openDialog(title, drafts.get(draft));
   }
-  const problem = h(".callout.bad", { role: "alert", hidden: true });
+  const problem = h(".callout.bad", { role: "alert", hidden: true, tabindex: -1 });
   const send = h("button.button.primary", verb);
   const finish = () => {
     drafts.delete(draft);
@@ -26,6 +26,7 @@ function openForm({ title, note, fields = [], verb, submit, key = title }) {
       [problem.hidden, problem.className] = [false, `callout ${clash ? "warn" : "bad"}`];
       send.textContent = clash ? `${verb} anyway` : verb;
       if (clash) hold(nameOf(send), true);
+      if (!form.contains(document.activeElement) || document.activeElement === send) problem.focus();
     });
   }
   const onsubmit = async (event) => {

@@ -61,8 +61,8 @@ const approve = (proposals, seen) => once(`approve ${proposals[0].id}`, () => de
 
 const reject = (proposals) => openForm({
   title: `Reject ${proposals.length === 1 ? proposals[0].id : count(proposals.length, "proposal")}?`, verb: "Reject",
-  note: `${proposals.length === 1 ? `${headlineOf(proposals[0])} ` : ""}A rejected call is deleted without being run, and `
-    + "so are those that build on it. This can't be undone.",
+  note: `${proposals.length === 1 ? `${headlineOf(proposals[0])} ` : ""}A rejected call is deleted without being `
+    + "run, and so are those that build on it. This can't be undone.",
   submit: () => decide("reject", proposals),
 });
 
@@ -83,7 +83,8 @@ function proposalArguments(proposal) {
 function proposalRow(proposal, all) {
   const { id, tool, author, reason, status, needs, blocked, stale, diff: changes, seen } = proposal;
   const chain = all.filter((each) => each === proposal || needs.includes(each.id));
-  const line = (text) => h({ "+": "ins", "-": "del" }[text[0]] ?? "span", `${text}\n`);
+  const line = (text) => !text.startsWith("@@")
+    && h({ "+": "ins", "-": "del" }[text[0]] ?? "span", `${text}\n`);
   const accept = stale ? button("Approve anyway", () => approve([proposal], seen), ".compact", `Approve anyway: ${id}`)
     : button("Approve", () => approve([proposal]), ".compact.primary", `Approve ${id}`);
   const together = button(`Approve all ${chain.length}`, () => approve(chain), ".compact",

@@ -43,7 +43,7 @@ function initOffer() {
     return offer("Learn what this project already has",
       `${why} Run this in the project's folder. It says what it found, and asks first.`, code("toolcrib init"));
   }
-  if (!found.imported) return offer("This project has no history to learn yet", ...connect);
+  if (!found.imported) return offer("There is no earlier session to learn from", ...connect);
   const sources = Object.entries(found.transcripts ?? {})
     .map(([client, many]) => `${number(many)} of ${clientName(client)}`);
   return offer(`This project has ${amounts(found)} to learn from`,

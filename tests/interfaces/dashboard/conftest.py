@@ -1,4 +1,4 @@
-"""One server and one browser serve all these tests. A test that changes anything has a project of its own."""
+"""One server serves all these tests. A test that changes anything has a project of its own."""
 
 import pytest
 
@@ -36,8 +36,9 @@ def agent(shared_home, project, request):
         yield crib
 
 
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="module")
 def context():
+    """No longer than a file, because Playwright keeps an event loop running that other tests would meet."""
     pytest.importorskip("playwright")
     with chromium() as browser:
         yield browser.new_context(viewport={"width": 1360, "height": 860})

@@ -354,3 +354,10 @@ def test_no_serious_accessibility_finding_and_nothing_spills(page, scheme, width
         assert page.evaluate("document.documentElement.scrollWidth") <= width, route
     click(page, "Halt…")
     assert page.evaluate(script) == []
+    show(page, "memories/mem_001")
+    click(page, "Supersede")
+    expect(page.locator(".candidates button")).to_have_count(5)
+    assert page.evaluate(script) == []
+    show(page, "memories")
+    page.locator("a.entry").last.scroll_into_view_if_needed()
+    expect(page.locator(".bar")).to_be_in_viewport()

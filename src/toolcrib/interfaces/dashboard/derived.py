@@ -93,7 +93,7 @@ def _lesson(_: Records, record: Record) -> Json:
     before, after = _commands(cure)
     is_wall = symptom and cure.type != "routine" and record.status not in (RETIRED, FORGOTTEN)
     sessions = sorted({trial["session"] for trial in lesson["trials"]})
-    return {name: told[name] for name in ("type", "symptoms", "worked", "failed", "risks", "last_seen")} | {
+    return {name: told[name] for name in ("type", "symptoms", "worked", "failed", "risks")} | {
         "title": told["lesson"],
         "before": before,
         "after": after,
