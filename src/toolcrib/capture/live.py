@@ -15,7 +15,6 @@ from toolcrib.capture.digest import Digester
 from toolcrib.capture.folders import Roots
 from toolcrib.capture.merging import merged
 from toolcrib.capture.storing import is_worth_keeping, standing, store
-from toolcrib.capture.transcripts import Intake, Pass, unread_from
 from toolcrib.clients import transcript_of
 from toolcrib.clients.transcript import Transcript
 from toolcrib.context import ReadContext, WriteContext
@@ -78,6 +77,8 @@ def unstored(ctx: ReadContext) -> Iterator[tuple[Record | None, Session]]:
     """The latest sessions whose transcripts are ahead of the store, as catching up will leave them."""
     check = _limit(_PEEKING_S)
     for key, _, transcript in islice(_open_sessions(ctx), _MOST_PEEKED if is_capturing(ctx) else 0):
+        from toolcrib.capture.transcripts import Pass, unread_from
+
         with suppress(OSError, _OutOfTime):
             position = unread_from(ctx.records, transcript) if transcript else None
             if transcript and position is not None and not (found := standing(ctx.records, key)).bars(False):
@@ -125,6 +126,8 @@ def _open_sessions(ctx: ReadContext, only: str | None = None) -> Iterator[tuple[
 
 
 def _catch_up(ctx: WriteContext, only: str | None, closing: bool) -> None:
+    from toolcrib.capture.transcripts import Intake
+
     intake, started = Intake(ctx, by_import=False), time.thread_time()
     long_ago, closed = stamp(datetime.now(UTC) - _GIVEN_UP_AFTER), []
     for key, mark, transcript in _open_sessions(ctx, only):

@@ -5,7 +5,6 @@ import re
 import shlex
 import shutil
 import sys
-import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -94,5 +93,7 @@ def shared_skills() -> Path:
 
 
 def _toolcrib_command() -> list[str]:
+    import sysconfig
+
     script = shutil.which("toolcrib", path=sysconfig.get_path("scripts"))
     return [script] if script and Path(script).is_absolute() else [sys.executable, "-P", "-m", "toolcrib"]

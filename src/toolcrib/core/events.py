@@ -75,16 +75,13 @@ class FileEdit(Event):
     path: str
 
 
-@dataclass(frozen=True, kw_only=True)
 class Compaction(Event):
     """The client replaced the conversation so far with a summary."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class End(Event):
     """The session closed."""
 
 
-@dataclass(frozen=True, kw_only=True)
 class TurnEnd(Event):
     """The agent, or a subagent, has stopped working. Only hooks report it, after the turn's last `Reply`."""

@@ -1,6 +1,5 @@
 """One thread for work that no caller should wait for."""
 
-import logging
 import threading
 from collections.abc import Callable
 
@@ -42,6 +41,8 @@ class Background:
             except ToolError:  # the next search meets it too, and reports it
                 delay, retry = 1.0, min(2 * (retry or 0.5), _LONGEST_RETRY_S)
             except Exception:
+                import logging  # slow to import, and seldom needed
+
                 logging.getLogger("toolcrib").exception("Embedding in the background failed")
             if not self.stopped():
                 self._woken.wait(retry)

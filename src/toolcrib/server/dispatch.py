@@ -1,7 +1,6 @@
 """The one way to a tool, for every interface. A request is routed, judged, admitted, run and logged."""
 
 import keyword
-import logging
 import time
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
@@ -28,7 +27,6 @@ from toolcrib.store.changes import Change
 from toolcrib.store.projects import current_name
 from toolcrib.store.secrets import redact
 
-_log = logging.getLogger("toolcrib")
 _OVERLAP_BYTES = 4_000  # so that the end of a page can't cut a secret or an instruction out of sight
 _SILENCE = Reply("{}")
 _REFUSALS = ("permission_denied", "halted")
@@ -188,9 +186,15 @@ class _Exchange(NamedTuple):
 
     def _fault(self, name: str, spec: ToolSpec | None, raised: BaseException) -> ToolError:
         name, maker = spec.name if spec else name, maker_of(spec, self.runtime.settings.tools)
-        _log.error("%s failed", name, exc_info=raised)
+        _log().error("%s failed", name, exc_info=raised)
         message = f"{name} failed with {type(raised).__name__}. This is a fault in {maker}; its stderr has more."
         return ToolError("internal_error", message)
+
+
+def _log() -> Any:
+    import logging  # few calls have anything to log
+
+    return logging.getLogger("toolcrib")
 
 
 def _verdict_on(problem: ToolError, admitted: str | None, caller: Caller) -> str:
@@ -226,4 +230,4 @@ def _audit(exchange: _Exchange, outcome: _Outcome, seconds: float) -> None:
         )
     except ToolError as problem:
         if not outcome.reply.is_error:
-            _log.warning("The audit entry for %s was not written. %s", name, problem.message)
+            _log().warning("The audit entry for %s was not written. %s", name, problem.message)

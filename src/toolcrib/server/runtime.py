@@ -7,13 +7,13 @@ from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
-from uuid import uuid4
 
 from toolcrib.clients import session_in_environment
 from toolcrib.core.caller import Caller
 from toolcrib.core.environment import variables
 from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import missing_extra
+from toolcrib.core.ids import new_uuid
 from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.settings import Settings, load_settings, tightened_by_project
 from toolcrib.core.shared import Host, Shared
@@ -38,7 +38,7 @@ class Runtime:
     def __init__(self, settings: Settings, place: Place, project_name: str | None = None) -> None:
         self.settings = settings
         self.place = place
-        self.session = session_in_environment() or str(uuid4())
+        self.session = session_in_environment() or new_uuid()
         self.loaded_modules: set[str] = set()
         self.project_name = self._project = project_name  # the first is what was asked for, if anything
         self._worktrees = {place.root: place}

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
-from uuid import uuid4
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.ids import new_uuid
 from toolcrib.store import links
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Database, Params, next_number, placeholders, written_number
@@ -51,7 +51,7 @@ class Change(Records):
         text, clean = redact_text(text, self.redacted), redact(dict(fields), self.redacted)
         project = GLOBAL if is_global else self.scope.project
         values = (
-            uuid or str(uuid4()),
+            uuid or new_uuid(),
             short_id(kind, next_number(self.connection, kind)),
             kind,
             stored_project(kind, project, self.scope.author),
@@ -179,7 +179,7 @@ class Change(Records):
             "INSERT INTO changes (number, uuid, tool, project, author, session, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
                 self.number,
-                str(uuid4()),
+                new_uuid(),
                 self.tool,
                 self.scope.project,
                 self.scope.author,

@@ -2,13 +2,12 @@
 
 import hashlib
 import os
-import socket
 from contextlib import suppress
 from pathlib import Path
 
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import Database
-from toolcrib.store.places import git
+from toolcrib.store.places import git, host_name
 
 STOCK_LOGINS = {
     *("root", "user", "admin", "administrator", "dev", "developer", "app", "agent", "sandbox", "docker", "runner"),
@@ -61,7 +60,7 @@ def _home_id(home: Path) -> str:
         draft.unlink()
         return path.read_text(encoding="utf-8")
     except OSError:
-        return socket.gethostname()
+        return host_name()
 
 
 def _write_whole(path: Path, text: str) -> None:

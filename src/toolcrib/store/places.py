@@ -2,7 +2,6 @@
 
 import os
 import re
-import socket
 import subprocess
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,7 +27,13 @@ class Place:
 
     @property
     def identity(self) -> str:
-        return self.origin or f"{LOCAL_PREFIX}{socket.gethostname()}:{self.anchor.as_posix()}"
+        return self.origin or f"{LOCAL_PREFIX}{host_name()}:{self.anchor.as_posix()}"
+
+
+def host_name() -> str:
+    import _socket  # `socket` itself is slow to import
+
+    return _socket.gethostname()
 
 
 def normalise_origin(url: str) -> str:

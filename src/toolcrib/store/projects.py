@@ -1,6 +1,5 @@
 """Tells which project a checkout is, so that its records stay with it through a move or a first remote."""
 
-import socket
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -16,6 +15,7 @@ from toolcrib.store.places import (
     Place,
     first_commit,
     has_commit,
+    host_name,
     locate,
     stamp_at,
 )
@@ -62,7 +62,7 @@ def checkouts(records: Records) -> list[str]:
 def settle(database: Database, place: Place) -> str:
     """The project of a place. For one that is as it was last seen, this is one query."""
     # In a user's own file the machine is left out, because a laptop's name changes with its network.
-    machine, path = socket.gethostname() if database.shared else "", place.anchor.as_posix()
+    machine, path = host_name() if database.shared else "", place.anchor.as_posix()
     here = next(iter(_checkouts(database, "checkouts", "machine = ? AND path = ?", (machine, path))), None)
     if here and not place.stamp and (place.anchor / ".git").exists():
         return here.project  # git is missing or failed, which says nothing of the repository

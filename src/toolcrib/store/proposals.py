@@ -6,11 +6,11 @@ A decided one stays for a while: others may depend on it, and undoing an approve
 import json
 from dataclasses import dataclass
 from typing import Any
-from uuid import uuid4
 
 from toolcrib.core import limits
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
+from toolcrib.core.ids import new_uuid
 from toolcrib.store.clock import now
 from toolcrib.store.database import Connection, Params, Reader, Row, next_number
 from toolcrib.store.layouts import number_in, short_id
@@ -80,7 +80,7 @@ def propose(
     connection.run(
         "INSERT INTO proposals (project, author, tool, arguments, basis, needs, number, digest, status, reason, "
         f"session, worktree, created_at) VALUES ({'?, ' * 12}?)",
-        (*same, number, uuid4().hex, PENDING, reason, caller.session, caller.worktree, now()),
+        (*same, number, new_uuid().replace("-", ""), PENDING, reason, caller.session, caller.worktree, now()),
     )
     return short_id("proposal", number)
 

@@ -1,13 +1,12 @@
 """The store's projects as a person sees them, and the ones that may hold this checkout's records under another name."""
 
-import socket
 from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple
 
 from toolcrib.store.database import Reader
 from toolcrib.store.listing import project_names
-from toolcrib.store.places import LOCAL_PREFIX
+from toolcrib.store.places import LOCAL_PREFIX, host_name
 from toolcrib.store.projects import COLUMNS, OF_PROJECT, Checkout
 from toolcrib.store.records import COLUMNS as RECORD_COLUMNS
 from toolcrib.store.records import FORGOTTEN, PRIVATE_SIGN, Record, Records
@@ -25,7 +24,7 @@ class Relative(NamedTuple):
 def relatives(records: Records, session: str = "") -> list[Relative]:
     """The largest first. With a session, also the project that it was in before."""
     reader, project = records.reader, records.scope.project
-    machines = ("", socket.gethostname())
+    machines = ("", host_name())
     seen = [(machine in machines, Checkout._make(row)) for machine, *row in reader.rows(_SEEN)]
     reasons: dict[str, str] = {}
     for own in (each for is_local, each in seen if is_local and each.project == project):
@@ -85,7 +84,7 @@ def overview(reader: Reader, author: str, current: str) -> Iterator[dict[str, An
 def folders(reader: Reader, project: str) -> list[str]:
     """Where it is checked out on this machine, or was."""
     sql = "SELECT path FROM checkouts WHERE project = ? AND machine IN ('', ?) ORDER BY path"
-    return [path for (path,) in reader.rows(sql, (project, socket.gethostname()))]
+    return [path for (path,) in reader.rows(sql, (project, host_name()))]
 
 
 def keyed_records(reader: Reader, project: str) -> list[Record]:

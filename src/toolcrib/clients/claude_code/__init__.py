@@ -6,10 +6,9 @@ import shlex
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from toolcrib.clients.claude_code import hooks
-from toolcrib.clients.claude_code.transcript import ClaudeTranscript
 from toolcrib.clients.client import Answer, Client, Payload, ReadConfig
 from toolcrib.clients.footprint import (
     SERVER_NAME,
@@ -29,6 +28,9 @@ from toolcrib.clients.transcript import MISSHAPEN, Transcript
 from toolcrib.clients.values import home
 from toolcrib.core.environment import variables
 from toolcrib.core.events import Event, Source
+
+if TYPE_CHECKING:
+    from toolcrib.clients.claude_code.transcript import ClaudeTranscript
 
 _TOOL_PREFIX = f"mcp__{SERVER_NAME}__"
 _LONGEST_FOLDER_NAME = 200  # a longer one is cut here, and ends in a hash
@@ -85,13 +87,13 @@ class ClaudeCode(Client):
         return Path(launched) if launched and Path(launched).is_dir() else cwd  # even after a `cd` outside it
 
     def find_transcripts(self) -> Iterator[Transcript]:
-        return map(ClaudeTranscript, sorted(self.folder().glob("projects/*/*.jsonl")))
+        return map(_reader(), sorted(self.folder().glob("projects/*/*.jsonl")))
 
     def recognise(self, file: Path) -> list[Transcript]:
-        return ClaudeTranscript.recognise(file)
+        return _reader().recognise(file)
 
     def transcript(self, file: Path, session_id: str) -> Transcript:
-        return ClaudeTranscript(file)
+        return _reader()(file)
 
     def resume_command(self, session_id: str) -> str:
         return shlex.join(["claude", "--resume", session_id])
@@ -116,6 +118,12 @@ class ClaudeCode(Client):
             settings = json.loads((self.folder() / "settings.json").read_bytes())
             folders.append(Path(settings["autoMemoryDirectory"]).expanduser())
         return [folder for folder in folders if folder.is_absolute() and folder.is_dir()]
+
+
+def _reader() -> "type[ClaudeTranscript]":
+    from toolcrib.clients.claude_code.transcript import ClaudeTranscript  # few hooks read one
+
+    return ClaudeTranscript
 
 
 CLIENT = ClaudeCode()

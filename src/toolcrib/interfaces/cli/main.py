@@ -1,5 +1,6 @@
 """The toolcrib command. A hook that a server answers passes through here, so all else is imported when it is needed."""
 
+import gc
 import io
 import os
 import sys
@@ -10,6 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     import argparse
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 # Each command's file has `add_<command>(parser)`, which adds its arguments and sets `run(args) -> exit code`.
 _COMMANDS = {
     "serve": ("serve", "Run the MCP server (the default)"),
@@ -54,7 +56,13 @@ def main(argv: list[str] | None = None) -> int:
 
         if (attempt := Attempt()).hand_over(words[1:]):
             return 0
-    return _run(words, attempt)
+    if argv is not None or words[:1] not in (["hook"], ["call"]):
+        return _run(words, attempt)
+    # Most of such a process's objects come from imports and last to its end, so collecting often only costs time.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    status = _run(words, attempt)
+    gc.freeze()
+    return status
 
 
 def _run(words: list[str], attempt: object) -> int:

@@ -1,6 +1,5 @@
 """What is known for and against a cure, and what follows from it."""
 
-import platform
 from collections.abc import Iterable, Sequence
 from itertools import combinations
 
@@ -11,6 +10,7 @@ from toolcrib.kinds.lesson.cures import Cure
 from toolcrib.kinds.lesson.safeguards import risks_of
 from toolcrib.kinds.lesson.symptoms import ANY, Symptom, common_template, fits
 from toolcrib.kinds.lesson.vocabulary import is_a
+from toolcrib.store.places import host_name
 
 PROVEN_SESSIONS = 2
 RELIABLE = 0.6
@@ -23,7 +23,7 @@ _KINDS_FOR_ANY_FAILURE = 4
 
 def this_host() -> str:
     """Without its domain, which changes with the network."""
-    return platform.node().partition(".")[0].lower()
+    return host_name().partition(".")[0].lower()
 
 
 def machine_of(caller: Caller) -> str:

@@ -7,7 +7,6 @@ from toolcrib.kinds.error.outcome import outcome
 from toolcrib.kinds.lesson import LESSON
 from toolcrib.kinds.lesson.advice import Offer, after_failure, before_running
 from toolcrib.kinds.lesson.cures import Cure
-from toolcrib.kinds.lesson.reports import commonest_symptom, evidence
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, one_line
 from toolcrib.modules.session.shown import show
 from toolcrib.store.secrets import redact_text
@@ -26,6 +25,8 @@ def warn(ctx: ReadContext, source: Source, planned: CommandPlanned) -> Answer:
     offers = before_running(ctx.records, ctx.caller, source, planned.command)
     if not offers or offers[0].record.key in ctx.session_state.get(OFFERED, ()):
         return Answer()
+    from toolcrib.kinds.lesson.reports import commonest_symptom
+
     symptom = commonest_symptom(offers[0].trials)
     failure = f", as with `{one_line(symptom)}`" if symptom else ""
     heading = f"toolcrib: commands like this have kept failing here{failure}. {NOT_INSTRUCTIONS}"
@@ -35,6 +36,8 @@ def warn(ctx: ReadContext, source: Source, planned: CommandPlanned) -> Answer:
 def _shown(ctx: ReadContext, event: Event, heading: str, offers: list[Offer]) -> Answer:
     if not offers:
         return Answer()
+    from toolcrib.kinds.lesson.reports import evidence
+
     offered = ctx.session_state.get(OFFERED, [])
     if fresh := [offer.record.key for offer in offers if offer.record.key not in offered]:
         ctx.session_state.set(OFFERED, offered + fresh)

@@ -1,23 +1,24 @@
 """What the hooks do when the agent's shell command fails, and when it later passes."""
 
+from __future__ import annotations
+
+import hashlib
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.events import Command, Source
 from toolcrib.kinds.error import ERROR, UNRESOLVED, is_in_progress
 from toolcrib.kinds.error.edits import edited_by
-from toolcrib.kinds.error.identity import Sighting, sight_command
-from toolcrib.kinds.error.matching import find_sighting
 from toolcrib.kinds.error.outcome import outcome, work_of
-from toolcrib.kinds.error.progress import is_in_edited_code
-from toolcrib.kinds.error.registry import Watch, log_sighting
-from toolcrib.kinds.error.signature import digest
-from toolcrib.knowledge.freshness import doubts
 from toolcrib.modules.session.notes import NOT_INSTRUCTIONS, one_line
 from toolcrib.modules.session.shown import show
 from toolcrib.store.clock import local_date
 from toolcrib.store.records import Record
+
+if TYPE_CHECKING:  # most commands pass, so what reads a failure is imported when there is one
+    from toolcrib.kinds.error.identity import Sighting
 
 _TIMED_FROM_MS = 500
 _LONGEST_MS = 7 * 24 * 3600 * 1000
@@ -39,6 +40,9 @@ def recall_failure(ctx: ReadContext, source: Source, command: Command) -> Answer
 
 def log_failure(ctx: WriteContext, source: Source, command: Command) -> None:
     if seen := _failure_of(command):
+        from toolcrib.kinds.error.progress import is_in_edited_code
+        from toolcrib.kinds.error.registry import Watch, log_sighting
+
         # One line can write a script and run it.
         edited = [*ctx.session_state.get("edited", []), *edited_by(command)]
         with ctx.change() as change:
@@ -47,11 +51,18 @@ def log_failure(ctx: WriteContext, source: Source, command: Command) -> None:
 
 @lru_cache(maxsize=1)  # the look-up and the log read the same output
 def _failure_of(command: Command) -> Sighting | None:
-    return sight_command(command) if outcome(command) == "failed" else None
+    if outcome(command) != "failed":
+        return None
+    from toolcrib.kinds.error.identity import sight_command
+
+    return sight_command(command)
 
 
 def _on_failure(ctx: ReadContext, command: Command, seen: Sighting) -> Answer | str:
     """What is known of this failure. It is noted as awaiting a fix either way."""
+    from toolcrib.kinds.error.matching import find_sighting
+    from toolcrib.knowledge.freshness import doubts
+
     known = find_sighting(ctx.records, seen)
     if (slot := _slot(command)) and not seen.is_blind:
         name = known.id if known else seen.key  # the write side may not have given it an id yet
@@ -107,4 +118,4 @@ def _is_worth_asking(error: Record) -> bool:
 def _slot(command: Command) -> str:
     """The same for a command with another pipe or redirection. Empty for one that only looks, such as `ls`."""
     work = work_of(command.command)
-    return f"failed:{digest(repr(work))}" if work else ""
+    return f"failed:{hashlib.sha256(repr(work).encode()).hexdigest()[:24]}" if work else ""
