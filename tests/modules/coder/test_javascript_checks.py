@@ -54,3 +54,7 @@ def test_typescripts_own_forms_raise_nothing(crib):
     """
     answer = crib.call("read_coder_review", code=code, language="typescript")
     assert answer["bugs"] + answer["style"] == []
+
+
+def test_a_second_let_is_reported_which_eslint_cannot_parse(crib):
+    assert lines_found(crib, "no-redeclare", "let a = 1;\nconst a = 2;") == [2]

@@ -76,7 +76,8 @@ def _measure(ctx: ReadContext, audio: Audio, silence_db: float, min_silence: flo
         loudest_channel.feed(squared.max(axis=0))
         loudness.feed(block)
         clipping.feed(block)
-        pitched.feed(block)
+        if silence_db is _UNSET_DB:
+            pitched.feed(block)
 
     if (lufs := loudness.lufs()) is None:
         ctx.notice(f"loudness_lufs is null: {_why_no_loudness(audio)}.")

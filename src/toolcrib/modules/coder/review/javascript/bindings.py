@@ -29,6 +29,8 @@ def problems(tree: Tree) -> Problems:
             earlier, _ = declared.get((scope, name.text), ("", name))
             if how == earlier == "parameter":
                 yield "no-dupe-args", name
+            elif earlier and _is_redeclared(scope, {earlier, how}, tree.language):
+                yield "no-redeclare", name
             if earlier not in ("parameter", "var"):
                 declared[scope, name.text] = (how, name)
 
@@ -51,6 +53,15 @@ def problems(tree: Tree) -> Problems:
             elif call.kind == "new_expression" and callee.text in ("Symbol", "BigInt") and not declared_as(callee):
                 yield "no-new-native-nonconstructor", callee
     yield from _unused(tree, declared)
+
+
+def _is_redeclared(scope: Node, ways: set[str], language: str) -> bool:
+    """A second `var` is harmless, and a function's parameters and variables may hide its own name."""
+    if ways == {"function"}:
+        return scope.kind not in kinds.SCOPES
+    return ways <= {"let", "const", "class"} | ({"import"} if language == "javascript" else set()) and ways != {
+        "import"
+    }
 
 
 def _declarations(tree: Tree) -> Iterator[tuple[Node, str, Node | None]]:
@@ -94,18 +105,29 @@ def _names_in(pattern: Node | None) -> Iterator[Node]:
 
 
 def _unused(tree: Tree, declared: _Declared) -> Problems:
-    """Imports and local variables whose name never occurs again in their scope. Other files may use the top level."""
+    """Declarations whose name never occurs again in their scope. Other files may use the top level of a script."""
     places = defaultdict(list)
     for node in tree.of_kind([*_NAMES, "shorthand_property_identifier", "type_identifier"]):
         places[node.text].append(node.start)
     comments = " ".join(comment.text for comment in tree.of_kind(["comment"]) if "@" in comment.text)
+    is_module = bool(tree.root.child("export_statement")) or "module.exports" in tree.text
     has_markup = tree.of_kind(["jsx_element", "jsx_self_closing_element"])
     for (scope, text), (how, name) in declared.items():
-        is_local = how in ("const", "let", "var") and any(one.kind in kinds.SCOPES for one in name.ancestors())
-        if not (is_local or how == "import") or text.startswith("_") or (has_markup and text in ("React", "h")):
+        is_checked = how == "import" or (how in ("const", "let", "var") and _is_private(name, is_module))
+        if not is_checked or text.startswith("_") or (has_markup and text in ("React", "h")):
             continue
         if bisect_left(places[text], scope.end) - bisect_left(places[text], scope.start) == 1:
             pattern = next((one for one in name.ancestors() if one.kind == "object_pattern"), None)
             is_omitted = pattern and pattern.child("rest_pattern")  # named only to keep it out of the rest
             if not is_omitted and not (how == "import" and text in comments):
                 yield "no-unused-vars", name
+
+
+def _is_private(name: Node, is_module: bool) -> bool:
+    around = {one.kind for one in name.ancestors()}
+    if around & kinds.SCOPES:
+        return True
+    declarator = next((one for one in name.ancestors() if one.kind == "variable_declarator"), None)
+    value = declarator.field("value") if declarator else None
+    is_required = bool(value and value.brief(20).startswith("require("))
+    return bool(value) and (is_module or is_required) and not around & {"export_statement", "ambient_declaration"}

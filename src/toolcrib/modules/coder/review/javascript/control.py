@@ -25,6 +25,12 @@ def problems(tree: Tree) -> Problems:
     for loop in tree.of_kind(["for_statement"]):
         if _runs_away(loop):
             yield "for-direction", loop
+    for loop in tree.of_kind(["while_statement", "do_statement"]):
+        # `while (match = next())` is an idiom. A literal there is a slip.
+        condition = loop.field("condition")
+        test = condition.parts[0] if condition and condition.parts else None
+        if test and test.kind == "assignment_expression" and test.parts[-1].kind in kinds.SCALARS | kinds.STRINGS:
+            yield "no-cond-assign", test
     for method in tree.of_kind(["method_definition"]):
         if (block := method.field("body")) and (name := method.field("name")):
             if method.child("get"):

@@ -88,11 +88,13 @@ def _is_never_nullish(node: Node) -> bool:
 
 
 def _is_constant(node: Node) -> bool:
-    """A literal, or `anything || "text"`."""
+    """Literals alone, or `anything || "text"`."""
     while node.kind == "binary_expression" and operator(node) == "||":
         node = inner(node.parts[-1])
         if node.brief() in ("false", "null", "0", '""', "''"):
             return False
+    if node.kind == "binary_expression":
+        return all(inner(part).kind in _LITERALS for part in node.parts) and operator(node) not in ("in", "instanceof")
     return node.kind in _LITERALS or (node.kind == "unary_expression" and operator(node) == "typeof")
 
 
