@@ -52,7 +52,7 @@ def ends(pid):
 
 @pytest.fixture(autouse=True)
 def _fresh_worker():
-    workers.retire()
+    workers.end_all()
 
 
 def test_a_worker_stays_warm_and_has_no_keys_or_store(monkeypatch):

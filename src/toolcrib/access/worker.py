@@ -21,7 +21,7 @@ _PR_SET_PDEATHSIG = 1
 
 
 class Job(Protocol):
-    """All that a parser may do besides returning: it has no files, network or store."""
+    """All that a parser is handed besides its input. It is given no way to files, the network or the store."""
 
     def notice(self, text: str) -> None: ...
 

@@ -87,12 +87,15 @@ class _Worker:
         self._requests: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._replies: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._process: subprocess.Popen[bytes] | None = None
+        self._members: list[psutil.Process] = []
+        self._has_answered = False
         self._started = threading.Event()
         self._attendant = threading.Thread(target=self._attend, daemon=True, name="toolcrib-worker")
         self._attendant.start()
         self._started.wait()
         if not self._process:
             raise ToolError("upstream_error", f"Can't start a process for the parser: {self._replies.get()}")
+        _LIVING.add(self)
 
     def run(self, call: Call, deadline: Deadline, parser: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
         """The job's last message."""
@@ -108,6 +111,9 @@ class _Worker:
                     counts_itself = True
                     call.progress(*message[1:])
                 else:
+                    with suppress(psutil.Error):
+                        self._family()
+                    self._has_answered = True
                     return message
             deadline.remaining()
             if (now := time.monotonic()) - watched >= _WATCH_SECONDS:
@@ -135,13 +141,17 @@ class _Worker:
                 each.kill()
         self._requests.put(None)
         self._attendant.join(5)
+        _LIVING.discard(self)
 
     def _family(self) -> list[psutil.Process]:
         if not (self._process and self.is_alive()):
             return []
-        first = psutil.Process(self._process.pid)
-        # A virtual environment's python.exe only starts the real one.
-        return [first, *first.children()] if sys.platform == "win32" else [first]
+        if not self._members:
+            self._members = [psutil.Process(self._process.pid)]
+        if sys.platform == "win32" and not self._has_answered:
+            # A virtual environment's python.exe only starts the real one. Looking for that is slow.
+            self._members[1:] = self._members[0].children()
+        return self._members
 
     def _attend(self) -> None:
         """All that can block is done here. Linux ends a worker with the thread that started it, so that is too."""
@@ -163,10 +173,13 @@ class _Worker:
             try:
                 while self._relay(cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)):
                     pass
-            except pickle.UnpicklingError as problem:
-                self._replies.put(("fault", str(problem)) if process.poll() is None else ("ended", process.wait()))
             except (OSError, EOFError):
                 self._replies.put(("ended", process.wait()))
+            except Exception as problem:  # a reply that can't be read, perhaps because the worker died in it
+                try:
+                    self._replies.put(("ended", process.wait(0.2)))
+                except subprocess.TimeoutExpired:
+                    self._replies.put(("fault", repr(problem)))
 
     def _relay(self, requests: IO[bytes], replies: IO[bytes]) -> bool:
         if (request := self._requests.get()) is None:
@@ -223,4 +236,12 @@ class _Pool:
 
 
 _POOL = _Pool()
-retire = atexit.register(_POOL.retire)
+_LIVING: set[_Worker] = set()
+
+
+@atexit.register
+def end_all() -> None:
+    """End the warm worker, and those at work."""
+    _POOL.retire()
+    for worker in _LIVING.copy():
+        worker.end()

@@ -1,6 +1,7 @@
 """Markup whose letters alone would mislead, and content that stands in unusual places."""
 
 import pytest
+from lxml import etree
 
 from toolcrib.modules.sensory.document import Document
 
@@ -92,6 +93,15 @@ def test_an_ordinary_page_has_no_notice(crib, site):
 )
 def test_code_with_an_element_for_each_line(html):
     assert Document(html).markdown() == "```\nf() {\n\n  g();\n```"
+
+
+def test_memory_running_out_in_the_html_parser_is_named(monkeypatch):
+    def exhausted(*_):
+        raise etree.XMLSyntaxError("unknown error", etree.ErrorTypes.ERR_NO_MEMORY, 0, 0)
+
+    monkeypatch.setattr(etree, "fromstring", exhausted)
+    with pytest.raises(MemoryError):
+        Document("<p>")
 
 
 def test_verse_is_no_code():

@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 import threading
 from contextlib import suppress
 from typing import NoReturn
@@ -29,6 +30,8 @@ def leave(runtime: Runtime) -> NoReturn:
     closing = threading.Thread(target=runtime.close, daemon=True)
     closing.start()
     closing.join(_CLOSING_S)
+    if workers := sys.modules.get("toolcrib.access.workers"):  # only if a tool has parsed something
+        workers.end_all()
     os._exit(0)
 
 

@@ -32,7 +32,13 @@ def parse(html: str) -> Element:
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True, collect_ids=False
     )
     # Browsers keep what follows these two, and libxml2 would not.
-    root = etree.fromstring(re.sub(rb"(?i)</(?:body|html)\s*>", b"", source) or b" ", parser)
+    source = re.sub(rb"(?i)</(?:body|html)\s*>", b"", source) or b" "
+    try:
+        root = etree.fromstring(source, parser)
+    except etree.XMLSyntaxError as problem:
+        if problem.code == etree.ErrorTypes.ERR_NO_MEMORY:
+            raise MemoryError from problem
+        raise
     if any("depth" in entry.message.lower() for entry in parser.error_log):
         raise ToolError("too_large", "The HTML is nested more than 2,048 elements deep.")
     root = etree.Element("html") if root is None else root

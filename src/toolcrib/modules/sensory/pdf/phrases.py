@@ -63,7 +63,8 @@ def turned(turn: int, left: float, bottom: float, right: float, top: float) -> t
 def _letters(text_page: Any, with_spaces: bool) -> dict[int, list[_Letter]]:
     letters: dict[int, list[_Letter]] = defaultdict(list)
     box, matrix, x, y = pdfium.FS_RECTF(), pdfium.FS_MATRIX(), c_double(), c_double()
-    after_space = False
+    after_space, heights = False, (0.0, 0.0)
+    last: _Letter | None = None
     for index in range(pdfium.FPDFText_CountChars(text_page)):
         code = pdfium.FPDFText_GetUnicode(text_page, index)
         text = (
@@ -76,6 +77,11 @@ def _letters(text_page: Any, with_spaces: bool) -> dict[int, list[_Letter]]:
                 continue
         pdfium.FPDFText_GetLooseCharBox(text_page, index, box)
         if text.isspace() and (box.left == box.right or box.top == box.bottom):  # it is PDFium's guess
+            continue
+        if last and heights == (box.top, box.bottom) and 0 <= box.right - box.left < 4 * last.size:
+            # Most letters go on with the line before them, and asking PDFium is most of the time that a page takes.
+            letters[0].append(_Letter(text, box.left, box.right, last.baseline, last.size, index, 0, after_space))
+            after_space = False
             continue
         pdfium.FPDFText_GetCharOrigin(text_page, index, x, y)
         pdfium.FPDFText_GetMatrix(text_page, index, matrix)
@@ -92,7 +98,7 @@ def _letters(text_page: Any, with_spaces: bool) -> dict[int, list[_Letter]]:
             size = 1.4 * max(box.top - box.bottom, box.right - box.left, 5)
         letter = _Letter(text, left, right, baseline, max(size, 0.1), index, after_space=after_space)
         letters[-1 if is_slanted else turn % 4].append(letter)
-        after_space = False
+        after_space, heights, last = False, (box.top, box.bottom), None if turn or is_slanted else letter
     return letters
 
 
