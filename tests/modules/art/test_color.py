@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from PIL import Image
 
 from toolcrib.core.shipped import load_data
+from toolcrib.modules.art.colors import Tone
 
 THEME, PALETTE, CONCEPT = "read_art_generate_theme", "read_art_extract_palette", "read_art_design_concept"
 RULES = load_data("art", "theme-words.toml")
@@ -166,3 +167,15 @@ def test_every_section_can_be_sketched(crib, platform):
 
 def test_a_concept_admits_when_nothing_matched(crib):
     assert "No page type" in crib.call(CONCEPT, requirements="quux")["notices"][0]
+
+
+def test_a_concept_has_the_mood_and_the_nouns_that_were_asked_for(crib):
+    result = crib.call(
+        CONCEPT,
+        requirements="A warm and friendly dashboard for a vet clinic, showing today's appointments, pets in care "
+        "and revenue by month, with rounded corners and no map",
+    )
+    assert 20 < Tone.of(result["design_tokens"]["colors"]["primary"]).hue < 80
+    headings = {text.text for text in ElementTree.fromstring(result["wireframe_svg"]).findall("{*}text")}
+    assert headings == {"Vet clinic", "Sidebar", "Today's appointments", "Pets in care", "Revenue by month"}
+    assert {"name": "chart", "title": "revenue by month"}.items() <= result["sections"][2].items()

@@ -73,8 +73,11 @@ def _brand_tones(wishes: Wishes, ground: str | None, dark: bool) -> dict[str, To
 
     named = sorted((toned(c) for c in wishes.named if c != ground), key=lambda tone: tone.chroma < GREY_CHROMA)
     implied = [rule["colors"][place] for place in (0, 1) for rule in wishes.settings]
-    if not (named or implied or "primary" in wishes.roles):
-        implied = wishes.trait("colors", [])
+    # A mood that was asked for outranks what is merely usual in a trade, and a temperature outranks any setting.
+    mood_leads = wishes.trait("leads", False) or all(rule.get("trade") for rule in wishes.settings)
+    if mood_leads and not (named or "primary" in wishes.roles):
+        leading = next((mood["colors"] for mood in wishes.moods if mood.get("leads")), wishes.trait("colors", []))
+        implied = [*leading, *implied]
     spare = [tone for tone in map(toned, implied) if welcome(tone)]
     tones = {role: toned(wishes.roles[role]) for role in _BRAND if role in wishes.roles}
     if not (named or spare or "primary" in tones):

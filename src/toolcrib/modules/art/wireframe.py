@@ -1,10 +1,17 @@
 """Sketching a page's sections with placeholder shapes."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from toolcrib.modules.art.svg import Drawing, number
+from toolcrib.modules.art.svg import Drawing, number, wrap
 
 _GAP, _PAD, _HEADING, _BAR, _SIDEBAR = 16, 16, 40, 52, 190
+
+
+class Panel(NamedTuple):
+    section: str
+    title: str
+    sketch: str
 
 
 @dataclass
@@ -133,40 +140,45 @@ class _Sketcher:
         self.block(left, y + 132, each, 36, "primary")
         return 168
 
-    def panel(self, name: str, sketch: str, x: float, y: float, width: float, least: float = 0) -> float:
+    def panel(self, panel: Panel, x: float, y: float, width: float, least: float = 0) -> float:
         behind = len(self.drawing.parts)
-        self.drawing.text(x + _PAD, y + 21, _heading(name), 13, self.colors["text"], "start", bold=True)
-        height = max(least, _HEADING + getattr(self, sketch)(x + _PAD, y + _HEADING, width - 2 * _PAD) + _PAD)
+        self.drawing.text(
+            x + _PAD, y + 21, _heading(panel, width - 2 * _PAD), 13, self.colors["text"], "start", bold=True
+        )
+        height = max(least, _HEADING + getattr(self, panel.sketch)(x + _PAD, y + _HEADING, width - 2 * _PAD) + _PAD)
         self.drawing.rect(x, y, width, height, self.colors["surface"], rx=self.radius, stroke=self.colors["divider"])
         self.drawing.parts.insert(behind, self.drawing.parts.pop())
         return float(height)
 
-    def bar(self, name: str, y: float) -> float:
+    def bar(self, panel: Panel, y: float) -> float:
         width = self.drawing.width
         self.drawing.rect(-1, y, width + 2, _BAR, self.colors["surface"], stroke=self.colors["divider"])
         self.block(_GAP, y + 14, 24, 24, "brand")
-        self.drawing.text(_GAP + 36, y + _BAR / 2, _heading(name), 13, self.colors["text"], "start", bold=True)
+        heading = _heading(panel, width - 2 * _GAP - 36 - 64 * (2 * self.columns - 2))
+        self.drawing.text(_GAP + 36, y + _BAR / 2, heading, 13, self.colors["text"], "start", bold=True)
         for link in range(1, 2 * self.columns - 1):
             self.block(width - _GAP - link * 64 + 16, y + 22, 48, 8, "border")
         return _BAR
 
 
-def _heading(name: str) -> str:
-    return name[0].upper() + name[1:]
+def _heading(panel: Panel, room: float) -> str:
+    first, *more = wrap(panel.title[0].upper() + panel.title[1:], 13, room - 16, bold=True)
+    return first + "…" * bool(more)
 
 
-def draw_wireframe(sketches: dict[str, str], colors: dict[str, str], radius: float, mobile: bool) -> Drawing:
-    """`sketches` maps each section's name, in page order, to how it is sketched."""
+def draw_wireframe(panels: list[Panel], colors: dict[str, str], radius: float, mobile: bool) -> Drawing:
+    """`panels` are in page order."""
+    sections = {panel.section: panel for panel in panels}
     drawing = Drawing(390 if mobile else 960, 0, "Wireframe", colors["background"])
     sketcher = _Sketcher(drawing, colors, radius, 2 if mobile else 3)
-    with_sidebar = "sidebar" in sketches and not mobile
+    with_sidebar = "sidebar" in sections and not mobile
     left = _GAP + (_SIDEBAR + _GAP) * with_sidebar
-    y = top = _GAP + (sketcher.bar("navigation", 0) if "navigation" in sketches else 0)
-    for name, sketch in sketches.items():
-        if sketch != "bar" and not (with_sidebar and name == "sidebar"):
-            y += sketcher.panel(name, sketch, left, y, drawing.width - left - _GAP) + _GAP
+    y = top = _GAP + (sketcher.bar(sections["navigation"], 0) if "navigation" in sections else 0)
+    for panel in panels:
+        if panel.sketch != "bar" and not (with_sidebar and panel.section == "sidebar"):
+            y += sketcher.panel(panel, left, y, drawing.width - left - _GAP) + _GAP
     y = max(y, 480)
     if with_sidebar:
-        sketcher.panel("sidebar", sketches["sidebar"], _GAP, top, _SIDEBAR, least=y - top - _GAP)
-    drawing.height = y + (sketcher.bar("footer", y) if "footer" in sketches else 0)
+        sketcher.panel(sections["sidebar"], _GAP, top, _SIDEBAR, least=y - top - _GAP)
+    drawing.height = y + (sketcher.bar(sections["footer"], y) if "footer" in sections else 0)
     return drawing
