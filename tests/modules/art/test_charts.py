@@ -112,3 +112,34 @@ def test_slices_have_true_angles(draw):
 )
 def test_doubtful_data_is_refused(crib, description, cause):
     assert cause in crib.refusal(SVG, description=description)["message"]
+
+
+@pytest.mark.parametrize(
+    ("table", "names"),
+    [
+        ("day,2xx,4xx\nMon,91,4\nTue,98,5", ["2xx", "4xx"]),
+        ("day,200,404\nMon,91,4\nTue,98,5", ["200", "404"]),
+        ("Tag,200,404\n2026-01-05,91,4\n2026-01-06,98,5", ["200", "404"]),
+        (",200,404\nweb,91,4\napi,98,5", ["200", "404"]),
+        ("| app | 200 | 404 |\n|---|---|---|\n| web | 91 | 4 |", ["200", "404"]),
+        ("Sun,200,404\nMon,91,4\nTue,98,5", ["Series 1", "Series 2"]),
+    ],
+)
+def test_a_header_of_numbers_is_the_legend(draw, table, names):
+    result = draw(f"bar chart of Requests\n{table}").result
+    assert (list(result["series"]), result.get("notices")) == (names, None)
+
+
+def test_a_first_row_that_could_be_either_is_said_to_be_data(draw):
+    assert "read as data" in draw("bar chart\ncdn,200,404\nweb,91,4\napi,98,5").result["notices"][0]
+
+
+@pytest.mark.parametrize("turned", ["", "horizontal "])
+def test_stacked_bars_pile_up_from_zero_on_both_sides(draw, turned):
+    picture = draw(f"{turned}stacked bar chart\nday,new,lost,back\nMon,30,-10,20")
+    new, lost, back = (picture.box(bar) for bar in picture.all(kind="bar"))
+    if not turned:
+        new, lost, back = ((-box[3], box[0], -box[1], box[2]) for box in (new, lost, back))
+    assert new[1::2] == lost[1::2] == back[1::2]
+    assert [lost[2], new[2], (back[2] - back[0]) * 1.5] == pytest.approx([new[0], back[0], new[2] - new[0]], abs=0.1)
+    assert "50" in picture.texts

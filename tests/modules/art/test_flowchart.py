@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from toolcrib.modules.art.diagram import parse_diagram
+from toolcrib.modules.art.diagram_text import parse_diagram
 
 SVG = "read_art_generate_svg"
 LABELS = [
@@ -123,8 +123,85 @@ def test_branches_are_centred_and_arrows_point_the_right_way(draw):
         ("a ->", "invalid_arguments"),
         (" -> ".join(map(str, range(101))), "too_large"),
         ("a -> " + "b" * 201, "too_large"),
-        ("sequenceDiagram\nA->>B: hi", "unsupported"),
+        ("classDiagram\nA --> B", "unsupported"),
     ],
 )
 def test_refusals(crib, description, code):
     assert crib.refusal(SVG, description=description)["error"] == code
+
+
+def test_mermaid_shapes_and_lines():
+    diagram = parse_diagram(
+        [
+            "flowchart LR",
+            "a[(Orders)] ==> b[[Queue]] -.- c((Hub)) ~~~ d{{Prepare}} <-.-> e[/Input/]:::big",
+            'f>Flag] --- g@{ shape: cyl, label: "Logs, #quot;hot#quot;" } --> h(Soft)',
+        ]
+    )
+    assert [(node.label, node.kind) for node in diagram.nodes] == [
+        *[("Orders", "database"), ("Queue", "subroutine"), ("Hub", "circle"), ("Prepare", "hexagon")],
+        *[("Input", "lean right"), ("Flag", "flag"), ('Logs, "hot"', "database"), ("Soft", "rounded")],
+    ]
+    styles = [(edge.thick, edge.dashed, edge.hidden, edge.heads) for edge in diagram.edges[:4]]
+    assert styles == [
+        (True, False, False, 1),
+        (False, True, False, 0),
+        (False, False, True, 0),
+        (False, True, False, 2),
+    ]
+
+
+def inside(inner, outer):
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+
+
+def apart(a, b):
+    return a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1]
+
+
+@given(
+    st.lists(st.sampled_from(["open", "close", "node", "node"]), min_size=2, max_size=30),
+    st.lists(st.tuples(st.integers(0, 99), st.integers(0, 99), st.booleans()), max_size=20),
+    st.sampled_from(["TD", "LR"]),
+)
+def test_a_group_holds_its_own_and_nothing_else(draw, moves, links, direction):
+    lines, nodes, groups, stack = [f"flowchart {direction}"], [], [], []
+    for move in ["node", *moves]:
+        if move == "open":
+            groups.append({*stack})
+            stack.append(len(groups) - 1)
+            lines.append(f"subgraph g{stack[-1]} [{LABELS[stack[-1] % len(LABELS)]}]")
+        elif move == "close" and stack:
+            lines.append("end")
+            stack.pop()
+        else:
+            lines.append(f"n{len(nodes)}[(store)]")
+            nodes.append({*stack})
+    names = [*(f"n{n}" for n in range(len(nodes))), *(f"g{n}" for n in range(len(groups)))]
+    lines += ["end"] * len(stack)
+    lines += [f"{names[a % len(names)]} -->{'|yes|' * label} {names[b % len(names)]}" for a, b, label in links]
+    picture = draw("\n".join(lines))
+    frames, boxes = ([picture.box(each) for each in picture.all(kind=kind)] for kind in ("group", "node"))
+    for number, frame in enumerate(frames):
+        for box, within in zip(boxes, nodes, strict=True):
+            assert (inside if number in within else apart)(box, frame)
+        for other, within in list(zip(frames, groups, strict=True))[number + 1 :]:
+            assert (inside if number in within else apart)(other, frame)
+    titles = picture.all(kind="title")
+    assert all(inside(picture.box(title), frame) for title, frame in zip(titles, frames, strict=True))
+    picture.assert_apart_and_on_the_page([*picture.all(kind="node"), *picture.all(kind="label"), *titles])
+    assert float(picture.root.get("viewBox").split()[2]) < 400 * (len(names) + len(links))
+
+
+def test_an_arrow_between_groups_runs_from_border_to_border(draw):
+    picture = draw("graph TD\nweb --> data\nsubgraph data\nc\nend\nsubgraph web\na --> b\nend")
+    data, web = map(picture.box, picture.all(kind="group"))
+    path = picture.all("path")[0].get("d")
+    tip = next(head for head in picture.all("polygon") if not head.get("class")).get("points").split()[0]
+    assert float(re.match(r"M[\d.]+,([\d.]+)", path)[1]) == pytest.approx(web[3], abs=0.1)
+    assert float(tip.split(",")[1]) == pytest.approx(data[1], abs=0.1)
+
+
+@pytest.mark.parametrize(("text", "cause"), [("subgraph one\na", "'one' has no `end`"), ("a\nend", "closes no")])
+def test_unbalanced_subgraphs_are_named(crib, text, cause):
+    assert cause in crib.refusal(SVG, description=f"graph TD\n{text}")["message"]

@@ -104,4 +104,4 @@ def test_other_pictures_are_refused_with_forms_that_work(serve):
 def test_the_samples_in_the_manual_are_drawn(draw):
     samples = (REPOSITORY / "docs" / "art.md").read_text(encoding="utf-8").split("```")[1::2]
     kinds = [draw(sample).result["kind"] for sample in samples]
-    assert kinds == ["flowchart", "flowchart", "bar", "line", "pie", "badge", "pattern"]
+    assert kinds == ["flowchart", "flowchart", "sequence", "bar", "line", "pie", "badge", "pattern"]

@@ -2,10 +2,11 @@
 
 import csv
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from toolcrib.core.errors import ToolError
-from toolcrib.modules.art.diagram import split_list, unquote
+from toolcrib.modules.art.diagram import unquote
+from toolcrib.modules.art.diagram_text import split_list
 
 MAX_POINTS, MAX_SERIES, MAX_LABEL = 400, 8, 120
 
@@ -21,6 +22,29 @@ _BARE_PAIR = r"[^\W\d]\w{0,40}(?: ?[:=] ?| )[-$]?\d[\d.]{0,30}[%kKMB]?"
 _POINT = r"[(\[](-?[\d.]{1,30}), ?(-?[\d.]{1,30})[)\]]"
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
 _GAPS = ("", "-", "n/a", "na", "null", "none")
+_RULE = re.compile(r"[-|:+ ]+")
+_CALENDAR = {
+    "weekday": "monday tuesday wednesday thursday friday saturday sunday",
+    "month": "january february march april may june july august september october november december",
+}
+# What people call a table's first column.
+_HEADINGS = {
+    *("day", "date", "time", "hour", "week", "month", "quarter", "year", "period", "name", "label", "category"),
+    *(
+        "item",
+        "type",
+        "group",
+        "region",
+        "country",
+        "city",
+        "product",
+        "team",
+        "service",
+        "host",
+        "endpoint",
+        "version",
+    ),
+}
 _FORM = "Write the data as 'bar chart of Sales: Q1 120, Q2 -15.5', or as a CSV or Markdown table under that heading."
 
 
@@ -31,6 +55,7 @@ class ChartData:
     series: dict[str, list[float | None]]
     prefix: str = ""
     suffix: str = ""
+    notices: list[str] = field(default_factory=list)
 
     @property
     def values(self) -> list[float]:
@@ -92,7 +117,7 @@ def _items(line: str) -> list[str]:
 
 def _table(lines: list[str]) -> list[list[str]] | None:
     """The cells of a CSV, TSV or Markdown table, if that is what the lines are."""
-    lines = [line for line in lines if not re.fullmatch(r"[-|:+ ]+", line)]
+    lines = [line for line in lines if not _RULE.fullmatch(line)]
     delimiter = next((mark for mark in "|\t;," if all(mark in line for line in lines)), None)
     if len(lines) < 2 or not delimiter:
         return None
@@ -107,16 +132,45 @@ def _table(lines: list[str]) -> list[list[str]] | None:
     return rows if numeric and len(rows[0]) > 1 else None
 
 
-def _from_table(rows: list[list[str]], numbers: _Numbers) -> ChartData:
-    years = len(rows[0]) > 2 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in rows[0][1:])
-    has_header = years or not all(_ALONE.fullmatch(cell) for cell in rows[0][1:])
+def _label_form(label: str) -> str:
+    """What a label is an instance of, where that is plain: a weekday, a month, or a pattern with digits."""
+    for form, names in _CALENDAR.items():
+        if len(label) > 2 and any(name.startswith(label.lower().rstrip(".")) for name in names.split()):
+            return form
+    return "digits" if any(map(str.isdigit, label)) else ""
+
+
+def _is_header(first: list[str], rest: list[list[str]]) -> bool | None:
+    """Whether a table's first row names its columns. None when it could as well be data."""
+    cells = [_ALONE.fullmatch(cell) for cell in first[1:] if cell.lower() not in _GAPS]
+    if not first[0] or not all(cells):
+        return True
+    # In "day,2xx,4xx" and "size,1x,2x" the first row's units are in no other row.
+    units = {found["unit"] for row in rest for cell in row[1:] if (found := _ALONE.fullmatch(cell))}
+    if any(found and found["unit"] and found["unit"] not in units for found in cells):
+        return True
+    if len(cells) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in first[1:]):
+        return True
+    forms = {_label_form(row[0]) for row in rest}
+    if first[0].lower().removesuffix("s") in _HEADINGS and len(cells) > 1:
+        return True
+    if len(forms) == 1 and "" not in forms:
+        return len(cells) > 1 and _label_form(first[0]) not in forms
+    return None if len(cells) > 1 else False
+
+
+def _from_table(rows: list[list[str]], numbers: _Numbers, ruled: bool) -> ChartData:
+    """`ruled` says that a Markdown rule stands under the first row."""
+    has_header = ruled or _is_header(rows[0], rows[1:])
+    doubt = f"The first row, {rows[0][0][:40]!r}, was read as data. If it names the series, empty its first cell."
     names = rows.pop(0)[1:] if has_header else [f"Series {place}" for place in range(1, len(rows[0]))]
     if odd := next((row for row in rows if len(row) != len(names) + 1), None):
         raise ToolError("invalid_arguments", f"The row {odd[:8]} should have {len(names) + 1} cells.")
     if len(set(names)) < len(names):
         raise ToolError("invalid_arguments", "Two columns have the same heading. Rename one.")
     series = {name: [numbers.cell(row[place]) for row in rows] for place, name in enumerate(names, 1)}
-    return ChartData(names[0] if has_header and len(names) == 1 else "", [row[0] for row in rows], series)
+    title = names[0] if has_header and len(names) == 1 else ""
+    return ChartData(title, [row[0] for row in rows], series, notices=[doubt] * (has_header is None))
 
 
 def _pairs(items: list[str], numbers: _Numbers) -> list[tuple[str, float]]:
@@ -190,7 +244,7 @@ def parse_chart(lines: list[str]) -> ChartData:
         raise ToolError("invalid_arguments", f"The chart has no numbers, and none will be made up. {_FORM}")
     numbers = _Numbers()
     if rows := _table(body):
-        data = _from_table(rows, numbers)
+        data = _from_table(rows, numbers, ruled=bool(_RULE.fullmatch(body[1])))
     else:
         data = _from_lines([line for whole in body for line in re.split(r"; (?=[^:,;]{1,40}: )", whole)], numbers)
     title = unquote(title) or data.title

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby, pairwise
+from typing import NamedTuple
 
 from toolcrib.core.errors import ToolError
 from toolcrib.modules.art.chart_data import ChartData
@@ -72,63 +73,106 @@ def _value_axis(drawing: Drawing, data: ChartData, scale: _Scale, left: float) -
         drawing.text(left - 8, scale(tick), data.show(tick), _TEXT, MUTED, "end")
 
 
-def draw_bars(data: ChartData, width: float, height: float, colors: list[str], sideways: bool) -> Drawing:
-    ticks = _ticks([0, *data.values])
+class _Bar(NamedTuple):
+    series: int
+    value: float
+    start: float
+
+    @property
+    def end(self) -> float:
+        return self.start + self.value
+
+
+def _bars(data: ChartData, stacked: bool) -> list[list[_Bar]]:
+    """Each label's bars. In a stack, gains pile up from zero and losses pile down."""
+    groups = []
+    for values in zip(*data.series.values(), strict=True):
+        bars: list[_Bar] = []
+        for series, value in enumerate(values):
+            if value is not None:
+                start = sum(bar.value for bar in bars if stacked and (bar.value < 0) == (value < 0))
+                bars.append(_Bar(series, value, start))
+        groups.append(bars)
+    return groups
+
+
+def _tips(bars: list[_Bar], stacked: bool) -> list[_Bar]:
+    """The bars at whose ends a figure stands: all of them, or the last of a stack on each side of zero."""
+    return list({bar.value < 0: bar for bar in bars}.values()) if stacked else bars
+
+
+def _write_inside(drawing: Drawing, text: str, box: tuple[float, float, float, float], color: str) -> None:
+    x, y, width, height = box
+    if _widest([text]) + 4 <= width and height >= _TEXT + 4:
+        drawing.text(x + width / 2, y + height / 2, text, _TEXT, text_on(color))
+
+
+def draw_bars(
+    data: ChartData, width: float, height: float, colors: list[str], sideways: bool, stacked: bool
+) -> Drawing:
+    stacked = stacked and len(data.series) > 1
+    groups, abreast = _bars(data, stacked), 1 if stacked else len(data.series)
+    ends = [bar.end for bars in groups for bar in bars]
+    ticks = _ticks([0, *ends])
     left = _MARGIN + _widest([data.show(tick) for tick in ticks]) + 8
     band = (width - _MARGIN - left) / len(data.labels)
     labels = [wrap(label, _TEXT, band - 6) for label in data.labels]
     words = [word for label in data.labels for word in label.split()]
-    if sideways or band < 8 * len(data.series) or _widest(words) > band - 6 or max(map(len, labels)) > 3:
-        return _draw_sideways_bars(data, width, height, colors)
+    if sideways or band < 8 * abreast or _widest(words) > band - 6 or max(map(len, labels)) > 3:
+        return _draw_sideways_bars(data, width, height, colors, stacked)
 
     drawing, top = _begin(data, "Bar", width, colors)
     below = max(block_size(lines, _TEXT)[1] for lines in labels) + 10 + 14 * (ticks[0] < 0)
     drawing.height = max(height, top + 120 + below + _MARGIN)
     y = _Scale(ticks, drawing.height - _MARGIN - below, top)
     _value_axis(drawing, data, y, left)
-    thickness = min(72, band * 0.72 / len(data.series))
-    room = band if len(data.series) == 1 else thickness
-    with_values = _widest([data.show(value) for value in data.values]) <= room
+    thickness = min(72, band * 0.72 / abreast)
+    with_values = _widest([data.show(end) for end in ends]) <= (band if abreast == 1 else thickness)
     for place, lines in enumerate(labels):
         middle = left + (place + 0.5) * band
         drawing.text(middle, y.start + 10 + 14 * (ticks[0] < 0) + block_size(lines, _TEXT)[1] / 2, lines, _TEXT)
-        for order, values in enumerate(data.series.values()):
-            if (value := values[place]) is not None:
-                x = middle + (order - len(data.series) / 2) * thickness
-                length = abs(y(value) - y(0))
-                drawing.rect(x + 1, min(y(0), y(value)), thickness - 2, length, colors[order], class_="bar")
-                if with_values:
-                    drawing.text(x + thickness / 2, y(value) + (11 if value < 0 else -10), data.show(value), _TEXT)
+        for bar in groups[place]:
+            x = middle + (bar.series % abreast - abreast / 2) * thickness
+            box = x + 1, min(y(bar.start), y(bar.end)), thickness - 2, abs(y(bar.end) - y(bar.start))
+            drawing.rect(*box, colors[bar.series], class_="bar")
+            if stacked:
+                _write_inside(drawing, data.show(bar.value), box, colors[bar.series])
+            if with_values and bar in _tips(groups[place], stacked):
+                drawing.text(x + thickness / 2, y(bar.end) + (11 if bar.value < 0 else -10), data.show(bar.end), _TEXT)
     return drawing
 
 
-def _draw_sideways_bars(data: ChartData, width: float, height: float, colors: list[str]) -> Drawing:
+def _draw_sideways_bars(data: ChartData, width: float, height: float, colors: list[str], stacked: bool) -> Drawing:
+    groups, abreast = _bars(data, stacked), 1 if stacked else len(data.series)
+    ends = [bar.end for bars in groups for bar in bars]
     labels = [wrap(label, _TEXT, max(120, width * 0.32)) for label in data.labels]
-    value_room = _widest([data.show(value) for value in [*data.values, *_ticks([0, *data.values])]]) + 8
+    value_room = _widest([data.show(value) for value in [*ends, *_ticks([0, *ends])]]) + 8
     label_edge = _MARGIN + max(block_size(lines, _TEXT)[0] for lines in labels)
     left = label_edge + 10 + value_room * (min(data.values) < 0)
     width = max(width, left + 200 + value_room + _MARGIN)
     right = width - _MARGIN - value_room
-    x = _Scale(_ticks([0, *data.values], max(2, min(6, int((right - left) / (value_room + 30))))), left, right)
+    x = _Scale(_ticks([0, *ends], max(2, min(6, int((right - left) / (value_room + 30))))), left, right)
     drawing, top = _begin(data, "Bar", width, colors)
-    band = max(8 + 15 * len(data.series), 6 + max(block_size(lines, _TEXT)[1] for lines in labels))
+    band = max(8 + 15 * abreast, 6 + max(block_size(lines, _TEXT)[1] for lines in labels))
     drawing.height = max(height, top + band * len(labels) + 20 + _MARGIN)
     bottom = drawing.height - _MARGIN - 20
     band = (bottom - top) / len(labels)
     for tick in x.ticks:
         drawing.line(x(tick), top, x(tick), bottom, RULE if tick else MUTED)
         drawing.text(x(tick), bottom + 14, data.show(tick), _TEXT, MUTED)
-    thickness = min(40, max(15, band * 0.72 / len(data.series)))
+    thickness = min(40, max(15, band * 0.72 / abreast))
     for place, lines in enumerate(labels):
         middle = top + (place + 0.5) * band
         drawing.text(label_edge, middle, lines, _TEXT, anchor="end")
-        for order, values in enumerate(data.series.values()):
-            if (value := values[place]) is not None:
-                y = middle + (order - len(data.series) / 2) * thickness
-                length = abs(x(value) - x(0))
-                drawing.rect(min(x(0), x(value)), y + 1, length, thickness - 2, colors[order], class_="bar")
-                nudge, anchor = (-6, "end") if value < 0 else (6, "start")
-                drawing.text(x(value) + nudge, y + thickness / 2, data.show(value), _TEXT, anchor=anchor)
+        for bar in groups[place]:
+            y = middle + (bar.series % abreast - abreast / 2) * thickness
+            box = min(x(bar.start), x(bar.end)), y + 1, abs(x(bar.end) - x(bar.start)), thickness - 2
+            drawing.rect(*box, colors[bar.series], class_="bar")
+            if stacked:
+                _write_inside(drawing, data.show(bar.value), box, colors[bar.series])
+            if bar in _tips(groups[place], stacked):
+                nudge, anchor = (-6, "end") if bar.value < 0 else (6, "start")
+                drawing.text(x(bar.end) + nudge, y + thickness / 2, data.show(bar.end), _TEXT, anchor=anchor)
     return drawing
 
 

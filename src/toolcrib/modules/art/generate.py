@@ -8,16 +8,20 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.art.chart_data import parse_chart
 from toolcrib.modules.art.charts import COLORS, draw_bars, draw_lines, draw_pie
-from toolcrib.modules.art.diagram import has_arrow, parse_diagram
+from toolcrib.modules.art.diagram import checked_label, unquote
+from toolcrib.modules.art.diagram_text import has_arrow, parse_diagram
 from toolcrib.modules.art.flowchart import draw_flowchart
 from toolcrib.modules.art.ornaments import draw_badge, draw_pattern, pattern_named
 from toolcrib.modules.art.preview import attach_preview
+from toolcrib.modules.art.sequence import Message, parse_sequence
+from toolcrib.modules.art.sequence_chart import draw_sequence
 from toolcrib.modules.art.svg import Drawing
 from toolcrib.modules.art.theme_words import read_wishes
 
 _FORMS = (
     "flowchart with 4 steps: input, process, decision, output",
     "start -> valid?\nvalid? -> save: yes\nvalid? -> start: no",
+    "sequenceDiagram\nWeb->>API: POST /orders\nAPI-->>Web: 201",
     "bar chart of Sales: Q1 120, Q2 -15, Q3 90",
     "line chart of Users: 2021 1.2k, 2022 3k, 2024 8k",
     "pie chart: Rent 50, Food 30, Other 20",
@@ -32,7 +36,8 @@ _KIND = re.compile(
     r"|graph (?:TD|TB|BT|LR|RL))\b"
     r"|(?P<badge>badge)\b)"
 )
-_OTHER_DIAGRAM = re.compile(r"(?i)(?:\w+ ){0,3}(?:sequence|class|venn|er|gantt) ?diagram|stateDiagram|digraph\b.*\{")
+_SEQUENCE = re.compile(r"(?i)(?:\w+ ){0,3}sequence ?diagram\b[:; ]*(?:(?:of|for|showing) (?P<title>[^:]+):?)?")
+_OTHER_DIAGRAM = re.compile(r"(?i)(?:\w+ ){0,3}(?:class|venn|er|gantt) ?diagram|stateDiagram|digraph\b.*\{")
 
 
 def _lines(description: str) -> list[str]:
@@ -43,14 +48,50 @@ def _lines(description: str) -> list[str]:
     return [line for line in lines if line and not line.startswith(("```", "%%"))] or [""]
 
 
+def _without_front_matter(lines: list[str]) -> tuple[list[str], str]:
+    """Mermaid's block between two `---` lines is dropped, but for its title."""
+    if lines[0] != "---" or "---" not in lines[1:-1]:
+        return lines, ""
+    end = lines.index("---", 1)
+    titles = [line.removeprefix("title:") for line in lines[1:end] if line.startswith("title:")]
+    return lines[end + 1 :], checked_label(unquote("".join(titles[:1])))
+
+
+def _sequence(ctx: ReadContext, lines: list[str], title: str) -> tuple[Drawing, Result]:
+    sequence = parse_sequence([line.replace("\t", " ") for line in lines])
+    sequence.title = sequence.title or title
+    for notice in sequence.notices:
+        ctx.notice(notice)
+    messages = sum(isinstance(step, Message) for step in sequence.steps)
+    return draw_sequence(sequence), {
+        "kind": "sequence",
+        "participants": len(sequence.participants),
+        "messages": messages,
+    }
+
+
+def _flowchart(
+    ctx: ReadContext, lines: list[str], title: str, width: int | None, height: int | None
+) -> tuple[Drawing, Result]:
+    diagram = parse_diagram([line.replace("\t", " ") for line in lines])
+    diagram.title = diagram.title or title
+    drawing = draw_flowchart(diagram, width, height)
+    for notice in diagram.notices:
+        ctx.notice(notice)
+    nodes = sum(node.kind != "blank" for node in diagram.nodes)
+    return drawing, {"kind": "flowchart", "nodes": nodes, "edges": len(diagram.edges), "groups": len(diagram.groups)}
+
+
 def _chart(ctx: ReadContext, kind: re.Match[str], lines: list[str], width: int, height: int) -> tuple[Drawing, Result]:
     data = parse_chart([lines[0][kind.end() :], *lines[1:]])
     shape, before = kind["chart"].lower(), kind["before"].lower()
     colors = [*read_wishes(before).named, *COLORS]
-    if "stacked" in before:
-        ctx.notice("Stacked charts are not drawn; the series stand side by side.")
+    if "stacked" in before and shape == "line":
+        ctx.notice("Only bars are stacked; each line is drawn at its own values.")
+    for notice in data.notices:
+        ctx.notice(notice)
     if shape in ("bar", "column"):
-        drawing, shape = draw_bars(data, width, height, colors, "horizontal" in before), "bar"
+        drawing, shape = draw_bars(data, width, height, colors, "horizontal" in before, "stacked" in before), "bar"
     elif shape == "line":
         drawing = draw_lines(data, width, height, colors)
     else:
@@ -59,7 +100,10 @@ def _chart(ctx: ReadContext, kind: re.Match[str], lines: list[str], width: int, 
 
 
 def _draw(ctx: ReadContext, description: str, width: int | None, height: int | None) -> tuple[Drawing, Result]:
-    lines = _lines(description)
+    lines, title = _without_front_matter(_lines(description))
+    if header := _SEQUENCE.match(lines[0]):
+        body = [*lines[0][header.end() :].split(";"), *lines[1:]]
+        return _sequence(ctx, body, title or checked_label(unquote(header["title"] or "")))
     kind = _KIND.match(lines[0])
     arrows = any(map(has_arrow, lines))
     if kind and kind["chart"] and not has_arrow(lines[0].partition(":")[0]):
@@ -71,19 +115,16 @@ def _draw(ctx: ReadContext, description: str, width: int | None, height: int | N
     if kind and kind["badge"] and not arrows:
         return draw_badge(kind["before"], " ".join([lines[0][kind.end() :], *lines[1:]])), {"kind": "badge"}
     if (arrows or (kind and kind["flowchart"])) and not _OTHER_DIAGRAM.match(lines[0]):
-        diagram = parse_diagram([line.replace("\t", " ") for line in lines])
-        for notice in diagram.notices:
-            ctx.notice(notice)
-        counts = {"kind": "flowchart", "nodes": len(diagram.nodes), "edges": len(diagram.edges)}
-        return draw_flowchart(diagram, width, height), counts
+        return _flowchart(ctx, lines, title, width, height)
     brief = lines[0][:400]
     is_pattern = re.search(r"(?i)\b(pattern|background|texture|wallpaper|checkerboard|stripes|polka)", brief)
     if is_pattern and (name := pattern_named(brief)):
         return draw_pattern(name, brief, width or height or 480, height or width or 320), {"kind": "pattern"}
     raise ToolError(
         "unsupported",
-        "This draws flowcharts, bar, line and pie charts, badges, and patterns (dots, stripes, checkerboard, grid, "
-        "waves, zigzag, triangles, diamonds, hexagons). Use one of the `forms`, or write the SVG yourself.",
+        "This draws flowcharts, sequence diagrams, bar, line and pie charts, badges, and patterns (dots, stripes, "
+        "checkerboard, grid, waves, zigzag, triangles, diamonds, hexagons). Use one of the `forms`, or "
+        "write the SVG yourself.",
         forms=list(_FORMS),
     )
 
@@ -102,7 +143,7 @@ def read_art_generate_svg(
     width: Annotated[int | None, Arg("Pixels; by default what the content needs", minimum=16, maximum=8_000)] = None,
     height: Annotated[int | None, Arg("Pixels", minimum=16, maximum=8_000)] = None,
 ) -> Result:
-    """Draw a flowchart, a bar, line or pie chart, a badge or a pattern as SVG, with a preview. No free-form art."""
+    """Draw a flowchart, sequence diagram, bar, line or pie chart, badge or pattern as SVG. No free-form art."""
     drawing, facts = _draw(ctx, description, width, height)
     width, height = drawing.shown_size(width, height)
     if (scale := min(width / drawing.width, height / drawing.height)) < 0.6:

@@ -1,36 +1,25 @@
 """A layered graph layout, running downwards.
 
 Every node sits in a row. An arrow gets a slot of its own in each row that it passes, and bends only
-between rows, so nothing can run through a box or a label.
+between rows, so nothing can run through a box or a label. A group gets two walls in each row that it spans.
 """
 
-from bisect import bisect_right, insort
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from graphlib import TopologicalSorter
 from itertools import pairwise
 from statistics import fmean, median
 
 from toolcrib.core.errors import ToolError
+from toolcrib.modules.art.ranks import Nodes, rank
+from toolcrib.modules.art.rows import Slot, ordered_rows
 
 Size = tuple[float, float]
 
 _MAX_SLOTS = 3_000
-_NODE_GAP, _LINE_GAP = 32, 20
-_SWEEPS = 12
+_NODE_GAP, _LINE_GAP, _INSET = 32, 20, 16
 _DRIFT_STEPS = 120
-
-
-@dataclass(eq=False)
-class Slot:
-    row: int
-    left: float = 0
-    right: float = 0
-    depth: float = 0
-    is_node: bool = False
-    x: float = 0
-    above: list["Slot"] = field(default_factory=list)
-    below: list["Slot"] = field(default_factory=list)
+_FAR = 1e6
 
 
 @dataclass
@@ -44,109 +33,86 @@ class Route:
 
 
 @dataclass
+class Cluster:
+    """A group of nodes. Its title needs room either above them or to their left. The layout sets its walls and ends."""
+
+    members: Nodes
+    title_above: Size = (0, 0)
+    title_left: Size = (0, 0)
+    walls: tuple[list[Slot], list[Slot]] = ([], [])
+    top: float = 0
+    bottom: float = 0
+
+
+@dataclass
 class Layout:
     nodes: list[Slot]
     routes: list[Route]
-    bands: list[tuple[float, float]]  # each row's top and bottom
+    middles: list[float]  # of each row
+    bands: list[tuple[float, float]]  # each row's top and bottom, with the groups that begin and end there
     width: float
 
 
-def lay_out(nodes: list[tuple[float, float, float]], links: list[tuple[int, int, Size | None]]) -> Layout:
-    """Place nodes (reach to the left, reach to the right, depth) and links (source, target, label size)."""
-    upwards = _closing_links(len(nodes), [(source, target) for source, target, _ in links])
-    spans = [(target, source) if (source, target) in upwards else (source, target) for source, target, _ in links]
-    ranks = _ranks(len(nodes), spans)
+def lay_out(
+    nodes: list[tuple[float, float, float]], links: list[tuple[Nodes, Nodes, Size | None]], clusters: list[Cluster]
+) -> Layout:
+    """Place nodes (reach to the left, reach to the right, depth), links (source, target, label size) and clusters.
+
+    An outer cluster comes before those in it.
+    """
+    ranks, spans = rank(len(nodes), [link[:2] for link in links], [each.members for each in reversed(clusters)])
     # A label sits in a row of its own, right after the rank that its arrow leaves.
     label_rows = {
-        place: 2 * ranks[source] + (-1 if (source, target) in upwards else 1)
-        for place, (source, target, label) in enumerate(links)
-        if label
+        place: 2 * ranks[span.lower] - 1 if span.upwards else 2 * ranks[span.upper] + 1
+        for place, span in enumerate(spans)
+        if links[place][2]
     }
-    row_of = {level: row for row, level in enumerate(sorted({2 * rank for rank in ranks} | set(label_rows.values())))}
-    slots = [Slot(row_of[2 * rank], *size, is_node=True) for rank, size in zip(ranks, nodes, strict=True)]
-    if sum(slots[lower].row - slots[upper].row for upper, lower in spans) > _MAX_SLOTS:
+    row_of = {level: row for row, level in enumerate(sorted({2 * each for each in ranks} | set(label_rows.values())))}
+    slots = [
+        Slot(row_of[2 * ranks[node]], *size, True, tuple(n for n, each in enumerate(clusters) if node in each.members))
+        for node, size in enumerate(nodes)
+    ]
+    if sum(slots[span.lower].row - slots[span.upper].row for span in spans) > _MAX_SLOTS:
         raise ToolError("too_large", "The flowchart has too many long arrows to be readable. Split it.")
 
+    for number, cluster in enumerate(clusters):
+        _build_walls(cluster, number, [slots[node] for node in cluster.members])
+
+    def passing(row: int, upper: Slot, lower: Slot) -> Slot:
+        """An arrow stays inside the groups at its ends for as long as they reach."""
+        entered = tuple(group for group in lower.groups if clusters[group].walls[0][0].row <= row)
+        not_left = tuple(group for group in upper.groups if clusters[group].walls[0][-1].row >= row)
+        return Slot(row, groups=max(entered, not_left, key=len))
+
     routes = []
-    for place, ((upper, lower), (source, _, size)) in enumerate(zip(spans, links, strict=True)):
-        path = [slots[upper], *(Slot(row) for row in range(slots[upper].row + 1, slots[lower].row)), slots[lower]]
+    for place, (span, (_, _, size)) in enumerate(zip(spans, links, strict=True)):
+        upper, lower = slots[span.upper], slots[span.lower]
+        path = _chained([upper, *(passing(row, upper, lower) for row in range(upper.row + 1, lower.row)), lower])
         label = None
         if size:
-            label = path[row_of[label_rows[place]] - path[0].row]
+            label = path[row_of[label_rows[place]] - upper.row]
             label.left, label.right, label.depth = size[0] / 2, size[0] / 2, size[1]
-        for one, other in pairwise(path):
-            one.below.append(other)
-            other.above.append(one)
-        routes.append(Route(path, source != upper, label, source == upper and ranks[lower] == ranks[upper] + 1))
+        direct = not span.upwards and ranks[span.lower] == ranks[span.upper] + 1
+        routes.append(Route(path, span.upwards, label, direct))
 
-    rows = _ordered_rows(slots, len(row_of))
-    width = _place(rows, routes)
-    return Layout(slots, routes, _bands(rows), width)
+    rows = ordered_rows([*slots, *(wall[0] for cluster in clusters for wall in cluster.walls)], len(row_of))
+    width = _place(rows, routes, clusters)
+    return Layout(slots, routes, *_bands(rows, clusters), width)
 
 
-def _closing_links(count: int, links: list[tuple[int, int]]) -> set[tuple[int, int]]:
-    """The links that close a cycle, reading from the first node on."""
-    closing, seen = set(), set()
-
-    def visit(node: int, trail: set[int]) -> None:
-        seen.add(node)
-        for source, target in links:
-            if source == node and target in trail:
-                closing.add((source, target))
-            elif source == node and target not in seen:
-                visit(target, trail | {target})
-
-    for node in range(count):
-        if node not in seen:
-            visit(node, {node})
-    return closing
+def _chained(slots: list[Slot]) -> list[Slot]:
+    for one, other in pairwise(slots):
+        one.below.append(other)
+        other.above.append(one)
+    return slots
 
 
-def _ranks(count: int, spans: list[tuple[int, int]]) -> list[int]:
-    parents = {node: [upper for upper, lower in spans if lower == node] for node in range(count)}
-    order = list(TopologicalSorter(parents).static_order())
-    ranks = [0] * count
-    for node in order:
-        ranks[node] = max((ranks[parent] + 1 for parent in parents[node]), default=0)
-    for node in reversed(order):  # a late input belongs just above what it feeds
-        children = [lower for upper, lower in spans if upper == node]
-        if len(children) > len(parents[node]):
-            ranks[node] = min(ranks[child] for child in children) - 1
-    return ranks
-
-
-def _ordered_rows(nodes: list[Slot], count: int) -> list[list[Slot]]:
-    """Rows in the order with the fewest crossings that barycentre sweeps find."""
-    rows: list[list[Slot]] = [[] for _ in range(count)]
-    place: dict[Slot, int] = {}
-    waiting = nodes[::-1]
-    while waiting:
-        if (slot := waiting.pop()) not in place:
-            place[slot] = len(rows[slot.row])
-            rows[slot.row].append(slot)
-            waiting += reversed(slot.below)
-
-    def crossings() -> int:
-        total = 0
-        for row in rows:
-            ends: list[int] = []
-            for end in (end for slot in row for end in sorted(place[lower] for lower in slot.below)):
-                total += len(ends) - bisect_right(ends, end)
-                insort(ends, end)
-        return total
-
-    fewest, best = crossings(), [list(row) for row in rows]
-    for sweep in range(_SWEEPS):
-        for row in rows[::-1] if sweep % 2 else rows:
-            pull = {slot: [place[other] for other in (slot.below if sweep % 2 else slot.above)] for slot in row}
-            # Reversing now and then lets ties fall the other way.
-            ties = row[::-1] if sweep % 4 >= 2 else row
-            moved = iter(sorted((slot for slot in ties if pull[slot]), key=lambda slot: fmean(pull[slot])))
-            row[:] = [next(moved) if pull[slot] else slot for slot in row]
-            place.update((slot, index) for index, slot in enumerate(row))
-        if (now := crossings()) < fewest:
-            fewest, best = now, [list(row) for row in rows]
-    return best
+def _build_walls(cluster: Cluster, number: int, members: list[Slot]) -> None:
+    groups = members[0].groups[: members[0].groups.index(number) + 1]
+    rows = range(min(slot.row for slot in members), max(slot.row for slot in members) + 1)
+    left = [Slot(row, right=cluster.title_left[0], groups=groups, wall=-1) for row in rows]
+    left[0].depth = cluster.title_left[1]
+    cluster.walls = _chained(left), _chained([Slot(row, groups=groups, wall=1) for row in rows])
 
 
 def _columns(rows: list[list[Slot]], routes: list[Route]) -> dict[Slot, Slot]:
@@ -154,7 +120,8 @@ def _columns(rows: list[list[Slot]], routes: list[Route]) -> dict[Slot, Slot]:
     place = {slot: index for row in rows for index, slot in enumerate(row)}
     direct = [route.slots for route in routes if route.direct]
     leaving, arriving = Counter(path[0] for path in direct), Counter(path[-1] for path in direct)
-    wanted = [pair for route in routes for pair in pairwise(route.slots[1:-1])]
+    wanted = [(slot, lower) for row in rows for slot in row if slot.wall for lower in slot.below]
+    wanted += [pair for route in routes for pair in pairwise(route.slots[1:-1])]
     for path in direct:
         alone_above, alone_below = leaving[path[0]] == 1, arriving[path[-1]] == 1
         if alone_above and (alone_below or len(path) > 2):
@@ -172,13 +139,18 @@ def _columns(rows: list[list[Slot]], routes: list[Route]) -> dict[Slot, Slot]:
     return top
 
 
-def _place(rows: list[list[Slot]], routes: list[Route]) -> float:
+def _place(rows: list[list[Slot]], routes: list[Route], clusters: list[Cluster]) -> float:
     """Set every slot's x, and return the whole width."""
     column = _columns(rows, routes)
     lefts: dict[Slot, list[tuple[Slot, float]]] = {top: [] for top in column.values()}
     rights: dict[Slot, list[tuple[Slot, float]]] = {top: [] for top in lefts}
-    for one, other in (pair for row in rows for pair in pairwise(row)):
-        gap = one.right + other.left + (_NODE_GAP if one.is_node and other.is_node else _LINE_GAP)
+    gaps = [
+        (one, other, one.right + other.left + (_NODE_GAP if one.is_node and other.is_node else _LINE_GAP))
+        for row in rows
+        for one, other in pairwise(row)
+    ]
+    gaps += [(each.walls[0][0], each.walls[1][0], each.title_above[0]) for each in clusters]
+    for one, other, gap in gaps:
         lefts[column[other]].append((column[one], gap))
         rights[column[one]].append((column[other], gap))
     strong: dict[Slot, list[Slot]] = {top: [] for top in lefts}
@@ -206,9 +178,13 @@ def _place(rows: list[list[Slot]], routes: list[Route]) -> float:
         return least if wanted < least else min(most, wanted)
 
     def pull(top: Slot) -> list[float]:
+        if top.wall:  # it closes in on what the group holds
+            return [x[top] - top.wall * _FAR]
         return [x[other] for other in strong[top] or weak[top] or order[:1]]
 
     def drifted(top: Slot) -> float:
+        if top.is_node and top.groups and not strong[top]:  # its walls would hold it fast, so it takes them along
+            return x[top] + (fmean(x[other] for other in weak[top] or order) - x[top]) / 4
         if not strong[top]:
             return within_slack(top, fmean(pull(top)))
         # A link pulls both its ends equally hard. Otherwise the whole chart would creep sideways, and lean.
@@ -221,18 +197,41 @@ def _place(rows: list[list[Slot]], routes: list[Route]) -> float:
         x = pushed_apart({top: drifted(top) for top in order})
     for top in [*order, *reversed(order)] * 2:
         x[top] = within_slack(top, median(pull(top)))
+    for top in [*(top for top in order if top.wall > 0), *(top for top in reversed(order) if top.wall < 0)]:
+        x[top] = within_slack(top, pull(top)[0])
     margin = min(x[top] - slot.left for slot, top in column.items())
     for slot, top in column.items():
         slot.x = x[top] - margin
     return max(slot.x + slot.right for slot in column)
 
 
-def _bands(rows: list[list[Slot]]) -> list[tuple[float, float]]:
-    bands, y = [], 0.0
-    for row, following in zip(rows, [*rows[1:], []], strict=True):
-        bottom = y + max(slot.depth for slot in row)
-        bands.append((y, bottom))
+def _bands(rows: list[list[Slot]], clusters: list[Cluster]) -> tuple[list[float], list[tuple[float, float]]]:
+    """Each row's middle and its extent. It also sets where the clusters begin and end."""
+    middles, bands, y = [], [], 0.0
+    for number, (row, following) in enumerate(zip(rows, [*rows[1:], []], strict=True)):
+        opening = [each for each in clusters if each.walls[0][0].row == number]
+        closing = [each for each in clusters if each.walls[0][-1].row == number]
+        heads = [_margin(each, opening, with_titles=True) for each in opening]
+        top = y + max(heads, default=0)
+        bottom = top + max(slot.depth for slot in row)
+        for each, head in zip(opening, heads, strict=True):
+            each.top = top - head
+        for each in closing:
+            each.bottom = bottom + _margin(each, closing, with_titles=False)
+        middles.append((top + bottom) / 2)
+        bands.append((y, max([bottom, *(each.bottom for each in closing)])))
         swing = max((abs(slot.x - lower.x) for slot in row for lower in slot.below), default=0)
         between_nodes = all(any(slot.is_node for slot in side) for side in (row, following))
-        y = bottom + (40 if between_nodes else 22) + min(70, swing / 6)
-    return bands
+        y = bands[-1][1] + (40 if between_nodes else 22) + min(70, swing / 6)
+    return middles, bands
+
+
+def _margin(cluster: Cluster, alike: list[Cluster], with_titles: bool) -> float:
+    """The room from a cluster's edge to its nodes, across those inner clusters that begin or end in the same row."""
+    own = cluster.walls[0][0].groups
+    sizes = {each.walls[0][0].groups: _INSET + each.title_above[1] * with_titles for each in alike}
+    return max(
+        sum(sizes[groups[:depth]] for depth in range(len(own), len(groups) + 1))
+        for groups in sizes
+        if groups[: len(own)] == own
+    )

@@ -5,7 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from html import escape
 
-INK, MUTED, RULE, PAPER = "#1c2433", "#566074", "#dde2ea", "#ffffff"
+INK, MUTED, LINE, RULE, PAPER = "#1c2433", "#566074", "#66728a", "#dde2ea", "#ffffff"
 LINE_HEIGHT = 1.3
 
 _FONTS = "Helvetica, Arial, Liberation Sans, DejaVu Sans, sans-serif"
