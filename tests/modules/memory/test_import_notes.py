@@ -36,6 +36,7 @@ def texts(text):
         ("**Don't**\n\n**Tests**\n- Mock time\n\n**Git**\n- @", "Don't > Git"),
         ("**Don't**\n\nIn tests:\n- Mock time\n\nIn git:\n- @", "Don't > In git"),
         ("## Common mistakes\n- @", "Common mistakes"),
+        ("##\xa0Avoid\n-\xa0@", "Avoid"),
         ("## 禁止事項\n- @", "禁止事項"),
         ("Verboten\n========\n* @", "Verboten"),
         ("# CLAUDE.md\n## Avoid\n### Git\n#### Branches\n- @", "Avoid > Git > Branches"),

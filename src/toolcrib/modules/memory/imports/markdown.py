@@ -32,7 +32,7 @@ _INDEX_LINE = re.compile(r"\[[^\]]*\]\(([^()\s]+\.md)\)[^\n]*")
 def read(text: str, name: str, path: Path, batch: Batch) -> None:
     if len(text) > _MOST_CHARS:
         raise ToolError("too_large", f"{name} has {len(text):,} characters; the limit for notes is {_MOST_CHARS:,}.")
-    front, body = front_matter.split(text)
+    front, body = front_matter.split(text.replace("\xa0", " "))  # as pasted text has after `#` and `-`
     named = {plain_name(key): value for key, value in front.items()}
     blocks = parse(body)
     if _is_one_fact(named, body, blocks):

@@ -71,8 +71,8 @@ def _still_said(batch: Batch, arrivals: list[Arrival], plan: Plan) -> set[int]:
                 continue
             plan.already_present += 1
             if item.origin not in own and record.status != FORGOTTEN:
-                lead_in = {name: item.fields[name] for name in ("lead_in",) if name in item.fields}
-                plan.revise(record, {"imported_from": [*own, item.origin]} | lead_in)
+                placed = {name: item.fields[name] for name in ("lead_in", "metadata") if "lead_in" in item.fields}
+                plan.revise(record, {"imported_from": [*own, item.origin]} | ({} if own else placed))
     return settled
 
 
@@ -107,8 +107,14 @@ def _successor_finder(new: list[Item], dropped: list[Arrival]) -> Callable[[Arri
     def find(arrival: Arrival) -> Item | None:
         neighbours = beside.get(_section(arrival.fields), [])
         if len(new) * len(dropped) <= _MOST_COMPARISONS:
-            body = utils.default_process(_body(arrival)[:1000])
-            for scorer, least in ((fuzz.ratio, _SIMILAR), (fuzz.token_set_ratio, 90)):
+            whole, ending = (
+                utils.default_process(each[:1000]) for each in (_body(arrival), arrival.text.rpartition(": ")[2])
+            )
+            for body, scorer, least in (
+                (whole, fuzz.ratio, _SIMILAR),
+                (ending, fuzz.ratio, 75),
+                (whole, fuzz.token_set_ratio, 90),
+            ):
                 if best := process.extractOne(body, bodies, scorer=scorer, score_cutoff=least):
                     return new[best[2]]
         return neighbours[0] if len(neighbours) == len(dropped) == 1 else None
