@@ -85,6 +85,12 @@ def test_findings_have_their_lines_however_the_file_was_saved(crib, text):
     assert found(crib, text) == FAULTS
 
 
+def test_findings_that_repeat_are_grouped(crib):
+    answer = crib.call(TOOL, dockerfile="FROM debian:13\nUSER app\n" + "RUN <<EOF\nmake\nmake install\nEOF\n" * 52)
+    [finding] = answer["findings"]
+    assert (finding["line"], finding["lines"], answer["counts"]["medium"]) == (3, list(range(3, 210, 4)), 1)
+
+
 def test_the_escape_directive_changes_the_continuation(crib):
     text = "# escape=`\nFROM windows:ltsc2022\nWORKDIR C:\\app\\\nRUN build `\n  --release\nUSER app\n"
     assert found(crib, text) == []

@@ -23,7 +23,7 @@ def read_devops_dockerfile_analyze(
     dockerfile: Annotated[str, Arg("The Dockerfile's text, or its path", max_length=_MOST_CHARS)],
 ) -> Result:
     """Review a Dockerfile for what breaks the build, leaks secrets, runs as root, or wastes cache and space.
-    Each finding has its line, severity and fix."""
+    Each finding has its line, severity and fix; one that repeats has all its `lines`."""
     parsed = parse(ctx.files.read_text(dockerfile.strip(), _MOST_CHARS) if _is_path(dockerfile) else dockerfile)
     if not any(instruction.keyword in KEYWORDS for instruction in parsed.instructions):
         raise ToolError("invalid_arguments", "This holds no Dockerfile instruction. Pass the file's text or path.")
@@ -32,7 +32,13 @@ def read_devops_dockerfile_analyze(
     rules = {rule["id"]: rule for rule in load_data("devops", "dockerfile.toml")["rule"]}
     hits = {(hit.rule, hit.line, hit.subject): hit for hit in structural_hits(parsed)}
     hits |= {(hit.rule, hit.line, ""): hit for hit in _pattern_hits(parsed, list(rules.values()))}
-    findings = [_finding(rules[hit.rule], hit) for hit in hits.values()]
+    alike: dict[tuple[str, str], Result] = {}
+    for hit in sorted(hits.values(), key=lambda hit: hit.line):
+        finding = _finding(rules[hit.rule], hit)
+        first = alike.setdefault((hit.rule, finding["finding"] + finding["fix"]), finding)
+        if first["line"] != hit.line:
+            first.setdefault("lines", [first["line"]]).append(hit.line)
+    findings = list(alike.values())
     findings.sort(key=lambda finding: (finding["line"], _SEVERITIES.index(finding["severity"])))
     counts = Counter(finding["severity"] for finding in findings)
     return {

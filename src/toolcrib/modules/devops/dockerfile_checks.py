@@ -106,12 +106,21 @@ def _base(stage: Stage, earlier: list[Stage], global_names: set[str]) -> Hits:
     for name in _variables(stage.base):
         if name not in global_names and not known("platform_argument").fullmatch(name):
             yield Hit("undeclared-from-argument", line, name)
-    if stage.parent or stage.base in ("", "scratch") or "$" in stage.base or "@" in stage.base:
-        return
-    if stage.base.rpartition("/")[2].partition(":")[2] in ("", "latest"):
-        yield Hit("unpinned-base", line, stage.base)
-    elif known("retired_base").fullmatch(stage.base.removeprefix("docker.io/").removeprefix("library/")):
-        yield Hit("retired-base", line, stage.base)
+    if not stage.parent and stage.base not in ("", "scratch") and (fault := base_fault(stage.base)):
+        yield Hit(fault, line, stage.base)
+
+
+def base_fault(image: str) -> str | None:
+    """A digest pins an image, and doesn't make an old release young."""
+    tagged, _, digest = image[:300].partition("@")
+    name, _, tag = tagged.rpartition("/")[2].partition(":")
+    is_official = re.fullmatch(
+        r"(?:.*/library/|library/|docker\.io/|mirror\.gcr\.io/|(?:amd64|arm\w+|i386)/)?[^/]+", tagged
+    )
+    retired = load_data("devops", "dockerfile.toml")["retired"].get(name if is_official else tagged.rpartition(":")[0])
+    if (retired and re.fullmatch(rf"(?:{retired})(?:[._u-].*)?", tag)) or known("retired_variant").search(tag):
+        return "retired-base"
+    return "unpinned-base" if tag in ("", "latest") and not digest and "$" not in image else None
 
 
 def _stage_references(index: int, stages: list[Stage]) -> Hits:
