@@ -79,7 +79,7 @@ def service(name="web", **fields):
     return {"name": name, "image": "nginx:1.27", **fields}
 
 
-def test_every_supported_key_passes_compose(config, project):
+def test_every_loose_spelling_passes_compose(config, project):
     (project / "app.env").write_text("B=2\n", encoding="utf-8")
     services = [EVERY_KEY, *OTHERS]
     assert {key for each in services for key in each} == {"name", *load_data("devops", "compose.toml")["service"]}
@@ -163,7 +163,7 @@ def test_port_clashes(crib, first, second, clash):
         ([service(volumes=["data/db:/db"])], "host path"),
         ([service(volumes=["aa:/db", "bb:/db/"])], "two things"),
         ([service(ports=["${PORT}:80"])], "needs `interpolate` and a default"),
-        ([{"services": {"web": {"image": "a"}}, "configs": {}}], "'configs' is not supported"),
+        ([{"services": {"web": {"image": "a"}}, "config": {"a": 1}}], "Did you mean 'configs'?"),
         ([service(command="echo 'a")], "can't be split"),
     ],
 )

@@ -1,6 +1,7 @@
 """A service's ports and volumes: their short syntax, and the clashes that Compose finds only at start."""
 
 import ipaddress
+import json
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,16 +9,20 @@ from dataclasses import dataclass
 from posixpath import normpath
 from typing import Any
 
+from toolcrib.modules.devops.compose_file import entries, is_unknown
 from toolcrib.modules.devops.compose_shapes import NAME, invalid
 
 _PORT = re.compile(
-    r"(?:(?:(?P<host_ip>\[[0-9a-fA-F:.]+\]|[0-9.]+):)?(?P<published>[0-9-]*):)?"
-    r"(?P<target>[0-9-]+)(?:/(?P<protocol>tcp|udp|sctp))?"
+    r"(?:(?:(?P<host_ip>\[[0-9a-fA-F:.]+\]|[0-9.]*|[0-9a-fA-F]*:[0-9a-fA-F:]+):)??(?P<published>[0-9-]*):)?"
+    r"(?P<target>[0-9-]+)(?:/(?P<protocol>(?i:tcp|udp|sctp))?)?"
 )
 _DEFAULTED = re.compile(r"\$\{[A-Za-z_]\w*:?-([0-9.]+)\}", re.ASCII)
-_MOUNT = re.compile(r"(?:(?P<source>(?:[A-Za-z]:(?=\\|/[^:]*:/))?[^:]+):)?(?P<target>/[^:]*)(?::(?P<flags>[^:]+))?")
-_HOST_PATH = re.compile(r"[./]|~(?:/|\Z)|[A-Za-z]:[\\/]|\$\{")
-_MOUNT_FLAGS = ("ro", "rw", "z", "Z", "nocopy", "cached", "delegated", "consistent", "rshared", "rslave", "rprivate")
+_PART = r"(?:[A-Za-z]:(?=\\|/[^:]*:/))?(?:\$\{[^{}]*\}|[^:])++"
+_MOUNT = re.compile(rf"(?:(?P<source>{_PART}):)?(?P<target>(?:[A-Za-z]:(?=[\\/]))?{_PART})(?::(?P<flags>[^:]+))?")
+_HOST_PATH = re.compile(r"[./~$]|[A-Za-z]:[\\/]|\\\\")
+_MOUNT_FLAGS = re.compile(r"ro|rw|z|Z|U|nocopy|cached|delegated|consistent|r?(?:shared|slave|private)")
+_PORT_CHARS = 200
+_MOST_OVERLAPS = 1000
 
 
 @dataclass(frozen=True)
@@ -25,28 +30,49 @@ class Published:
     service: str
     address: str  # empty for every address
     protocol: str
-    ports: range
+    ports: range  # empty if the engine picks one
+    targets: range
+
+
+def port_of(name: str, port: Any) -> Published | None:
+    """None if too much of it depends on variables."""
+    where = f"{name}.ports"
+    if not isinstance(port, dict | str | int) or isinstance(port, bool):
+        return None
+    if not isinstance(port, dict):
+        text = str(port)[:_PORT_CHARS]
+        if is_unknown(port):  # `${PORT}:5432` still says that it is open on every address
+            text = re.sub(r"^\$\{?\w+[^:]*:(?=[0-9]+$)", "", text)
+        if not (match := _PORT.fullmatch(text)):
+            if is_unknown(port):
+                return None
+            hint = ". A variable needs `interpolate` and a default, as in ${PORT:-8080}" * ("$" in text)
+            raise invalid(where, f"has {text[:80]!r}; write [ADDRESS:]HOST:CONTAINER[/udp], as in 8080:80{hint}")
+        port = match.groupdict()
+    if "target" not in port or any(is_unknown(port.get(key)) for key in ("target", "host_ip")):
+        return None
+    targets, given = _range(str(port["target"]), where), port.get("published")
+    ports = range(0) if given in (None, "", "0", 0) or is_unknown(given) else _range(str(given), where)
+    if ports and len(targets) not in (1, len(ports)):
+        raise invalid(where, f"maps {len(ports)} host ports to {len(targets)} container ports")
+    return Published(
+        name, _address(port.get("host_ip"), where), str(port.get("protocol") or "tcp").lower(), ports, targets
+    )
 
 
 def published_ports(name: str, service: dict[str, Any], interpolate: bool) -> Iterator[Published]:
-    where = f"{name}.ports"
     for port in service.get("ports", ()):
-        if isinstance(port, str):
-            if not (match := _PORT.fullmatch(_DEFAULTED.sub(r"\1", port) if interpolate else port)):
-                hint = ". A variable needs `interpolate` and a default, as in ${PORT:-8080}" * ("$" in port)
-                raise invalid(where, f"has {port[:80]!r}; write [ADDRESS:]HOST:CONTAINER[/udp], as in 8080:80{hint}")
-            port = match.groupdict()
-        targets = _range(str(port["target"]), where)
-        address = _address(port.get("host_ip"), where)
-        if port.get("published") in (None, "", "0"):
-            continue
-        ports = _range(port["published"], where)
-        if len(targets) not in (1, len(ports)):
-            raise invalid(where, f"maps {len(ports)} host ports to {len(targets)} container ports")
-        replicas = service.get("deploy", {}).get("replicas", 1)
-        if replicas > len(ports) // len(targets):
-            raise invalid(where, f"would clash: {replicas} replicas can't share host port {ports[0]}")
-        yield Published(name, address, port.get("protocol") or "tcp", ports)
+        if interpolate and "$" in json.dumps(port):
+            port = json.loads(_DEFAULTED.sub(r"\1", json.dumps(port)))
+            if "${" in json.dumps(port):
+                continue
+        if (found := port_of(name, port)) and found.ports:
+            replicas = service.get("deploy", {}).get("replicas", 1)
+            if isinstance(replicas, int) and replicas > len(found.ports) // len(found.targets):
+                raise invalid(
+                    f"{name}.ports", f"would clash: {replicas} replicas can't share host port {found.ports[0]}"
+                )
+            yield found
 
 
 def _range(text: str, where: str) -> range:
@@ -58,22 +84,21 @@ def _range(text: str, where: str) -> range:
 
 def _address(text: str | None, where: str) -> str:
     try:
-        address = ipaddress.ip_address((text or "0.0.0.0").strip("[]"))
+        address = ipaddress.ip_address(str(text or "0.0.0.0").strip("[]"))
     except ValueError as problem:
         raise invalid(where, f"has {str(text)[:80]!r} where an IP address belongs") from problem
     return str(address) if text else ""
 
 
-def check_clashes(published: list[Published], services: dict[str, Any]) -> None:
+def clashes(published: list[Published], services: dict[str, Any]) -> Iterator[tuple[Published, Published]]:
+    """Each port that an earlier one holds already, after that one."""
     open_ranges: dict[str, list[Published]] = defaultdict(list)
-    for port in sorted(published, key=lambda port: port.ports.start):
-        earlier = [other for other in open_ranges[port.protocol] if port.ports.start in other.ports]
+    for port in sorted((each for each in published if each.ports), key=lambda port: port.ports.start):
+        earlier = [other for other in open_ranges[port.protocol][-_MOST_OVERLAPS:] if port.ports.start in other.ports]
         for other in earlier:
             if _share_address(port.address, other.address) and _run_together(port.service, other.service, services):
-                raise invalid(
-                    f"Host port {port.ports.start}/{port.protocol}",
-                    f"clashes: both {other.service} and {port.service} publish it. Give one another host port",
-                )
+                yield other, port
+                break
         open_ranges[port.protocol] = [*earlier, port]
 
 
@@ -83,7 +108,7 @@ def _share_address(first: str, second: str) -> bool:
 
 
 def _run_together(first: str, second: str, services: dict[str, Any]) -> bool:
-    one, other = (set(services[name].get("profiles", ())) for name in (first, second))
+    one, other = ({str(each) for _, each in entries(services[name].get("profiles"))} for name in (first, second))
     return not one or not other or bool(one & other)
 
 
@@ -99,17 +124,32 @@ def named_volumes(name: str, service: dict[str, Any]) -> Iterator[str]:
         targets.add(target)
         if kind == "bind" and not source:
             raise invalid(where, "has a bind mount without a source")
-        if kind == "volume" and source:
+        if kind == "volume" and source and "${" not in source:
             if not NAME.fullmatch(source) or len(source) < 2:
                 raise invalid(where, f"has the source {source[:80]!r}: no volume's name, nor a host path (./, / or ~/)")
             yield source
 
 
+def mount_of(mount: Any) -> dict[str, Any] | None:
+    """In the long form. None if it is malformed, and empty if it can't be told."""
+    if not isinstance(mount, str):
+        return mount if isinstance(mount, dict) else {}
+    if not (match := _MOUNT.fullmatch(mount)):
+        return {} if is_unknown(mount) else None
+    source = match["source"] or ""
+    return match.groupdict() | {"type": "bind" if _HOST_PATH.match(source) or "$" in source else "volume"}
+
+
 def _short_mount(mount: str, where: str) -> dict[str, Any]:
-    match = _MOUNT.fullmatch(mount)
-    if not match or not set((match["flags"] or "rw").split(",")) <= set(_MOUNT_FLAGS):
+    fields = mount_of(mount)
+    flags = (fields and fields["flags"]) or "rw"
+    if not (
+        fields
+        and re.match(r"[/$\\]|[A-Za-z]:", fields["target"])
+        and all(map(_MOUNT_FLAGS.fullmatch, flags.split(",")))
+    ):
         raise invalid(
             where,
             f"has {mount[:200]!r}; write SOURCE:/target[:ro], or {{source, target}} for a path with a colon",
         )
-    return match.groupdict()
+    return fields

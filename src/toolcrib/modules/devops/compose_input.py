@@ -6,29 +6,39 @@ from typing import Any
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
+from toolcrib.modules.devops.compose_file import ComposeFile
 from toolcrib.modules.devops.compose_shapes import invalid, shaped, shell_operator
+from toolcrib.modules.devops.compose_spec import check_shape, keys_of
+from toolcrib.modules.devops.compose_yaml import render
 
 Services = dict[str, dict[str, Any]]
 Notice = Callable[[str], None]
+_NEVER_RAW = ("container_name", "depends_on", "networks", "ports", "volumes")
 _MOST_SERVICES = 200
 _MOST_NETWORKS = 100
 
 
 def read_input(
-    services: list[dict[str, Any]], networks: list[str], notice: Notice
-) -> tuple[Services, dict[str, dict[str, Any]]]:
-    given = [fields for network in networks for fields in _network_fields(_parsed(network))]
+    services: list[dict[str, Any]], networks: list[str], top_level: dict[str, Any], notice: Notice
+) -> tuple[Services, dict[str, Any]]:
+    """The services, and the file's other top-level keys."""
+    given = [pair for network in networks for pair in _networks(_parsed(network))]
+    if "services" in top_level:
+        raise invalid("top_level", "can't hold services")
     if len(services) == 1 and isinstance(inner := services[0].get("services"), dict | list):
-        document = services[0]
-        if other := document.keys() - {"services", "networks", "volumes", "version"}:
-            raise invalid("services", f"is a whole document, whose {min(other)[:80]!r} is not supported here")
-        if isinstance(volumes := document.get("volumes"), dict) and any(volumes.values()):
-            raise invalid("volumes", "can't have settings here: add them to the file afterwards")
-        given += _network_fields(document.get("networks") or {})
+        top_level = services[0] | top_level
         services = inner if isinstance(inner, list) else [inner]
+    rest = {key: value for key, value in top_level.items() if key not in ("services", "version") and value is not None}
+    given += _networks(rest.get("networks") or {})
     if len(given) > _MOST_NETWORKS:
         raise ToolError("too_large", f"There are {len(given):,} networks; the limit is {_MOST_NETWORKS}.")
-    return _services(services, notice), dict(map(_network, given))
+    rest["networks"] = dict(_network(name, settings) for name, settings in given)
+    if isinstance(rest.get("volumes"), list):
+        rest["volumes"] = dict.fromkeys(shaped(["name"], rest["volumes"], "volumes"))
+    for key in rest.keys() & {"volumes", "secrets", "configs"}:
+        if not isinstance(rest[key], dict):
+            raise invalid(key, "must be an object")
+    return _services(services, notice), rest
 
 
 def _parsed(network: str) -> Any:
@@ -39,27 +49,24 @@ def _parsed(network: str) -> Any:
         return network
 
 
-def _network_fields(given: Any) -> list[Any]:
+def _networks(given: Any) -> list[tuple[Any, dict[str, Any]]]:
+    """Each one's name in the file, and its settings."""
     if isinstance(given, list):
-        return [item if isinstance(item, dict) else {"name": item} for item in given]
+        return [pair for item in given for pair in _networks(item)]
     if not isinstance(given, dict):
-        return [{"name": given}]
+        return [(given, {})]
     if all(isinstance(settings, dict | None) for settings in given.values()):
-        return [{"name": name} | _unnamed(name, settings or {}) for name, settings in given.items()]
-    return [given]
+        return [(name, settings or {}) for name, settings in given.items()]
+    return [(given.get("name"), {key: value for key, value in given.items() if key != "name"})]
 
 
-def _unnamed(key: str, settings: dict[str, Any]) -> dict[str, Any]:
-    if settings.get("name", key) != key:
-        raise invalid(f"The network {key[:80]!r}", "has another `name`; use that name as its key")
-    return settings
-
-
-def _network(fields: Any) -> tuple[str, dict[str, Any]]:
-    network = shaped(load_data("devops", "compose.toml")["network"], fields, "A network")
-    if "name" not in network or (network.get("external") and len(network) > 2):
+def _network(name: Any, settings: dict[str, Any]) -> tuple[str, dict[str, Any]]:
+    network = shaped(load_data("devops", "compose.toml")["network"], settings, "A network")
+    if not isinstance(network.get("external", {}), dict):
+        network["external"] = shaped("flag", network["external"], "A network's external")
+    if name is None or (network.get("external") and network.keys() - {"external", "name"}):
         raise invalid("A network", "needs a name, and takes no other setting when it is external")
-    return network.pop("name"), network
+    return shaped("name", name, "A network's name"), network
 
 
 def _services(items: list[Any], notice: Notice) -> Services:
@@ -95,45 +102,25 @@ def _service(name: str, given: dict[str, Any], notice: Notice) -> dict[str, Any]
         raise invalid(name, f"has a key under two spellings: one of {', '.join(facts['synonyms'])}")
     if isinstance(fields.get("build"), str):
         fields["build"] = {"context": fields["build"]}
-    if isinstance(limits := fields.get("ulimits"), dict):
-        fields["ulimits"] = {
-            key: limit if isinstance(limit, dict) else {"soft": limit, "hard": limit} for key, limit in limits.items()
-        }
     for key in ("command", "entrypoint"):
         if isinstance(fields.get(key), str) and (operator := shell_operator(fields[key])):
             # Compose runs no shell, and silently drops everything from such an operator on.
             fields[key] = ["sh", "-c", fields[key]]
             notice(f"{name}.{key} uses {operator}, so it was put under `sh -c`. The image must have a shell.")
-    service: dict[str, Any] = shaped(facts["service"], fields, name)
+    service: dict[str, Any] = {}
+    for key, value in fields.items():
+        try:
+            service |= shaped(facts["service"], {key: value}, name)
+        except ToolError as problem:
+            # Not a spelling of ours, but it may be one of Compose's.
+            as_read = ComposeFile.read(render({key: value}, keep_variables=True)).content[key]
+            if (
+                problem.code == "too_large"
+                or key in _NEVER_RAW
+                or any(check_shape(keys_of("service")[key], as_read, (name, key)))
+            ):
+                raise
+            service[key] = value
     if "build" in service:
         service["build"].setdefault("context", ".")
-    _check_alone(name, service)
     return service
-
-
-def _check_alone(name: str, service: dict[str, Any]) -> None:
-    deploy = service.get("deploy", {})
-    limits, reserved = (deploy.get("resources", {}).get(key, {}) for key in ("limits", "reservations"))
-    faults = {
-        "needs an image or a build": not ("image" in service or "build" in service),
-        "can't have both network_mode and networks": "network_mode" in service and service.get("networks"),
-        "can't publish ports under its network_mode": (
-            service.get("ports") and service.get("network_mode", "").startswith(("service:", "container:"))
-        ),
-        "can't have a container_name and several replicas": (
-            "container_name" in service and deploy.get("replicas", 1) > 1
-        ),
-        "sets its resources twice, under deploy and beside it": (
-            (limits or reserved) and service.keys() & {"cpus", "mem_limit", "mem_reservation", "pids_limit"}
-        ),
-        "needs soft and hard in each of its ulimits": any(
-            len(limit) < 2 for limit in service.get("ulimits", {}).values()
-        ),
-        "needs capabilities, and not both count and device_ids, in each reserved device": any(
-            "capabilities" not in device or {"count", "device_ids"} <= device.keys()
-            for device in reserved.get("devices", ())
-        ),
-    }
-    for problem, found in faults.items():
-        if found:
-            raise invalid(f"The service {name}", problem)

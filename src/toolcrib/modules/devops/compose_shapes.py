@@ -1,4 +1,4 @@
-"""Checks a service against the shapes in data/devops/compose.toml, and brings each value to one form."""
+"""Brings the looser spellings in data/devops/compose.toml to the form that Compose takes."""
 
 import json
 import re
@@ -7,7 +7,6 @@ from collections.abc import Callable
 from typing import Any
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.inventory import did_you_mean
 from toolcrib.core.shipped import load_data
 from toolcrib.modules.devops.values import truth
 
@@ -54,6 +53,8 @@ def shaped(shape: Any, value: Any, where: str) -> Any:
     if shape in _KINDS:
         return _KINDS[shape](value, where)
     text = _scalar(value, where)
+    if shape != "name" and VARIABLE.fullmatch(text):
+        return text
     text = {"restart": "no" if value is False else text, "duration": text + "s" * text.isdigit()}.get(shape, text)
     pattern, meaning = _FORMS.get(shape, (shape, f"one of {shape.replace('|', ', ')}"))
     if not re.fullmatch(pattern, VARIABLE.sub("x", text) if shape == "image" else text, re.ASCII | re.DOTALL):
@@ -64,11 +65,9 @@ def shaped(shape: Any, value: Any, where: str) -> Any:
 def _object(shape: dict[str, Any], value: Any, where: str) -> dict[str, Any]:
     if not isinstance(value, dict):
         raise invalid(where, f"must be an object with keys from: {', '.join(shape)}")
-    for key in value:
-        if key not in shape:
-            hint = did_you_mean(key, list(shape)) or f" It takes: {', '.join(shape)}."
-            raise ToolError("invalid_arguments", f"{where} has the unsupported key {key[:80]!r}.{hint}")
-    return {key: shaped(shape[key], item, f"{where}.{key}") for key, item in value.items() if item is not None}
+    given = {key: item for key, item in value.items() if item is not None}
+    # Other keys have no looser spelling, and are checked with the whole file.
+    return {key: shaped(shape[key], item, f"{where}.{key}") if key in shape else item for key, item in given.items()}
 
 
 def _named(shape: dict[str, Any], value: Any, where: str) -> dict[str, Any]:
