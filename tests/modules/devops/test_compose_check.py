@@ -106,7 +106,7 @@ def test_included_extended_and_overridden_files_count(check, project):
     own = "include: [more.yaml]\nservices:\n  web:\n    extends: {file: more.yaml, service: db}\n    depends_on: [db]\n"
     assert (found(check(own)), config(project).returncode) == ([], 0)
     answer = check("services:\n  web:\n    ports: [81:81]\n    depends_on: [db]\n", "compose.prod.yaml")
-    assert (answer["valid"], found(answer)) == (True, [(3, "port-clash")])
+    assert (answer["valid"], found(answer)) == (True, [(3, "database-exposed"), (3, "port-clash")])
     assert config(project, "compose.yaml", "compose.prod.yaml").returncode == 0
 
 

@@ -102,6 +102,11 @@ def test_what_is_not_understood_is_named_and_not_taken_as_current():
     assert read(nygard(0, "Title", "Proposed | Accepted | Deprecated")).skipped[0]["reason"] == "it is a template"
 
 
+def test_a_heading_about_another_adr_does_not_make_a_log():
+    [item] = read("---\nstatus: rejected\n---\n# ADR-7: Tabs\n## Decision\nTabs.\n## ADR-3 compared\nNo.").items
+    assert item.status == "rejected"
+
+
 def test_one_file_can_hold_a_log_of_them(crib, project):
     log = "# Log\n\nAsk first.\n\n## ADR-1: Use Sheets\n**Status:** Superseded by ADR-2\n\n**Decision**: Sheets.\n\n"
     log += "## ADR-2: Use a CRM\n**Decision**: A CRM.\n\n**Alternatives considered**:\n- Mail\n- Paper\n"

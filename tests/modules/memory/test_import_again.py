@@ -76,6 +76,12 @@ def test_files_are_told_apart_and_a_shared_line_stands_while_one_says_it(crib, b
     assert standing(crib) == ["Root only"]
 
 
+def test_global_memories_are_replaced_only_by_a_global_import(crib, bring):
+    bring(FIRST, scope="global")
+    assert bring(SECOND)["withdrawn"] == 0
+    assert bring(SECOND, scope="global")["withdrawn"] == 1
+
+
 def test_a_graph_is_replaced_too_unless_it_is_torn(crib, bring):
     def line(name, *observations):
         return json.dumps({"type": "entity", "name": name, "entityType": "", "observations": observations}) + "\n"

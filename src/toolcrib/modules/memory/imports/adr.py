@@ -53,7 +53,9 @@ class _Parts:
 def take(blocks: list[Block], front: dict[str, Any], name: str, path: Path, batch: Batch) -> list[Block]:
     """Add the decisions that a file holds, and return the blocks that belong to none."""
     starts = [at for at, each in enumerate(blocks) if each.type == "heading" and _NUMBERED.match(each.text)]
-    if starts and (len(starts) > 1 or (blocks[starts[0]].level > 1 and not PLACE.fullmatch(path.as_posix()))):
+    headings = [at for at, each in enumerate(blocks) if each.type == "heading"]
+    is_one = starts[:1] == headings[:1] and all(blocks[at].level > blocks[starts[0]].level for at in starts[1:])
+    if starts and not is_one and (len(starts) > 1 or not PLACE.fullmatch(path.as_posix())):
         rest = _take_from_log(blocks, starts, name, path, batch)
         if len(rest) < len(blocks):
             return rest

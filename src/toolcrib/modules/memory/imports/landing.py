@@ -59,7 +59,8 @@ def _replace(records: Records, batch: Batch, caller: Caller, plan: Plan) -> None
         return each.record.author == caller.author or not any(map(is_outside, origins(each.record)))
 
     memories, decisions = (list(filter(is_ours, arrivals(records, kind, TOOL))) for kind in ("memory", "decision"))
-    memories = [each for each in memories if each.record.project == GLOBAL or not batch.is_global]
+    # A project's import leaves global memories alone, since other projects would be left with no successor.
+    memories = [each for each in memories if (each.record.project == GLOBAL) == batch.is_global]
     inside = tuple("" if folder == "." else f"{folder}/" for folder in batch.folders)
     for file in {file_of(origin) for each in (*memories, *decisions) for origin in origins(each.record)}:
         is_inside = any(file.startswith(folder) and (folder or not is_outside(file)) for folder in inside)
