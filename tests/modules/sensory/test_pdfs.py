@@ -45,6 +45,11 @@ def test_columns_follow_each_other_and_a_table_keeps_its_rows(read, written):
     assert lines(reply) == ["Journal 17", *(text for *_, text in LEFT + RIGHT), *(f"a{n} b{n}" for n in range(6))]
 
 
+@pytest.mark.parametrize(("left", "count"), [(LEFT, 1), ([(x, y, text[-6:]) for x, y, text in LEFT], 3)])
+def test_a_short_last_column(read, left, count):
+    assert lines(read(pdf([left + RIGHT[:count]]))) == [text.strip() for *_, text in left + RIGHT[:count]]
+
+
 def test_three_columns(read):
     columns = [(20 + 195 * c, 700 - 12 * n, f"column {c} has its line number {n}") for c in range(3) for n in range(6)]
     assert lines(read(pdf([columns]))) == [text for *_, text in columns]

@@ -107,10 +107,14 @@ def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
     if not (left and right):
         return False
     sides = sorted((_rows(left), _rows(right)), key=len)
-    if len(sides[0]) < 2 or len(sides[1]) < 3:
+    if len(sides[1]) < 3:
         return False
     written = sorted([(phrase.order, 0) for phrase in left] + [(phrase.order, 1) for phrase in right])
     switches = sum(one[1] != other[1] for one, other in pairwise(written))
+    if switches == 1 and _is_overflow(*sides):
+        return True
+    if len(sides[0]) < 2:
+        return False
     if switches > 2 + len(sides[0]) // 10:
         # Written across, as tables are. It takes sentences that run on from line to line to say otherwise.
         return all(len(side) >= 4 and _is_wide(side) and _runs_on(side) for side in sides)
@@ -118,6 +122,12 @@ def _are_columns(left: list[Phrase], right: list[Phrase]) -> bool:
     is_paired = sum(round(row[0].baseline) in heights for row in sides[0]) >= 0.9 * len(sides[0])
     # Labels and their values may be written apart too. They are short, and side by side.
     return all(map(_is_wide, sides)) or (not is_paired and len(sides[0]) >= 5)
+
+
+def _is_overflow(short: list[Row], long: list[Row]) -> bool:
+    """The last few lines of a text, at the top of their column."""
+    at_the_top = _level(short[0][0], long[0][0]) and short[-1][0].baseline < long[len(long) // 2][0].baseline
+    return at_the_top and _is_wide(short) and (len(short) > 1 or _is_wide(long))
 
 
 def _is_wide(rows: list[Row]) -> bool:
