@@ -57,9 +57,9 @@ def _blocks(rows: list[Row], depth: int) -> Iterator[list[Row]]:
 
 
 def _gutters(rows: list[Row]) -> list[float]:
-    """Just left of where many phrases start."""
+    """Just left of where the most phrases start."""
     starts = Counter(round(phrase.left / 2) * 2 for row in rows for phrase in row)
-    return sorted(start - 3 for start, count in starts.most_common(_GUTTERS_TRIED) if count > 1)
+    return sorted(start - 3 for start, _ in starts.most_common(_GUTTERS_TRIED))
 
 
 def _sides(rows: list[Row], gutter: float) -> tuple[list[Phrase], list[Phrase]]:
