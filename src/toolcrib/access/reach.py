@@ -1,14 +1,14 @@
 """The terms on which one call may touch files and the network."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
 from toolcrib.core.settings import Settings
 
 
-@dataclass(frozen=True)
+@frozen()
 class Reach:
     settings: Settings
     caller: Caller

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 from typing import NamedTuple, TypedDict
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.error.shell import parse, program_name
 from toolcrib.kinds.session import Failure
@@ -16,7 +17,7 @@ from toolcrib.kinds.session import Failure
 SCRIPT = "script"
 _MOST_TARGETS = 12
 _NAME_CHARS = 200
-_PART = re.compile(r"[/\\.]|::")
+_PART = lazy_pattern(r"[/\\.]|::")
 _EVERYTHING = {".", "./", "./...", "...", "all"}
 
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from toolcrib.capture.quoting import quote, without_private
 from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.commit import COMMIT, Commit
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.store import marks
@@ -25,8 +26,8 @@ _MOST_FILES = 50
 _SUBJECT_CHARS = 300
 _BODY_CHARS = 1500
 _LAST_SECOND = 32_503_679_999
-_TRAILER = re.compile(r"^(?:[A-Za-z-]+-by|Change-Id|Cc): .*\n?", re.MULTILINE | re.IGNORECASE)
-_ENTRY = re.compile(r"\0\0([0-9a-f]{40,64})\n(\d*)\n([^\n]*)\n([^\0]*)((?:\0[^\0]+)*)")
+_TRAILER = lazy_pattern(r"^(?:[A-Za-z-]+-by|Change-Id|Cc): .*\n?", re.MULTILINE | re.IGNORECASE)
+_ENTRY = lazy_pattern(r"\0\0([0-9a-f]{40,64})\n(\d*)\n([^\n]*)\n([^\0]*)((?:\0[^\0]+)*)")
 # A repository's own config could otherwise run programs or change the format. Finding renames would read every blob.
 _LOG = ("-c", "log.showSignature=false", "log", "--no-walk=unsorted", "--stdin", "--no-renames", "--no-notes", "--root")
 _FORMAT = ("-z", "--name-only", "--no-color", "--encoding=UTF-8", "--format=%x00%x00%H%n%at%n%aN%n%B")

@@ -5,12 +5,13 @@ import re
 from dataclasses import replace
 
 from toolcrib.core.events import Command, Event, Prompt, Reply
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.store.secrets import redact_text
 
-_PRIVATE_TAG = re.compile(r"<(/?)private\s*>", re.IGNORECASE)
+_PRIVATE_TAG = lazy_pattern(r"<(/?)private\s*>", re.IGNORECASE)
 _GAP = "\n[…]\n"
-_ABSOLUTE = re.compile(r"[/~]|[A-Za-z]:/")
-_NESTED_WORKTREE = re.compile(r"\A\.(?:\w+/)?worktrees/[^/]+/")
+_ABSOLUTE = lazy_pattern(r"[/~]|[A-Za-z]:/")
+_NESTED_WORKTREE = lazy_pattern(r"\A\.(?:\w+/)?worktrees/[^/]+/")
 _LONGEST_PATH = 400
 _LONGEST_SECRET = 20_000
 

@@ -3,19 +3,19 @@
 import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from toolcrib.clients.footprint import Footprint, Options
 from toolcrib.clients.transcript import Transcript
 from toolcrib.core.events import Event, Source
+from toolcrib.core.frozen import frozen
 
 Payload = Mapping[str, Any]
 ReadConfig = Callable[..., Any]  # takes a file and the keys down to a value, which is None where there is none
 
 
-@dataclass(frozen=True)
+@frozen()
 class Answer:
     """What a hook has to say. A client drops the part that it can't show at that event."""
 

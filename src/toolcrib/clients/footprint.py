@@ -6,17 +6,18 @@ import shlex
 import shutil
 import sys
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import Any
 
+from toolcrib.core.frozen import frozen
 from toolcrib.core.shipped import shipped_path
 
 SERVER_NAME = "toolcrib"
 HOOK_TIMEOUT_S = 10
 
 
-@dataclass(frozen=True)
+@frozen()
 class Options:
     mode: str = ""
     modules: tuple[str, ...] = ()  # empty serves all
@@ -38,7 +39,7 @@ class Options:
         return ["--mode", self.mode] if self.mode else []
 
 
-@dataclass(frozen=True)
+@frozen()
 class Entry:
     path: tuple[str, ...]
     value: Any
@@ -47,7 +48,7 @@ class Entry:
     is_rule: bool = False  # its key is a tool's glob among the user's, which may be one string for {"*": string}
 
 
-@dataclass(frozen=True)
+@frozen()
 class Footprint:
     configs: dict[Path, list[Entry]]  # files of JSON or TOML that are shared with the user
     files: dict[Path, str] = field(default_factory=dict)  # files of our own

@@ -11,8 +11,9 @@ from typing import Any
 from toolcrib.core.arguments import well_formed
 from toolcrib.core.environment import variables
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
+from toolcrib.core.patterns import lazy_pattern
 
-_PATCHED_FILE = re.compile(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)", re.MULTILINE)
+_PATCHED_FILE = lazy_pattern(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)", re.MULTILINE)
 _SAVED_BYTES_AT_EACH_END = 4 * ERROR_OUTPUT_CHARS
 
 

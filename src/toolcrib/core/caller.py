@@ -1,12 +1,12 @@
 """Who is calling. An interface builds this; nothing in a request can change it."""
 
-from dataclasses import dataclass
 from pathlib import Path
 
+from toolcrib.core.frozen import frozen
 from toolcrib.core.settings import Mode
 
 
-@dataclass(frozen=True)
+@frozen()
 class Caller:
     mode: Mode
     project: str

@@ -1,16 +1,17 @@
 """What a hook reported, in a form that can wait in a spool or cross a network, and still be written only once."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, fields
 from typing import Any, TypeVar, get_args
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.events import Event, Source
+from toolcrib.core.frozen import frozen
 
 _Shape = TypeVar("_Shape")
 _ID_CHARS = 100
 
 
-@dataclass(frozen=True)
+@frozen()
 class Delivery:
     id: str = ""  # the same in every attempt
     steps_done: int = 0  # handlers that an earlier attempt got through

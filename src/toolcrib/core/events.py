@@ -4,11 +4,12 @@ A client turns both its hook payloads and its transcripts into these events. Eve
 so a live session and history on disk take the same road.
 """
 
-from dataclasses import dataclass
 from typing import Literal
 
+from toolcrib.core.frozen import frozen
 
-@dataclass(frozen=True, kw_only=True)
+
+@frozen(kw_only=True)
 class Source:
     """The session that events come from. A subagent's events name its parent's session."""
 
@@ -20,40 +21,40 @@ class Source:
     commit: str = ""
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Event:
     id: str = ""  # the client's; a fork's copy has the same one. A tool call's is unique only within its session
     at: str = ""  # ISO 8601 in UTC; empty for a live event, which happens now
     subagent: str = ""  # empty in the main thread
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Start(Event):
     reason: Literal["new", "resumed", "compacted"] = "new"
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Prompt(Event):
     """What the person typed, without anything that a client or a hook put around it."""
 
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Reply(Event):
     """What the agent said. The last one before the next prompt is the turn's conclusion."""
 
     text: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class CommandPlanned(Event):
     """A shell command that is about to run."""
 
     command: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class Command(Event):
     """A shell command that has run."""
 
@@ -65,12 +66,12 @@ class Command(Event):
     duration_ms: int | None = None
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class FileRead(Event):
     path: str
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class FileEdit(Event):
     path: str
 

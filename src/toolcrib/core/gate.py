@@ -1,15 +1,15 @@
 """The gate: whether a tool may run, by its prefix, the mode and the rules."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from typing import Any, Literal
 
+from toolcrib.core.frozen import frozen
 from toolcrib.core.inventory import ToolSpec, inventory
 from toolcrib.core.settings import MODES, Mode, Rules, load_settings
 
 
-@dataclass(frozen=True)
+@frozen()
 class Verdict:
     # `propose` and `deny` are the mode's refusals, which a person's approval answers; `forbid` is a rule's.
     action: Literal["run", "warn", "ask", "propose", "deny", "forbid"]

@@ -1,11 +1,10 @@
 """The generated list of tools, which lets the server list and gate them without importing any."""
 
 import re
-from dataclasses import dataclass
-from difflib import get_close_matches
 from functools import cache
 from typing import Any, Literal
 
+from toolcrib.core.frozen import frozen
 from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Traits
 
@@ -13,7 +12,7 @@ Permission = Literal["read", "write", "mutate"]
 _PATH_OR_URL = re.compile(r"(?:^|_)(?:path|url)s?$")
 
 
-@dataclass(frozen=True, kw_only=True)
+@frozen(kw_only=True)
 class ToolSpec(Traits):
     """One inventory entry."""
 
@@ -71,5 +70,7 @@ def module_summaries() -> dict[str, str]:
 
 def did_you_mean(word: str, known: list[str], cutoff: float = 0.6) -> str:
     """A sentence that names the nearest known word, or nothing."""
+    from difflib import get_close_matches  # only a mistake needs it
+
     nearest = get_close_matches(word[:100], known, n=1, cutoff=cutoff)
     return f" Did you mean '{nearest[0]}'?" if nearest else ""

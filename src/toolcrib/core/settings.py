@@ -5,7 +5,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from fnmatch import filter as matching
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, Literal, cast
 
 from toolcrib.core.environment import variables
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
 from toolcrib.core.inventory import did_you_mean, inventory, module_summaries, names_module
 from toolcrib.core.toolset import Toolset
 
@@ -57,7 +58,7 @@ _KEYS: dict[str, type] = {
 VARIABLES = ("TOOLCRIB_HOME", *(f"TOOLCRIB_{key.upper()}" for key in _KEYS if _KEYS[key] is str))
 
 
-@dataclass(frozen=True)
+@frozen()
 class Rules:
     """Tool globs that refine auto and interactive mode."""
 
@@ -67,7 +68,7 @@ class Rules:
     project_ask: tuple[str, ...] = ()  # unlike `ask`, never opens what the mode refuses
 
 
-@dataclass(frozen=True)
+@frozen()
 class Settings:
     home: Path
     mode: Mode = "interactive"

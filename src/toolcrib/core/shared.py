@@ -3,18 +3,18 @@
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Generic, TypeVar, cast
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
 from toolcrib.core.settings import Settings
 
 _Given = TypeVar("_Given")
 _Built = TypeVar("_Built")
 
 
-@dataclass(frozen=True)
+@frozen()
 class Host:
     """What the builder of a tool's shared resource is told about the process."""
 

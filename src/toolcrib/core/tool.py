@@ -4,8 +4,9 @@ The name gives the permission, the signature gives the schema, and the docstring
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeVar
+
+from toolcrib.core.frozen import frozen
 
 EXPECTED_VERSION = "expected_version"  # an argument of every tool that `edits`, which dispatch checks
 
@@ -13,7 +14,7 @@ Result = dict[str, Any]
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 
-@dataclass(frozen=True)
+@frozen()
 class Arg:
     """Describes an argument, as in `Annotated[int, Arg("How many", minimum=1)]`."""
 
@@ -25,7 +26,7 @@ class Arg:
     allow_blank: bool = False  # a required string is otherwise refused when blank
 
 
-@dataclass(frozen=True)
+@frozen()
 class Traits:
     everyday: bool = False
     outside: bool = False

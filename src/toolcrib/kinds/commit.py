@@ -3,13 +3,14 @@
 import re
 from typing import TypedDict
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.fields import Count
 from toolcrib.kinds.kind import Kind
 from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record
 
 _SEARCHED_FILES = 8
-_REVERT = re.compile(r"(?:revert|roll(?:ed)? ?back|back(?:ed)? out)", re.IGNORECASE)
+_REVERT = lazy_pattern(r"(?:revert|roll(?:ed)? ?back|back(?:ed)? out)", re.IGNORECASE)
 
 
 class Commit(TypedDict, total=False):

@@ -1,11 +1,12 @@
 """What a kind of record declares. docs/kinds.md walks through it."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import UTC, datetime, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from toolcrib.core.caller import Caller
+from toolcrib.core.frozen import frozen
 from toolcrib.kinds.fields import Common, blanks
 from toolcrib.store import links
 from toolcrib.store.changes import Change
@@ -36,7 +37,7 @@ class Section(NamedTuple):
     lines: Callable[[Records, Caller], Sequence[Line | Record]]
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Kind(Layout, Generic[Fields]):
     """`Layout` has the part that the store needs: name, id, text to search, links, privacy and running fields."""
 

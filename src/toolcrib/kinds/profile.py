@@ -1,9 +1,9 @@
 """The profile: an author's lasting preferences in one project, in the words of their memories."""
 
-from dataclasses import dataclass
 from typing import Any, NotRequired, TypedDict
 
 from toolcrib.core.caller import Caller
+from toolcrib.core.frozen import frozen
 from toolcrib.kinds.fields import Uuid
 from toolcrib.kinds.kind import ACTIVE, Kind, Line, Section
 from toolcrib.store.layouts import Link
@@ -20,7 +20,7 @@ class Profile(TypedDict, total=False):
     statements: list[StoredStatement]
 
 
-@dataclass(frozen=True)
+@frozen()
 class Statement:
     text: str
     sources: list[str]  # short ids of memories

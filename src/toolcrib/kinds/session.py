@@ -8,6 +8,7 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Required, TypedDict
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.fields import Count, Stamp
 from toolcrib.kinds.kind import Kind
@@ -23,9 +24,9 @@ _TAKE_BACK = (
     r"(?:(?:revert|undo|roll ?back) (?:that|this|it|those|these|all|everything|your|the (?:last|change|edit))"
     r"|roll (?:that|it) back)"
 )
-_HEADING = re.compile(r"^#{1,6} +(.*[^\n:.?! ])[: ]*$", re.MULTILINE)
+_HEADING = lazy_pattern(r"^#{1,6} +(.*[^\n:.?! ])[: ]*$", re.MULTILINE)
 # Fences, rules, bold type and a link's local target. `**` inside a word is an operator.
-_MARKUP = re.compile(
+_MARKUP = lazy_pattern(
     r"^[ \t]*+(?:#{1,6} |```\w*|[-=|: ]{3,}+$)|(?<![\w)])\*\*([^*\n]++)\*\*|\[([^][\n]++)\]\(/[^()\s]++\)", re.MULTILINE
 )
 

@@ -2,12 +2,14 @@
 
 import re
 
+from toolcrib.core.patterns import lazy_pattern
+
 _READ_CHARS = 20_000
 _MOST = 40
 _LONGEST = 300
-_CHUNK = re.compile(r"[^\s\"'`“”‘’<>|*,;=(){}，。、：（）]+")
-_POSITION = re.compile(r"::.*|:\d.*|#.*|[.:!?]+$")
-_FILE = re.compile(r"\.[A-Za-z][A-Za-z\d_-]{0,15}$|^(?:[A-Z][a-z]+file|justfile|LICENSE|CODEOWNERS|README)$")
+_CHUNK = lazy_pattern(r"[^\s\"'`“”‘’<>|*,;=(){}，。、：（）]+")
+_POSITION = lazy_pattern(r"::.*|:\d.*|#.*|[.:!?]+$")
+_FILE = lazy_pattern(r"\.[A-Za-z][A-Za-z\d_-]{0,15}$|^(?:[A-Z][a-z]+file|justfile|LICENSE|CODEOWNERS|README)$")
 _NO_FILES = {"e.g", "i.e", "a.m", "p.m", "u.s", "and/or"}
 
 

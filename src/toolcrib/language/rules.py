@@ -6,6 +6,7 @@ from functools import cache
 from itertools import takewhile
 from typing import NamedTuple
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 
 RULE_CHARS = 500
@@ -15,14 +16,14 @@ _SHORT_CHARS = 600  # a longer prompt is likely to hold pasted text, or the deta
 _SHORT_LINES = 8
 _LEAST_WORDS = 2
 # Not split inside quotation marks, nor after "e.g.".
-_SENTENCE = re.compile(r"""(?:`[^`\n]*`|"[^"]*"|“[^”]*”|\b(?:e\.g|i\.e|vs)\.|[.!?](?=[^\s.!?])|[^.!?])+[.!?]*""")
-_QUOTED = re.compile(r"""`[^`]*`|"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)['‘].*?['’](?!\w)""")
+_SENTENCE = lazy_pattern(r"""(?:`[^`\n]*`|"[^"]*"|“[^”]*”|\b(?:e\.g|i\.e|vs)\.|[.!?](?=[^\s.!?])|[^.!?])+[.!?]*""")
+_QUOTED = lazy_pattern(r"""`[^`]*`|"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)['‘].*?['’](?!\w)""")
 # A fence, a tag, a heading, a rule, a table, a comment, a log or a client's mark for a paste.
-_FOREIGN_LINE = re.compile(r"""\s*(?:```|~~~|\"\"\"|<[\w!/]|#|[-=_*]{3}|\||//|/\*|\[|\{|\$ |[⏺●⎿❯])""")
-_SET_OFF_LINE = re.compile(r"\s*>|\t| {4}")
-_BULLET = re.compile(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_FOREIGN_LINE = lazy_pattern(r"""\s*(?:```|~~~|\"\"\"|<[\w!/]|#|[-=_*]{3}|\||//|/\*|\[|\{|\$ |[⏺●⎿❯])""")
+_SET_OFF_LINE = lazy_pattern(r"\s*>|\t| {4}")
+_BULLET = lazy_pattern(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
 _PAUSE = r"[\s,:;!.—–-]+"
-_COMPLAINT = re.compile(
+_COMPLAINT = lazy_pattern(
     r"(?:you|why|that|this|it|wrong|stop|wait|works|worked|i (?:told|said)|looks|nice|perfect)\b|\W*$", re.I
 )
 

@@ -1,10 +1,10 @@
 """Turns text into the terms that keyword search compares. It needs no numpy."""
 
-import re
 import string
 import unicodedata
 from functools import lru_cache
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.core.stemming import english_stem
 
@@ -14,13 +14,13 @@ _PLAIN_FORMS = {form: line.split()[0] for line in _LISTS["irregular"].splitlines
 
 # Thai, Lao, Myanmar, Khmer, kana, Han and Hangul: spaces don't mark where their words end.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003ffff"
-_UNSPACED_RUN = re.compile(f"[{_UNSPACED}]+")
+_UNSPACED_RUN = lazy_pattern(f"[{_UNSPACED}]+")
 # `\w` leaves out the vowel signs of Indic scripts.
-_WORD = re.compile(r"[a-zA-Z]*+\d++(?:\.\d+)+|[\w\u0900-\u0963\u0966-\u0dff]+(?:'[a-zA-Z]{1,2}\b|(?:\+\+|#)(?!\w))?")
-_EMOJI = re.compile("[\u2600-\u27bf\U0001f300-\U0001faff]")
-_ACCENT = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b]")
+_WORD = lazy_pattern(r"[a-zA-Z]*+\d++(?:\.\d+)+|[\w\u0900-\u0963\u0966-\u0dff]+(?:'[a-zA-Z]{1,2}\b|(?:\+\+|#)(?!\w))?")
+_EMOJI = lazy_pattern("[\u2600-\u27bf\U0001f300-\U0001faff]")
+_ACCENT = lazy_pattern("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u00ad\u200b]")
 _BARE_LETTERS = str.maketrans("’ʼđĐøØłŁı", "''dDoOlLi")
-_JOINT = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=[0-9]+$)")
+_JOINT = lazy_pattern(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})|(?<=[a-zA-Z]{3})(?=[0-9]+$)")
 _LONGEST_TERM = 64
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -11,6 +11,7 @@ from toolcrib.core.arguments import checked_arguments
 from toolcrib.core.caller import Caller
 from toolcrib.core.encoding import encode
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
 from toolcrib.core.gate import Verdict, judge
 from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.limits import PROPOSALS_PER_PROJECT
@@ -38,7 +39,7 @@ class Request(NamedTuple):
     forwarders: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True)
+@frozen()
 class Call:
     """A request with its final, checked arguments, and what the gate says of it."""
 

@@ -1,13 +1,13 @@
 """The one place that shapes a reply."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 from toolcrib.context import Extras
 from toolcrib.core.arguments import well_formed
 from toolcrib.core.encoding import byte_size, encode
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
 from toolcrib.core.limits import REPLY_BYTES
 from toolcrib.server.paging import Pager
 
@@ -17,7 +17,7 @@ _NOTICES = 10
 _PAGING_NOTICE = "This reply is one page. For the next, repeat the call with offset={}."
 
 
-@dataclass(frozen=True)
+@frozen()
 class Reply:
     text: str
     error: str | None = None

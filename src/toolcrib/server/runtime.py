@@ -1,7 +1,6 @@
 """What one process holds between calls: its settings, its place, the store and shared resources."""
 
 import os
-import re
 import sys
 from collections.abc import Callable, Mapping
 from functools import cached_property
@@ -15,6 +14,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import missing_extra
 from toolcrib.core.ids import new_uuid
 from toolcrib.core.inventory import ToolSpec
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.settings import Settings, load_settings, tightened_by_project
 from toolcrib.core.shared import Host, Shared
 from toolcrib.kinds import KINDS
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 _Shared = TypeVar("_Shared")
 STORE_FILE = "toolcrib.db"
-_MEANT_FOR_A_SERVER = re.compile(r"://|^postgres(ql)?:|(^|\s)(host|dbname|password)=")
+_MEANT_FOR_A_SERVER = lazy_pattern(r"://|^postgres(ql)?:|(^|\s)(host|dbname|password)=")
 
 
 class Runtime:

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
 from typing import Any, Literal
+
+from toolcrib.core.frozen import frozen
 
 PASSAGE_BREAK = "\n\u2003\n"  # between the passages of a text: a blank line that people hardly ever type
 _TARGET_CHARS = 500  # PostgreSQL refuses a long entry in an index
 
 
-@dataclass(frozen=True)
+@frozen()
 class Link:
     """A relation from a record to other records, by their UUIDs, or to names such as paths and tags."""
 
@@ -26,7 +27,7 @@ class Link:
         return {as_target(target) for target in named if isinstance(target, str)}
 
 
-@dataclass(frozen=True, kw_only=True, eq=False)
+@frozen(kw_only=True, eq=False)
 class Layout:
     name: str
     id_format: str  # such as "mem_{:03d}"

@@ -4,20 +4,21 @@ import os
 import re
 import subprocess
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
 
 from toolcrib.core.folders import is_home
+from toolcrib.core.frozen import frozen
+from toolcrib.core.patterns import lazy_pattern
 
 LOCAL_PREFIX = "local:"
 TRUNKS = ("main", "master", "trunk", "develop")  # the branches that work is merged into
 NO_COMMIT, UNKNOWN_COMMIT = "-", "?"
 _HISTORY_WALK_S = 0.5
-_HASH = re.compile(r"[0-9a-f]{40,64}")
-_REMOTE_URL = re.compile(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:\\]{2,}):(?!//))(.+)", re.I)
+_HASH = lazy_pattern(r"[0-9a-f]{40,64}")
+_REMOTE_URL = lazy_pattern(r"(?:[a-z+]+://(?:[^/]*@)?([^/:]+)(?::\d*)?/|(?:[^/]*@)?([^/:\\]{2,}):(?!//))(.+)", re.I)
 
 
-@dataclass(frozen=True)
+@frozen()
 class Place:
     start: Path
     root: Path  # the worktree's top, or the start folder outside git

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
 from toolcrib.store.database import Params, Reader, Row, placeholders
 from toolcrib.store.layouts import LAYOUTS, number_in, short_id
 
@@ -37,7 +38,7 @@ def stored_project(kind: str, project: str, author: str) -> str:
     return f"{project}{PRIVATE_SIGN}{author}" if project and LAYOUTS[kind].private else project
 
 
-@dataclass(frozen=True)
+@frozen()
 class Scope:
     """Whose view it is, and to whom a change is credited."""
 
@@ -80,7 +81,7 @@ class Record:
         return cls(*values)
 
 
-@dataclass(frozen=True)
+@frozen()
 class Version:
     version: int
     change_id: str

@@ -1,10 +1,10 @@
 """Renudge signals: an agent's last for its session, a person's hold for every process."""
 
 import json
-from dataclasses import dataclass
 from typing import Any
 
 from toolcrib.core.caller import Caller
+from toolcrib.core.frozen import frozen
 from toolcrib.store.clock import now
 from toolcrib.store.database import Database, Reader, next_number
 from toolcrib.store.layouts import short_id
@@ -12,7 +12,7 @@ from toolcrib.store.layouts import short_id
 _EVERY_SESSION = ""
 
 
-@dataclass(frozen=True)
+@frozen()
 class Signal:
     id: str
     target: str

@@ -6,6 +6,7 @@ from typing import Any
 
 from toolcrib.clients.values import bounded, is_true, mapping, saved_output, tagged, text
 from toolcrib.core.events import Command, FileEdit, FileRead
+from toolcrib.core.patterns import lazy_pattern
 
 SHELL_TOOLS = ("Bash", "PowerShell")
 FILE_TOOLS: dict[str, type[FileRead | FileEdit]] = {
@@ -36,13 +37,13 @@ _CLIENTS_OWN = (
     "Unknown skill:",
 )
 _AFTER_A_PLAN = "\n\nIf you need specific details from before exiting plan mode"
-_SLASH_NAME = re.compile(r"<command-name>/?([^<]*)")
+_SLASH_NAME = lazy_pattern(r"<command-name>/?([^<]*)")
 # These take arguments, but ask nothing of the agent.
 _SETTINGS = {"add-dir", "compact", "config", "effort", "export", "mcp", "model", "plugin", "rename", "resume", "theme"}
-_EXIT_LINE = re.compile(r"(?:Error: )?Exit code (-?\d{1,10})[ \t\r]*\n?")
-_STOPPED = re.compile(r"^(?:\[Request interrupted|Command timed out after|Command was aborted)", re.MULTILINE)
-_CUT = re.compile(r"\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.|\A<persisted-output>")
-_SAVED_TO = re.compile(r"<persisted-output>\n[^\n]*saved to: ([^\n]+)")
+_EXIT_LINE = lazy_pattern(r"(?:Error: )?Exit code (-?\d{1,10})[ \t\r]*\n?")
+_STOPPED = lazy_pattern(r"^(?:\[Request interrupted|Command timed out after|Command was aborted)", re.MULTILINE)
+_CUT = lazy_pattern(r"\.\.\. \[\d+ (?:characters|lines) truncated\] \.\.\.|\A<persisted-output>")
+_SAVED_TO = lazy_pattern(r"<persisted-output>\n[^\n]*saved to: ([^\n]+)")
 _SAVED_OUTPUTS = "tool-results/*"
 
 

@@ -2,26 +2,26 @@
 
 import argparse
 import json
-import re
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from toolcrib.context import Control
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.settings import MODES
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.hooks import catch_up
 from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
 
-_CONTROL_CHARACTERS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-_TIME = re.compile(r"\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d")
+_CONTROL_CHARACTERS = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_TIME = lazy_pattern(r"\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d")
 _NARROWEST_COLUMN = 12
 
 
@@ -44,7 +44,7 @@ def add_common_flags(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON, for scripts")
 
 
-@dataclass(frozen=True)
+@frozen()
 class Terminal:
     """A person's connection to the toolbox."""
 

@@ -1,15 +1,15 @@
 """Which files a session has edited."""
 
 import hashlib
-import re
 
 from toolcrib.core.events import Command, Event, FileEdit
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.frames import is_source_file
 from toolcrib.kinds.error.shell import base_name, parse
 
 _MOST_MARKS = 400
 ANY_SOURCE = "source"
-_MAY_WRITE = re.compile(r"(?<![2&=-])>(?!&| ?/dev/)|\b(?:tee|sed -i|perl -p?i)")
+_MAY_WRITE = lazy_pattern(r"(?<![2&=-])>(?!&| ?/dev/)|\b(?:tee|sed -i|perl -p?i)")
 
 
 def edited_by(event: Event) -> list[str]:

@@ -3,8 +3,7 @@
 When in doubt a line is kept: one too many can only miss a repeat, one too few can merge two failures.
 """
 
-import re
-
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.lines import PROGRAM_PREFIX, Kind, Line, tells, wording
 
 _STRUCTURED = {Kind.EXCEPTION, Kind.DIAGNOSTIC, Kind.TEST}
@@ -13,9 +12,9 @@ PROSE = {Kind.PLAIN, Kind.COMPLAINT}
 _UNSURE = PROSE | {Kind.LOGGED}
 _PASSED_OVER = {Kind.BLANK, Kind.TRACE, Kind.EXCERPT}
 _CHATTER = {Kind.PROGRESS, Kind.NARRATION}
-_CLASS_NAME = re.compile(r"[\w.<>]++(?::|$)")
-_LABEL = re.compile(r"[A-Za-z]{1,20}(?: [a-z]{1,20})? ?:(?: |$)")
-_PLACED = re.compile(r"\w[:(]\d|^\[warn\]")
+_CLASS_NAME = lazy_pattern(r"[\w.<>]++(?::|$)")
+_LABEL = lazy_pattern(r"[A-Za-z]{1,20}(?: [a-z]{1,20})? ?:(?: |$)")
+_PLACED = lazy_pattern(r"\w[:(]\d|^\[warn\]")
 
 
 def settle(lines: list[Line]) -> list[Line]:

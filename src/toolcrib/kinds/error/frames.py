@@ -1,13 +1,14 @@
 """Finds the source locations in a stack trace or a compiler's messages."""
 
 import re
-from dataclasses import dataclass
 
+from toolcrib.core.frozen import frozen
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.patterns import Pattern, fold
 from toolcrib.kinds.error.terminal import plain_lines
 
 _LONGEST_FRAME = 600
-_NUMBERED = re.compile(r"(?:[:(\[]|line )\d")
+_NUMBERED = lazy_pattern(r"(?:[:(\[]|line )\d")
 _LINE = r"(?P<line>\d{1,9})"
 _FILE = r"(?P<file>(?:[A-Za-z]:)?[^\s:()\"'][^:()\"']*+)"
 _SOURCE = r"(?P<file>(?:[A-Za-z]:)?[^\s:()\"']++(?:(?<=\w) [^\s:()\"']++){0,3})"
@@ -47,7 +48,7 @@ _LIBRARY_FUNCTION = Pattern(r"(?:javax?|jdk|sun|com\.sun|kotlin|scala|org\.junit
 _FUNCTION_ABOVE = Pattern(r"\d++: ++(?:0x\w++ - )?(?P<rust>.+)|(?:created by )?(?P<go>\S+)\([^()]*+\)$")
 
 
-@dataclass(frozen=True)
+@frozen()
 class Frame:
     file: str
     line: int

@@ -1,10 +1,10 @@
 """Decides when two failures are the same one."""
 
 import re
-from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
 from toolcrib.core.events import Command
+from toolcrib.core.frozen import frozen
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.kinds.error.excerpts import lacks_the_failure
 from toolcrib.kinds.error.masks import CHECKOUT, is_about_connecting, mask, service_ports
@@ -20,7 +20,7 @@ _COMMAND_CHARS = 2000
 _CD_TO_CHECKOUT = Pattern(r"\s*+cd (?=[\"']?(?:[/~]|[A-Za-z]:))(?:\"[^\"]*\"|'[^']*'|[^\s;&]+) *(?:&&|;)", "cd ")
 
 
-@dataclass(frozen=True)
+@frozen()
 class Sighting:
     """One run of a failing command, with its secrets gone."""
 

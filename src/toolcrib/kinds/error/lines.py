@@ -1,18 +1,18 @@
 """Says what each line of an output is, by the rules in data/trace/lines.toml."""
 
-import re
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.error.patterns import Pattern, fold
 
 # Rules see only this much of a line, from both its ends, which bounds the cost of those that scan.
 _JUDGED_CHARS = 300
-PROGRAM_PREFIX = re.compile(r"[a-z./][\w./+-]*+(?: [a-z-]++)?: ")
+PROGRAM_PREFIX = lazy_pattern(r"[a-z./][\w./+-]*+(?: [a-z-]++)?: ")
 _DIGITS_ALIKE = str.maketrans("23456789", "11111111")
-_WORD = re.compile(r"(?<![<\w])[^\W\d]\w*+")
+_WORD = lazy_pattern(r"(?<![<\w])[^\W\d]\w*+")
 
 
 class Kind(StrEnum):

@@ -10,21 +10,22 @@ from itertools import pairwise
 from typing import Literal
 
 from toolcrib.core.events import Command
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.error.shell import Stage, base_name, parse
 from toolcrib.kinds.error.terminal import without_escapes, without_start_up_errors
 
 Outcome = Literal["passed", "failed", "unknown"]
 
-_INTERRUPTED = re.compile(r"\[Request interrupted|Interrupted by user|User aborted the command", re.IGNORECASE)
+_INTERRUPTED = lazy_pattern(r"\[Request interrupted|Interrupted by user|User aborted the command", re.IGNORECASE)
 _INTERRUPT_CODES = (130, 141, -2)  # SIGINT, and SIGPIPE from `| head`
-_MAY_HIDE_A_CODE = re.compile(r"[|;\n]")
+_MAY_HIDE_A_CODE = lazy_pattern(r"[|;\n]")
 _TAG = r"(?:\[[\w:. -]{1,40}+\] |[\w.-]{1,40}+ ++\| |(?:[\d-]{10}[T ])?\d\d:\d\d:\d\d[\d.Z]*+ )?"
-_SIGNED = re.compile(rf"\n{_TAG}(?:\S*/)?(\(eval\)|[\w.+-]++):(?:\w++:)?(?:\d++:)? (.*)")
+_SIGNED = lazy_pattern(rf"\n{_TAG}(?:\S*/)?(\(eval\)|[\w.+-]++):(?:\w++:)?(?:\d++:)? (.*)")
 _SHELLS = {"(eval)", "sh", "bash", "-bash", "zsh", "dash", "fish", "env", "xargs", "timeout", "sudo"}
-_REFUSAL = re.compile(r"\n(?:fatal:|[Ee]rror:|npm error) ")
-_ALL_PASSED = re.compile(r"\n=* ?\d++ passed(?:, \d++ (?!failed|error)\w++)* in \d.*\s*\Z")
-_ECHOED_CODE = re.compile(r"(?i)\b(?:exit(?:ed)?(?:[ _]?(?:code|status))?|rc|status|code)[ :=]{1,3}(\d{1,3})\s*\Z")
+_REFUSAL = lazy_pattern(r"\n(?:fatal:|[Ee]rror:|npm error) ")
+_ALL_PASSED = lazy_pattern(r"\n=* ?\d++ passed(?:, \d++ (?!failed|error)\w++)* in \d.*\s*\Z")
+_ECHOED_CODE = lazy_pattern(r"(?i)\b(?:exit(?:ed)?(?:[ _]?(?:code|status))?|rc|status|code)[ :=]{1,3}(\d{1,3})\s*\Z")
 _CHARS_AT_EACH_END = 15_000
 _CLOSING_CHARS = 300
 

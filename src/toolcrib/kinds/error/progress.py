@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.edits import ANY_SOURCE, mark
 from toolcrib.kinds.error.identity import Sighting
 from toolcrib.kinds.error.lines import Kind, is_about_surroundings, wording
 
-_FILE_NAME = re.compile(r"(?<![\w.-])[\w.-]++(?<=\w)")
-_MISSING_MODULE = re.compile(r"(?i)(?:no module named|cannot find module) ['\"]?([\w./-]++)")
-_OWN_IMPORT = re.compile(r"cannot import name(?!.*-packages)")
+_FILE_NAME = lazy_pattern(r"(?<![\w.-])[\w.-]++(?<=\w)")
+_MISSING_MODULE = lazy_pattern(r"(?i)(?:no module named|cannot find module) ['\"]?([\w./-]++)")
+_OWN_IMPORT = lazy_pattern(r"cannot import name(?!.*-packages)")
 
 
 def is_in_edited_code(seen: Sighting, edited: Collection[str]) -> bool:

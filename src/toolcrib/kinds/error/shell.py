@@ -6,13 +6,15 @@ from functools import cached_property, lru_cache
 from itertools import dropwhile
 from typing import NamedTuple
 
+from toolcrib.core.patterns import lazy_pattern
+
 _LONGEST = 50_000
 _WORD = r"""(?:
     [^\s'"\\;&|<>()`$]++ | \\[^\n] | '[^']*+' | `[^`]*+`
   | "(?: \$\(cat\ <<-?['"]?(?P<tag>\w++)['"]?\n.*?\n\s*+(?P=tag)\s*+\) | [^"\\$]++ | \\. | \$ )*+"
   | [$<>]\( (?:[^()]++|\([^()]*+\))*+ \) | \$
 )++"""
-_TOKEN = re.compile(
+_TOKEN = lazy_pattern(
     rf"""(?:[^\S\n]|[\\`]\r?\n)*+(?:
         (?P<comment>\#[^\n]*+)
       | (?P<redirection>[\d&*]?(?:<<<|<<-?|>>?&?|<&?)(?!\())
@@ -22,9 +24,12 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}", "time"})
-_ASSIGNMENT = re.compile(r"[A-Za-z_]\w*=")
+_ASSIGNMENT = lazy_pattern(r"[A-Za-z_]\w*=")
 _WRAPPERS = frozenset({"sudo", "xargs", "env", "timeout", "nice", "nohup", "exec"})
-_SYSTEM_PATH = re.compile(r"^(?:/usr|/usr/local|/opt/homebrew)?/s?bin/|\.exe$")  # a project's script/test is no `test`
+# A project's script/test is no `test`.
+_SYSTEM_PATH = lazy_pattern(
+    r"^(?:/usr|/usr/local|/opt/homebrew)?/s?bin/|\.exe$"
+)  # a project's script/test is no `test`
 _NO_FILE = frozenset({"/dev/null", "$null", "nul", "/dev/stderr", "/dev/stdout"})
 
 

@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import chain
 
+from toolcrib.core.frozen import frozen
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.abridge import abridged
 from toolcrib.kinds.error.evidence import PROSE, TROUBLE, carrying_rows, goes_on, settle
 from toolcrib.kinds.error.lines import Kind, Line, classify, own_words, tells, wording
@@ -24,15 +26,15 @@ _SHOWN_LINES = 40
 _LINE_CHARS = 500
 _SIGNATURE_CHARS = 300
 _HEADLINE_ORDER = [Kind.EXCEPTION, Kind.DIAGNOSTIC, Kind.STATED, Kind.LOGGED, Kind.CRASH, Kind.COMPLAINT]
-_DIFF_LINE = re.compile(r"[-+<>](?![-+<>=])")
-_RAISED_AT = re.compile(r"[^\s:]++:\d++: (\w+Error)$")
+_DIFF_LINE = lazy_pattern(r"[-+<>](?![-+<>=])")
+_RAISED_AT = lazy_pattern(r"[^\s:]++:\d++: (\w+Error)$")
 # Details that count for the key, but would only crowd the signature.
-_CLUTTER = re.compile(
+_CLUTTER = lazy_pattern(
     r"(?:code|errno|syscall|name|path|address|port|type|failureType|operator):? \S+$|Emitted '|\+ where|.{0,3}$"
 )
 
 
-@dataclass(frozen=True)
+@frozen()
 class Failure:
     lines: tuple[str, ...]  # the lines that carry the failure, as printed but without colour; bounded
     signature: str  # one readable line

@@ -9,17 +9,18 @@ import re
 from collections.abc import Iterator
 from itertools import takewhile
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.frames import frame_at
 from toolcrib.kinds.error.lines import Kind, Line, is_about_surroundings, own_words, wording
 from toolcrib.kinds.error.masks import is_about_connecting, mask, mask_numbers, service_ports
 
 _TRACE_ROWS = 120
 _EXCERPT_ROWS = 12
-_GUTTER = re.compile(r">? *\d* *\|")
-_CARET_LABEL = re.compile(r"\^ ([A-Za-z`].*)")
-_PYTEST_FILE = re.compile(r"(?:FAILED |ERROR )?([^\s:]+\.py)::")
-_UNITTEST_CASE = re.compile(r"(?:FAIL|ERROR): (\w++) \(([\w.]++)\)")
-_F_STRING_END = re.compile(r"""\b[rR]?f[rR]?(?:"[^"]*+"|'[^']*+')$""")
+_GUTTER = lazy_pattern(r">? *\d* *\|")
+_CARET_LABEL = lazy_pattern(r"\^ ([A-Za-z`].*)")
+_PYTEST_FILE = lazy_pattern(r"(?:FAILED |ERROR )?([^\s:]+\.py)::")
+_UNITTEST_CASE = lazy_pattern(r"(?:FAIL|ERROR): (\w++) \(([\w.]++)\)")
+_F_STRING_END = lazy_pattern(r"""\b[rR]?f[rR]?(?:"[^"]*+"|'[^']*+')$""")
 _PLAIN_FOLDERS = {"", ".", "..", "test", "tests"}
 
 

@@ -1,11 +1,11 @@
 """Turns raw terminal or CI output into the lines that the program itself wrote."""
 
-import re
 from itertools import groupby
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.patterns import Pattern
 
-_ESCAPE = re.compile(
+_ESCAPE = lazy_pattern(
     r"\x1b(?:\[[0-?]*+[ -/]*+[@-~]|\][^\x07\x1b\n]*+(?:\x07|\x1b\\)?|[ -/]*+[0-~])"
     r"|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ufeff\ud800-\udfff]"
 )
@@ -27,7 +27,7 @@ _PREFIX = Pattern(
     ){{1,3}}""",
     *("0:00:", "]", "#0", "0==", " |", ":build:", ":test:", ":lint:", ":dev:", ":typecheck:"),
 )
-_BAR = re.compile(r"[ >]*+(\d*+) *+[|│](?: |$)")
+_BAR = lazy_pattern(r"[ >]*+(\d*+) *+[|│](?: |$)")
 # Python prints this for a broken .pth file each time it starts, and carries on. A `grep -v` may leave only a part.
 _START_UP_ERROR = Pattern(
     r"""(?mx)(?:^\ *+Error\ processing\ line\ \d++\ of\ .*+\s*?\n)?(?:^\ ++Traceback\ .*+\n)?
@@ -36,11 +36,11 @@ _START_UP_ERROR = Pattern(
 )
 GAP = "[…]"  # stands in a sample for the lines that were left out
 # What a client or a runner puts where it dropped a part of the output.
-CUT = re.compile(
+CUT = lazy_pattern(
     r"(?:\.\.\.|…) ?\[?\d++ (?:characters|chars|bytes|lines|tokens) (?:truncated|omitted)\]? ?(?:\.\.\.|…)"
 )
-_DIAGNOSTIC = re.compile(r"\S+:\d++: (?:error|warning|note):")
-_ERROR_CODE = re.compile(r"(?:^|  )\[[a-z-]++\]$")
+_DIAGNOSTIC = lazy_pattern(r"\S+:\d++: (?:error|warning|note):")
+_ERROR_CODE = lazy_pattern(r"(?:^|  )\[[a-z-]++\]$")
 _MOST_WRAPPED = 8
 
 

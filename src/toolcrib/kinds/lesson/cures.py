@@ -3,9 +3,11 @@
 import hashlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.frozen import frozen
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.shell import Stage, parse, program_name
 from toolcrib.kinds.lesson import CureType, StoredCure
 from toolcrib.kinds.lesson.vocabulary import is_a, job_of, listed, task_of
@@ -14,13 +16,13 @@ ANY_PROGRAM = "*"
 ROOT = "<project>"  # stands for the checkout, which is another folder in the next worktree or on the next machine
 _LONGEST_CORRECTION = 500
 _TASKS_FOR_ANY_TASK = 2
-_CHECKOUT = re.compile(r"(?:[A-Za-z]:)?[/\\].{3}")  # a relative path is portable as it is
-_PLAIN_PATH = re.compile(r"[\w./\\:@+-]+")
+_CHECKOUT = lazy_pattern(r"(?:[A-Za-z]:)?[/\\].{3}")  # a relative path is portable as it is
+_PLAIN_PATH = lazy_pattern(r"[\w./\\:@+-]+")
 
 Edit = tuple[int, int, str]  # start, end, and what goes there
 
 
-@dataclass(frozen=True)
+@frozen()
 class Cure:
     """By its type, `old` and `new` are:
 

@@ -1,11 +1,11 @@
 """What a command does, without what only shapes its output. It is small and redacted, so that it can be stored."""
 
 import hashlib
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import TypedDict
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.shell import Stage, parse
 from toolcrib.kinds.lesson.cures import folder_of
 from toolcrib.kinds.lesson.vocabulary import is_a, listed
@@ -15,7 +15,7 @@ ELIDED = "\u2026"  # begins the digest that stands for a long word or a heredoc
 _WORD_CHARS = 160
 _MOST_WORDS = 40
 _MOST_CALLS = 8
-_MORE_THAN_A_LOOK = re.compile(r"&&|[;\n]|(?<!2)>|sed |xargs ")
+_MORE_THAN_A_LOOK = lazy_pattern(r"&&|[;\n]|(?<!2)>|sed |xargs ")
 
 
 class Call(TypedDict):

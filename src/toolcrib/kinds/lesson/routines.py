@@ -1,9 +1,9 @@
 """Picks out the commands that test, build or lint the whole project."""
 
-import re
 from collections.abc import Iterator
 
 from toolcrib.core.events import Command
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.lesson.compare import is_inspection, purpose_of
 from toolcrib.kinds.lesson.cures import Cure
 from toolcrib.kinds.lesson.outline import Call, hides_failure, is_quotable, outline
@@ -14,7 +14,7 @@ from toolcrib.kinds.lesson.watcher import Observation
 
 _MOST_WORDS = 10
 _OPENING_CHARS = 400
-_RELATIVE_FOLDER = re.compile(r"\w[\w./-]*")
+_RELATIVE_FOLDER = lazy_pattern(r"\w[\w./-]*")
 
 
 def routines_in(event: Command, has_passed: bool, root: str) -> Iterator[Observation]:

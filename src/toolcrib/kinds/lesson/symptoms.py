@@ -5,9 +5,10 @@ It is looser than an error's identity, since one cure serves many errors, and fa
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import cache, lru_cache
 
+from toolcrib.core.frozen import frozen
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.error.masks import mask
 from toolcrib.kinds.error.shell import parse, unquoted
@@ -20,10 +21,10 @@ _LINE_CHARS = 400
 _SYMPTOM_CHARS = 160
 _LEAST_FIXED_WORDS = 3
 _LAST_LINES = 3
-_PIECE = re.compile(r"""[^\s'"`‘’,;()]+""")
+_PIECE = lazy_pattern(r"""[^\s'"`‘’,;()]+""")
 
 
-@dataclass(frozen=True)
+@frozen()
 class Symptom:
     text: str  # masked and redacted
     named: tuple[str, ...] = ()  # the command's words that the line complains of, without their quotes

@@ -4,10 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import cache, lru_cache
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.error.shell import base_name, program_name
 
-_SUBCOMMAND = re.compile(r"[a-z][a-z:-]*")
+_SUBCOMMAND = lazy_pattern(r"[a-z][a-z:-]*")
 
 
 @cache

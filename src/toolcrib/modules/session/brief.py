@@ -1,15 +1,15 @@
 """The brief with which a session starts."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice, zip_longest
 from typing import Annotated, NamedTuple
 
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Start
+from toolcrib.core.frozen import frozen
 from toolcrib.core.limits import QUERY_CHARS
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.settings import MOST_BUDGET, Settings
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS, current
@@ -28,7 +28,7 @@ from toolcrib.store.records import Record
 EMPTY = "Nothing is recorded for this project yet. The user can run `toolcrib init` to learn its sessions and commits."
 _HEADER = f"toolcrib brief. {NOT_INSTRUCTIONS}"
 _FOR_TASK = Section("For this task", 20, lambda *_: ())
-_LABEL = re.compile(r"\[([a-z]+[-_]\d+)[],]")
+_LABEL = lazy_pattern(r"\[([a-z]+[-_]\d+)[],]")
 
 
 class Brief(NamedTuple):
@@ -37,7 +37,7 @@ class Brief(NamedTuple):
     excerpts: set[str]  # the ids of those that it doesn't show in full
 
 
-@dataclass(frozen=True)
+@frozen()
 class _Shown:
     text: str
     record: Record | None = None

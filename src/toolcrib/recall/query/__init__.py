@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from toolcrib.core.frozen import frozen
 from toolcrib.store.records import FORGOTTEN, Record
 
 Notice = Callable[[str], None]
@@ -10,7 +11,7 @@ Notice = Callable[[str], None]
 RELEVANT = 0.3  # below this score a hit is only the nearest thing to the query, not an answer
 
 
-@dataclass(frozen=True)
+@frozen()
 class SearchedKind:
     """All that search knows of a kind of record."""
 
@@ -21,7 +22,7 @@ class SearchedKind:
     embedded_later: bool = False  # no search waits for its vectors
 
 
-@dataclass(frozen=True)
+@frozen()
 class Query:
     text: str
     kinds: Sequence[str] = ()  # none stands for those that are searched by default
@@ -61,7 +62,7 @@ class Hit:
         return max(self.score, self.overruled_score)
 
 
-@dataclass(frozen=True)
+@frozen()
 class IndexStatus:
     unique_terms: int
     embedder: str

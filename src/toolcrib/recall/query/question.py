@@ -1,11 +1,10 @@
 """Finds what a long query asks. The model reads only its start, and its other words outweigh the question's."""
 
-import re
-
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.recall.passages import PASSAGE_CHARS
 
-_SENTENCE_END = re.compile(r"(?<=[.?!])\s+|(?<=[。？！])|\n+")
-_PLAIN_WORD = re.compile(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,:;?!]?")
+_SENTENCE_END = lazy_pattern(r"(?<=[.?!])\s+|(?<=[。？！])|\n+")
+_PLAIN_WORD = lazy_pattern(r"[^\W\d_]+(?:['’-][^\W\d_]+)*[.,:;?!]?")
 _LONGEST_CHARS = 300
 _MOST_QUESTIONS = 2
 _PROSE = 0.6  # the share of plain words that tells a sentence from a line of a log

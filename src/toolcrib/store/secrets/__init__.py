@@ -5,14 +5,15 @@ from bisect import bisect_left, bisect_right
 from itertools import accumulate
 from typing import Any
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.store.secrets.named import is_secret_pair, named_secrets
 from toolcrib.store.secrets.rules import MASK, Span
 from toolcrib.store.secrets.shaped import flag_secrets, known_tokens, patterned_secrets
 
 _SHORTEST_TEXT = 7  # pw=1234
-_ONE_WORD = re.compile(r"[\w.-]*+")
-_MARKER = re.compile(r"\[REDACTED:[a-z-]{1,20}\]")
-_COLOUR = re.compile(r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,40}[mK]")
+_ONE_WORD = lazy_pattern(r"[\w.-]*+")
+_MARKER = lazy_pattern(r"\[REDACTED:[a-z-]{1,20}\]")
+_COLOUR = lazy_pattern(r"(?:\x1b|\\(?:u001[bB]|x1[bB]|033|e))\[[0-9;]{0,40}[mK]")
 
 # A text is redacted by whoever quotes it and again by the store, and a record's keys with each write.
 _CLEAN: set[tuple[int, int]] = set()  # the lengths and hashes of texts that hold no secret

@@ -1,20 +1,20 @@
 """Secrets that a name gives away. The name, what binds it to the value, and the value's looks are weighed together."""
 
-import re
 import string
 from collections.abc import Iterator
 from functools import lru_cache
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.store.secrets.rules import Span, compiled, pattern, section
 from toolcrib.store.secrets.values import Looks, looks
 
 _NAME_CHARACTERS = f"{string.ascii_letters}{string.digits}_.-"
 _NAME_CHARS = 60
 _LEAD_CHARS = 60
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_WORD = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
 _LONG_RANDOM_CHARS = 20
 _REACH_CHARS = 150
-_UNLIKE_A_WORD = re.compile(r"[\d!@#$%^&*]|[a-z][A-Z]")
+_UNLIKE_A_WORD = lazy_pattern(r"[\d!@#$%^&*]|[a-z][A-Z]")
 
 
 @lru_cache(maxsize=4096)

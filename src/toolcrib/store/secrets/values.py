@@ -1,17 +1,17 @@
 """Judges a value by its looks alone."""
 
-import re
 from enum import IntEnum
 from functools import lru_cache
 
+from toolcrib.core.patterns import lazy_pattern
 from toolcrib.store.secrets.rules import pattern
 
 _JUDGED_CHARS = 100
 _SHORTEST_RANDOM = 12
 _MANY_PIECES, _PIECE_CHARS = 8, 2.7
 _LARGEST_SHARE_OF_WORDS = 0.6
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
-_SAYABLE = re.compile(r"(?i)(?=.*[aeiouy])(?![a-f]+$)(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvz][^aeiouy]))[a-z]{3,}")
+_PIECE = lazy_pattern(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+_SAYABLE = lazy_pattern(r"(?i)(?=.*[aeiouy])(?![a-f]+$)(?!.*(?:[^aeiouy]{5}|q[^ul]|[jvz][^aeiouy]))[a-z]{3,}")
 
 
 class Looks(IntEnum):

@@ -1,21 +1,22 @@
 """What can harm a SQLite store from outside: the library's version, and the disk that it lies on."""
 
-import re
 import sqlite3
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+from toolcrib.core.patterns import lazy_pattern
+
 OLDEST_SQLITE = (3, 30)  # for FILTER in an aggregate
 TOO_OLD = (
     f"This Python has SQLite {sqlite3.sqlite_version}, and toolcrib needs 3.30 or later. "
     "Install it under another Python, such as one from `uv python install`."
 )
-_NETWORK_SYSTEMS = re.compile(
+_NETWORK_SYSTEMS = lazy_pattern(
     r"nfs\d?|cifs|smb\w*|afpfs|afs|webdav|davfs|9p|drvfs|vboxsf|ceph|lustre|gpfs|glusterfs|sshfs"
 )
-_MOUNT = re.compile(r".*? on (/.*?) (?:type |\()(?:fuse\.)?(\w+)")  # Linux, then macOS and the BSDs
+_MOUNT = lazy_pattern(r".*? on (/.*?) (?:type |\()(?:fuse\.)?(\w+)")  # Linux, then macOS and the BSDs
 
 
 def has_wal_reset_bug(version: tuple[int, ...] = sqlite3.sqlite_version_info) -> bool:
