@@ -49,6 +49,26 @@ def test_a_removed_session_returns_neither_by_hook_nor_import_nor_fork(crib, ses
     assert (whole["forked_from"], "okapi" in json.dumps(whole), found["title"]) == (purged.id, False, "Now the giraffe")
 
 
+@pytest.mark.parametrize("erases", [False, True])
+def test_a_removed_session_that_goes_on_logs_no_failure(crib, session, erases):
+    removed = session(crib).ask("Rename the zebra").answer("Renamed.")
+    if erases:
+        purge(crib.runtime, crib.caller, ["ses-001"], forgotten=False)
+    else:
+        crib.call("mutate_memory_forget", ids=["ses-001"])
+    removed.ask("Once more").run("python mail.py", "KeyError: 'quokka'", 1)
+    assert crib.refusal("read_memory_get", id="err-001")["error"] == "not_found"
+    session(crib).ask("Send it").run("python mail.py", "KeyError: 'quokka'", 1)
+    assert crib.call("read_memory_get", id="err-001")["occurrence_count"] == 1
+
+
+@pytest.mark.sqlite_only
+def test_with_capture_off_no_command_reaches_a_file(make_crib, session, home, project):
+    (project / ".toolcrib.toml").write_text("capture = false", encoding="utf-8")
+    session(make_crib()).ask("Mail the quokka").run("python quokka.py", "KeyError: 'quokka'", 1).answer("No quokka.")
+    assert not any(b"quokka" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+
+
 def test_a_session_is_its_authors_alone(make_crib, session):
     session(make_crib(author="ana")).ask("Round the cart total").answer("Rounded.")
     other = make_crib(author="ben")

@@ -39,7 +39,8 @@ def keep(runtime: Runtime, caller: Caller, arguments: Any, delivery: Delivery) -
         return False
     source, events = reported_by(caller, arguments)
     handled = [event for event in events if has_handler(WRITE_HANDLERS, [event])]
-    kept = [_reduced(public(event), may_capture(runtime.settings, caller)) for event in handled]
+    capturing = may_capture(runtime.settings, caller)
+    kept = [_reduced(public(event), capturing, runtime.settings.capture) for event in handled]
     if not any(kept):
         return False
     delivery = replace(delivery, source=source, events=tuple(filter(None, kept)))
@@ -71,10 +72,10 @@ def _is_allowed(runtime: Runtime, caller: Caller, arguments: Any) -> bool:
     return judge(spec, caller.mode, runtime.settings.rules).action in ("run", "warn")
 
 
-def _reduced(event: Event, capturing: bool) -> Event | None:
+def _reduced(event: Event, capturing: bool, logs_failures: bool) -> Event | None:
     """The spool holds nothing that the handlers have no use for, such as the output of `cat`."""
     has_failed = isinstance(event, Command) and outcome(event) == "failed"
-    if not (capturing or has_failed or isinstance(event, Start)):
+    if not (capturing or (has_failed and logs_failures) or isinstance(event, Start)):
         return None
     if isinstance(event, Command) and not (has_failed or work_of(event.command)):
         event = replace(event, output="")

@@ -39,10 +39,14 @@ def recall_failure(ctx: ReadContext, source: Source, command: Command) -> Answer
 
 
 def log_failure(ctx: WriteContext, source: Source, command: Command) -> None:
-    if seen := _failure_of(command):
+    if ctx.settings.capture and (seen := _failure_of(command)):
+        from toolcrib.capture.storing import standing
         from toolcrib.kinds.error.progress import is_in_edited_code
         from toolcrib.kinds.error.registry import Watch, log_sighting
+        from toolcrib.kinds.session import session_key
 
+        if standing(ctx.records, session_key(source.client, source.session_id)).state == "removed":
+            return
         # One line can write a script and run it.
         edited = [*ctx.session_state.get("edited", []), *edited_by(command)]
         with ctx.change() as change:
