@@ -95,6 +95,21 @@ def test_status_and_date_are_read_as_people_write_them(head, status, day):
     assert (item.fields["title"], item.fields["decision"]) == ("Use tabs", "Tabs.")
 
 
+@pytest.mark.parametrize(
+    ("options", "outcome", "left"),
+    [
+        ("1. Mail\n2. Fax\n3. Post", "Chosen option: **2**. It is quick.", ["Mail", "Post"]),
+        ("* Option A: Mail\n* **Option B** — Fax", "Chosen: **Option B**.", ["Option A: Mail"]),
+        ("* A. Mail\n* B. Fax\n* C. Post", "Option B + Option C, as both exist.", ["A. Mail"]),
+        ("- Mail\n- Fax (chosen)", "See above.", ["Mail"]),
+        ("* A. Mail\n* B. Post", "Chosen option: A new Fax.", ["A. Mail", "B. Post"]),
+    ],
+)
+def test_the_chosen_option_is_no_alternative(options, outcome, left):
+    [item] = read(f"# Notices\n## Considered Options\n{options}\n## Decision Outcome\n{outcome}").items
+    assert (item.fields["alternatives"], "Fax" in item.fields["decision"]) == (left, True)
+
+
 def test_what_is_not_understood_is_named_and_not_taken_as_current():
     batch = read(nygard(7, "Use tabs", "Parked", date="01/02/2024"))
     assert batch.items[0].status == "proposed"

@@ -132,6 +132,11 @@ def test_part_of_a_long_note_is_served_with_its_headings(crib, project):
     assert "] Avoid: The build" in crib.call("read_session_brief")["brief"]
 
 
+def test_a_rule_under_a_heading_is_still_a_rule():
+    [item] = read("## Setup\n- Never use pip here").items
+    assert item.fields["tags"] == ["Setup", "rule"]
+
+
 def test_a_folder_is_read_at_every_depth_and_what_it_leaves_is_named(crib, project):
     files = {
         "kb/a.md": "Fares are in öre.",

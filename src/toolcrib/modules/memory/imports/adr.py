@@ -32,6 +32,13 @@ _NUMBER = re.compile(r"^(?:\[?adr\W{0,2}\d+\]?|\d+(?=[.:]\s|\s[-–—]\s)|0\d+)
 _FIELD = re.compile(r"[\s>*_|+-]*([^\W\d][\w -]{0,30}?)[*_ ]*[:：|][*_ ]*(.*?)[\s|]*")
 _NOT_STATUS = re.compile(r"~~[^~]*~~|\[[^\[\]]*\]\([^()]*\)|^.*(?:→|->)|\[ \].*")
 _CHOSEN = re.compile(r"chosen option\W{0,20}(.{1,300}?)(?:[\"”]|,? because\b|\n\n|$)", re.IGNORECASE | re.DOTALL)
+_OPTION_LABEL = re.compile(r"\W*(?:option )?(\d\d?|[a-z])[*_]*(?:[.:)]|\s+[—–-])", re.IGNORECASE)
+_LABEL = r"(?:\d\d?|(?-i:[A-Z]))\b"
+_CHOSEN_BY_LABEL = re.compile(
+    rf"(?:(?:chosen(?: option)?|we cho+se|we (?:go|went) with)\W*|(?=option ))"
+    rf"((?:option {_LABEL}|{_LABEL}(?=[.,)\"]? *$|[.,)\"] ))(?: (?:\+|and) (?:option )?{_LABEL})*)",
+    re.IGNORECASE,
+)
 _MARKED_CHOSEN = re.compile(r"[(\[*—–-] ?(?:chosen|selected|accepted)[)\]*]*$|\((?:chosen|selected)\)", re.IGNORECASE)
 _BECAUSE = re.compile(r"[,，]\s*because\b:?\s*", re.IGNORECASE)
 _ISO_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/.年](\d\d?)[-/.月](\d\d?)|(\d\d)(\d\d))(?!\d)")
@@ -169,21 +176,22 @@ def _add(parts: _Parts, path: Path, batch: Batch, anchor: str = "") -> None:
         decision, rationale = f"{halves[0]}.", "\n".join(filter(None, (halves[1], rationale)))
     said = parts.text("status")
     notes = [f"Status: {said}" * (len(said.split()) > 1), lead * bool(decision), parts.text("notes")]
-    alternatives = _entries(parts.blocks["alternatives"])
+    options = _entries(parts.blocks["alternatives"])
+    taken = _the_chosen(options, parts.text("decision"))
+    if unsaid := [each for each in taken if plain(each).casefold() not in decision.casefold()]:
+        decision = "\n".join([*unsaid, decision])  # "Option 3" alone tells a reader nothing
     fields: Decision = {
         "title": _NUMBER.sub("", parts.title or path.stem.replace("-", " ")) or parts.title or path.stem,
         "decision": decision or lead,
         "rationale": rationale,
         "context": parts.text("context"),
-        "alternatives": [each for each in alternatives if each != _the_chosen(alternatives, chosen)],
+        "alternatives": [each for each in options if each not in taken],
         "consequences": _entries(parts.blocks["consequences"], by_heading=False),
         "category": "architecture",
         "files": [],
         "notes": "",
         "superseded_by": None,
     }
-    if (option := _the_chosen(alternatives, chosen)) and option.casefold() not in decision.casefold():
-        notes.append(f"The chosen option: {option}")
     status, date = _status(said) or ("proposed" if _unknown(said) else ACTIVE), _date(parts, path, batch, anchor)
     if _unknown(said) and not _status(said):
         batch.skip(batch.where, f"its status '{said[:60]}' is not understood, so it is stored as proposed")
@@ -231,16 +239,22 @@ def _entries(blocks: list[Block], by_heading: bool = True) -> list[str]:
     return [flat for each in entries if (flat := " ".join(without_comments(each).split()))]
 
 
-def _the_chosen(options: list[str], chosen: re.Match[str] | None) -> str:
+def _the_chosen(options: list[str], decision: str) -> list[str]:
+    """It may be marked among the options, or named by its label, its place or its words."""
     if marked := [each for each in options if _MARKED_CHOSEN.search(each.partition(": ")[0][:300])]:
-        return marked[0]
-    if not chosen:
-        return ""
-    for scorer in (fuzz.ratio, fuzz.partial_ratio):
-        best = process.extractOne(chosen[1], options, scorer=scorer, processor=utils.default_process)
+        return marked[:1]
+    labelled = {str(number): each for number, each in enumerate(options, 1)}
+    labelled |= {found[1].lower(): each for each in options if (found := _OPTION_LABEL.match(each))}
+    if by_label := _CHOSEN_BY_LABEL.match(plain(decision[:300])):
+        labels = re.findall(r"\b(?:\d\d?|[a-z])\b", by_label[1].lower())
+        if found_options := [labelled[label] for label in labels if label in labelled]:
+            return found_options
+    chosen = _CHOSEN.search(decision)
+    for scorer in (fuzz.ratio, fuzz.partial_ratio) if chosen else ():
+        best = process.extractOne(chosen and chosen[1], options, scorer=scorer, processor=utils.default_process)
         if best and best[1] >= _SAME_OPTION:
-            return str(best[0])
-    return ""
+            return [best[0]]
+    return []
 
 
 def _date(parts: _Parts, path: Path, batch: Batch, anchor: str) -> str | None:
