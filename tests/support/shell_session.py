@@ -2,7 +2,7 @@
 
 import json
 
-EDIT = object()  # among a session's steps: the agent edits a file
+EDIT = ("edit",)  # among a session's steps: the agent edits a file
 
 
 class ShellSession:

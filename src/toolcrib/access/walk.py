@@ -41,8 +41,8 @@ class Listing:
 def list_files(reach: Reach, name: str, wanted: Callable[[str], bool]) -> Listing:
     """The files whose names are `wanted`, by path. Links are not followed, so none can lead past the gate."""
     start = Files(reach).resolve(name)
-    if not start.exists():
-        raise ToolError("not_found", f"There is no file or folder {start}.")
+    if not os.access(start, os.F_OK):  # Path.exists raises on a name that is too long
+        raise ToolError("not_found", f"There is no file or folder {str(start)[:300]}.")
     root = reach.caller.root or start
     prefix = root.as_posix().rstrip("/") + "/"
     listing = Listing()
