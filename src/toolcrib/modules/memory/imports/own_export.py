@@ -66,7 +66,8 @@ def read(ctx: ReadContext, path: Path, header: dict[str, Any], batch: Batch, ado
     if elsewhere:
         ctx.notice(
             f"{elsewhere:,} records are of other projects or authors, and are not seen here. "
-            "With --adopt they would be yours, in this project."
+            "To make them yours, in this project, import with --adopt. If they are stored already, join their "
+            "project to this one with `toolcrib project merge`."
         )
     return entries
 
