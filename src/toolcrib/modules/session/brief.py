@@ -29,6 +29,7 @@ EMPTY = "Nothing is recorded for this project yet. The user can run `toolcrib in
 _HEADER = f"toolcrib brief. {NOT_INSTRUCTIONS}"
 _FOR_TASK = Section("For this task", 20, lambda *_: ())
 _LABEL = lazy_pattern(r"\[([a-z]+[-_]\d+)[],]")
+_LEADING_LABEL = lazy_pattern(r"\A- \[([a-z]+[-_]\d+)[],]")  # an id further on is quoted text
 
 
 class Brief(NamedTuple):
@@ -126,7 +127,7 @@ def _fitted(sections: dict[str, list[_Shown]], budget: int, header: str, whole_l
     reasons = {
         name: title.partition(" [")[0]
         for title, line in shown
-        for name in (*_LABEL.findall(title), *_LABEL.findall(line.text.partition("]")[0] + "]"), *line.covers)
+        for name in (*_LABEL.findall(title), *_LEADING_LABEL.findall(line.text), *line.covers)
     }
     whole = {line.record.id for _, line in shown if line.record and not line.text.endswith("…")}
     return Brief("\n".join(filter(None, (header, *blocks))), reasons, reasons.keys() - whole)
