@@ -16,7 +16,8 @@ from toolcrib.store import home as contents
 from toolcrib.store import migrations
 from toolcrib.store.backups import Backups
 from toolcrib.store.copy import tables
-from toolcrib.store.erasure import MARK, NAMES, Eraser
+from toolcrib.store.erasure import NAMES, Eraser
+from toolcrib.store.records import PURGED
 from toolcrib.store.recovery import is_sound
 
 WORD = "zanzibar"
@@ -65,13 +66,13 @@ def test_a_text_is_erased_from_every_table_and_file(crib, make_crib, home, tmp_p
     assert traces(crib, home) == set()
     assert (report.purged, report.backups, report.remains) == (preview.purged, [str(backup)], [])
     assert is_sound(backup)
-    assert json.loads((home / "spool/a/1.json").read_bytes()) == {"prompt": f"see {MARK}"}
+    assert json.loads((home / "spool/a/1.json").read_bytes()) == {"prompt": f"see {PURGED}"}
     assert crib.call("read_memory_search", query=WORD, kinds=["memory", "session", "error"])["count"] == 0
     assert crib.call("read_memory_search", query="bill account", kinds=["session"])["count"] == 1
-    assert make_crib(project="other").call("read_memory_get", id="mem_002")["text"] == f"Ask\n{MARK} first"
-    assert crib.call("read_goal_registry_status")["goal"] == f"Close {MARK}"
+    assert make_crib(project="other").call("read_memory_get", id="mem_002")["text"] == f"Ask\n{PURGED} first"
+    assert crib.call("read_goal_registry_status")["goal"] == f"Close {PURGED}"
     crib.call("mutate_memory_undo", change_id="chg-002")
-    assert crib.call("write_memory_add", text=f"The {MARK} account is open")["status"] == "duplicate"
+    assert crib.call("write_memory_add", text=f"The {PURGED} account is open")["status"] == "duplicate"
 
 
 def test_a_later_table_is_purged_without_being_listed(make_crib, home, monkeypatch):
@@ -166,4 +167,4 @@ def test_json_stays_json_and_loses_the_text_however_it_is_escaped(middle, is_asc
     stored = {"prompt": f"<{text.upper()}>", "at": "2026-01-02T03:04:05+00:00", "metadata": {text: 1}}
     eraser = Eraser(text)
     assert eraser.is_in(spelled := json.dumps(stored, ensure_ascii=is_ascii))
-    assert json.loads(eraser.from_stored(spelled)) == stored | {"prompt": f"<{MARK}>", "metadata": {MARK: 1}}
+    assert json.loads(eraser.from_stored(spelled)) == stored | {"prompt": f"<{PURGED}>", "metadata": {PURGED: 1}}

@@ -13,8 +13,8 @@ from toolcrib.store.copy import Table, batches, lock_tables, tables
 from toolcrib.store.database import Connection, Reader, next_number
 from toolcrib.store.layouts import LAYOUTS, short_id
 from toolcrib.store.purge import drop_vectors, note_purge
+from toolcrib.store.records import PURGED
 
-MARK = "[PURGED]"
 _SHORTEST_BYTES = 4
 # The store finds its rows by these, so they stay as they are. Where one holds the text, that is reported.
 _CHOSEN_BY_PEOPLE = {"project", "projects", "alias", "origin", "author", "decided_by", "login", "machine", "path"}
@@ -33,7 +33,7 @@ class Eraser:
 
     def __init__(self, text: str) -> None:
         self.text = text = text.strip()
-        if len(text.encode(errors="replace")) < _SHORTEST_BYTES or text.lower() in MARK.lower():
+        if len(text.encode(errors="replace")) < _SHORTEST_BYTES or text.lower() in PURGED.lower():
             raise ToolError("invalid_arguments", f"'{text}' would match too much. Give more of the text.")
         spellings = {text, json.dumps(text)[1:-1], json.dumps(text, ensure_ascii=False)[1:-1]}
         spellings |= {quote(text, safe=safe, errors="replace") for safe in ("", "/")}
@@ -47,7 +47,7 @@ class Eraser:
         return "\\" in stored and any(map(self._pattern.search, _strings(_parsed(stored))))
 
     def from_text(self, text: str) -> str:
-        return self._pattern.sub(MARK, text)
+        return self._pattern.sub(PURGED, text)
 
     def from_stored(self, stored: str, is_users: bool = False) -> str:
         """JSON stays JSON, and keeps the names of its fields unless it `is_users`."""
@@ -69,7 +69,7 @@ class Eraser:
         if isinstance(value, str):
             is_opaque = not is_users and _OPAQUE.fullmatch(value) and not self._pattern.fullmatch(value)
             return value if is_opaque else self.from_text(value)
-        return MARK if is_users and self._pattern.search(str(value)) and isinstance(value, int | float) else value
+        return PURGED if is_users and self._pattern.search(str(value)) and isinstance(value, int | float) else value
 
 
 @dataclass

@@ -12,6 +12,7 @@ from toolcrib.store.layouts import LAYOUTS, number_in, short_id
 
 GLOBAL = ""  # the project of a record that follows its author everywhere
 FORGOTTEN = "forgotten"  # the status that hides a record of any kind; its history stays
+PURGED = "[PURGED]"  # stands where a text was erased
 
 # A private record is stored under its project, this sign and its author. No query for the project then meets it, not
 # even an older release's, and no search index mixes it with a teammate's.

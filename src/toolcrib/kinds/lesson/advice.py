@@ -59,7 +59,8 @@ def _usable(records: Records, programs: set[str], statuses: tuple[str, ...]) -> 
     for record in LESSON.linking(records, "programs", programs):
         if record.status in statuses:
             lesson = LESSON.fields(record)
-            yield record, lesson, Cure.from_fields(lesson["cure"])
+            if (cure := Cure.from_fields(lesson["cure"])).is_whole:
+                yield record, lesson, cure
 
 
 def _nearest(trials: list[Trial], caller: Caller) -> list[Trial]:

@@ -11,6 +11,7 @@ from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.shell import Stage, parse, program_name
 from toolcrib.kinds.lesson import CureType, StoredCure
 from toolcrib.kinds.lesson.vocabulary import is_a, job_of, listed, task_of
+from toolcrib.store.records import PURGED
 
 ANY_PROGRAM = "*"
 ROOT = "<project>"  # stands for the checkout, which is another folder in the next worktree or on the next machine
@@ -44,6 +45,11 @@ class Cure:
     @property
     def program(self) -> str:
         return self.task.partition(" ")[0]
+
+    @property
+    def is_whole(self) -> bool:
+        """False once `toolcrib purge --matching` has taken some of its words."""
+        return not any(PURGED in word for word in (*self.old, *self.new))
 
     @classmethod
     def from_fields(cls, stored: StoredCure) -> "Cure":

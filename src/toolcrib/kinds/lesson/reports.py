@@ -41,7 +41,7 @@ def brief_lines(records: Records, caller: Caller) -> list[Line]:
     lessons = [(record, LESSON.fields(record)) for record in records.each(LESSON.name, [ACTIVE])]
     for record, lesson in sorted(lessons, key=lambda each: -tally(each[1]["trials"])[0]):
         cure, trials = Cure.from_fields(lesson["cure"]), lesson["trials"]
-        if not any(map(worked, trials)) or (risks_of(cure) and not lesson["approved_by"]):
+        if not (cure.is_whole and any(map(worked, trials))) or (risks_of(cure) and not lesson["approved_by"]):
             continue
         label = f"[{record.id}, {local_date(trials[-1]['at'])}] "
         if cure.type == "routine":
