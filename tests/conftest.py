@@ -76,6 +76,7 @@ def home(new_folder, monkeypatch):
     path = new_folder("home")
     monkeypatch.setenv("TOOLCRIB_HOME", str(path))
     monkeypatch.setenv("TOOLCRIB_EMBEDDER", "none")
+    monkeypatch.setenv("TOOLCRIB_HOOK_WAIT_MS", "20000")  # or a busy machine could pass for an outage
     return path
 
 

@@ -3,6 +3,7 @@
 import json
 import os
 import time
+from contextlib import suppress
 
 import pytest
 
@@ -15,11 +16,17 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.events import Command, Source, Start
 from toolcrib.server.hooks import READ, WRITE, Hook, catch_up, outages_of
 from toolcrib.server.purge import purge
+from toolcrib.server.runtime import Runtime
 from toolcrib.store.spool import Spool
 
 FACT = "Invoices are numbered per calendar year"
 QUESTION = "How are invoices numbered per calendar year?"
 KEY = "AKIA" + "Q7RZ" * 4
+
+
+@pytest.fixture(autouse=True)
+def usual_waits(home, monkeypatch):
+    monkeypatch.delenv("TOOLCRIB_HOOK_WAIT_MS")
 
 
 def call(crib, tool, payload, event_id=""):
@@ -49,6 +56,17 @@ def test_writes_behind_a_lock_are_made_later_once_and_in_order(crib, make_crib, 
     assert (occurrences(crib), spooled(home), outages_of(crib.runtime).recent()) == ([2], "", set())
     [(fields,)] = crib.runtime.database.rows("SELECT fields FROM records WHERE kind = 'session'")
     assert [turn["prompt"] for turn in json.loads(fields)["turns"] if turn["prompt"]] == asked
+
+
+def test_a_rule_that_had_to_wait_gets_its_receipt_at_the_next_prompt(crib, make_crib, project):
+    agent = make_crib()
+    with crib.runtime.database.writing():
+        assert "your rule" not in str(call(agent, WRITE, prompt(project, "From now on, always use pnpm.")))
+    eventually(lambda: catch_up(crib.runtime))
+    assert "your rule" not in str(call(agent, READ, prompt(project, "continue", session="other")))
+    receipt = call(agent, READ, prompt(project, "continue"))["systemMessage"]
+    assert "pnpm" in receipt and "toolcrib undo chg-" in receipt
+    assert "your rule" not in str(call(agent, READ, prompt(project, "continue")))
 
 
 def test_an_event_that_is_delivered_twice_is_written_once(crib, project):
@@ -145,6 +163,27 @@ def test_only_waiting_is_limited_and_a_known_outage_gets_a_glance():
     late, warned = waits.Waits(time.monotonic() - 5), waits.Waits(time.monotonic() + 0.65, ["store"])
     assert warned.longest("store") < late.longest("store") < warned.longest("embedder") <= 0.65
     assert waits.longest("store", 60) == 60
+
+
+def test_a_wait_too_short_for_any_store_is_refused(make_crib, home):
+    (home / "config.toml").write_text("hook_wait_ms = 5")
+    with pytest.raises(ToolError, match="'hook_wait_ms' must be a whole number from 100 to"):
+        make_crib()
+
+
+@pytest.mark.parametrize("back_end", ["postgres"], indirect=True)
+def test_a_longer_wait_reaches_a_distant_database(project, postgres):
+    with Gateway(postgres.port, round_trip_s=0.1) as gateway:
+        store = os.environ["TOOLCRIB_STORE"].replace(f":{postgres.port}/", f":{gateway.port}/")
+
+        def is_reached(wait_ms):
+            with Runtime.start({"store": store, "hook_wait_ms": wait_ms}, project) as far:
+                outages_of(far).forget("store")
+                with Hook(far).running(), suppress(ToolError):
+                    return bool(far.database.rows("SELECT 1"))
+
+        assert not is_reached(100)
+        assert is_reached(20_000)
 
 
 def test_a_command_behind_a_lock_says_so_and_the_next_command_writes(crib, cli, project):

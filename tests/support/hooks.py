@@ -3,6 +3,7 @@
 import json
 import socket
 import threading
+import time
 from contextlib import suppress
 
 
@@ -31,7 +32,8 @@ def occurrences(crib):
 class Gateway:
     """Forwards a loopback port to another. While `flowing` is clear, it takes everything and passes nothing on."""
 
-    def __init__(self, port):
+    def __init__(self, port, round_trip_s=0.0):
+        self._round_trip_s = round_trip_s
         self._target, self._open = ("127.0.0.1", port), []
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -44,12 +46,16 @@ class Gateway:
             while True:
                 ends = [self._listener.accept()[0], socket.create_connection(self._target)]
                 self._open += ends
+                for end in ends:
+                    end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+                time.sleep(2 * self._round_trip_s)  # for TCP's handshake and TLS's
                 for pair in (ends, ends[::-1]):
                     threading.Thread(target=self._forward, args=pair, daemon=True).start()
 
     def _forward(self, source, sink):
         with suppress(OSError):
             while (data := source.recv(65536)) and self.flowing.wait():
+                time.sleep(self._round_trip_s / 2)
                 sink.sendall(data)
         with suppress(OSError):
             sink.shutdown(socket.SHUT_RDWR)

@@ -23,6 +23,7 @@ COMPAT_NAMES = ("lme", "agentic-memory")
 PROJECT_CONFIG = ".toolcrib.toml"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_BUDGET = 100_000
+_LEAST_HOOK_WAIT_MS = 100  # with less, a healthy store would count as silent
 _BUDGETS = ("brief_budget", "prompt_budget")
 
 # Each key of config.toml with its type. A str or int key is also read from TOOLCRIB_<KEY>.
@@ -42,6 +43,7 @@ _KEYS: dict[str, type] = {
     "capture": bool,
     "brief_budget": int,
     "prompt_budget": int,
+    "hook_wait_ms": int,
     "http": str,
     "public_host": list,
     "allow": list,
@@ -86,6 +88,7 @@ class Settings:
     capture: bool = True
     brief_budget: int = 4000  # in characters; 0 turns it off
     prompt_budget: int = 2000
+    hook_wait_ms: int = 600  # after a hook began, which leaves the rest of a second for its answer
     http: str | None = None
     public_host: tuple[str, ...] = ()
     store: str | None = field(default=None, repr=False)
@@ -211,10 +214,11 @@ def _typed(key: str, value: Any, origin: str) -> Any:
         if isinstance(items, list | tuple) and all(isinstance(item, str) for item in items):
             return tuple(item.strip() for item in items)
     elif _KEYS[key] is int:
-        if re.fullmatch("[0-9]{1,6}", str(value).strip()) and int(value) <= MOST_BUDGET:
+        least = _LEAST_HOOK_WAIT_MS * (key == "hook_wait_ms")
+        if re.fullmatch("[0-9]{1,6}", str(value).strip()) and least <= int(value) <= MOST_BUDGET:
             return int(value)
         unit = " of characters" * (key in _BUDGETS)
-        raise _refusal(origin, f"'{key}' must be a whole number{unit} from 0 to {MOST_BUDGET}.")
+        raise _refusal(origin, f"'{key}' must be a whole number{unit} from {least} to {MOST_BUDGET}.")
     elif isinstance(value, _KEYS[key]):
         return value
     expected = {list: "a list of strings", bool: "true or false", str: "a string"}[_KEYS[key]]

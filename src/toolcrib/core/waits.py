@@ -12,26 +12,29 @@ from typing import Literal
 # `lock` is the turn to write. `store` is any answer at all from the database.
 Awaited = Literal["lock", "store", "embedder"]
 
-_LEAST_S = 0.3  # even past the deadline, which a slow start may have used up
-_GLANCE_S = 0.1  # enough to notice that an outage is over
 _AFTER_GIVING_UP_S = 0.005
 
 
 class Waits:
-    def __init__(self, deadline: float, suspected: Collection[Awaited] = ()) -> None:
-        """`deadline` is on the monotonic clock. What is `suspected` kept an earlier hook waiting a moment ago."""
+    def __init__(self, deadline: float, suspected: Collection[Awaited] = (), least_s: float = 0.3) -> None:
+        """`deadline` is on the monotonic clock. What is `suspected` kept an earlier hook waiting a moment ago.
+
+        `least_s` is allowed even past the deadline, which a slow start may have used up.
+        """
         self._deadline = deadline
+        self._least_s = least_s
         self.suspected = suspected
         self.given_up: set[Awaited] = set()
 
-    def longest(self, awaited: Awaited) -> float:
+    def longest(self, awaited: Awaited, stretch: float = 1.0) -> float:
+        """`stretch` lengthens the least wait, for something that takes several round trips."""
         if awaited in self.given_up or (awaited == "lock" and "store" in self.given_up):
             return _AFTER_GIVING_UP_S
         if awaited in self.suspected or self.given_up:
-            return _GLANCE_S
+            return self._least_s / 3  # enough to notice that an outage is over
         if awaited == "lock":  # a writer that takes longer is doing something big, and nothing is lost by not waiting
-            return _LEAST_S
-        return max(self._deadline - time.monotonic(), _LEAST_S)
+            return self._least_s
+        return max(self._deadline - time.monotonic(), self._least_s * stretch)
 
 
 _current: ContextVar[Waits | None] = ContextVar("waits", default=None)
@@ -51,9 +54,9 @@ def current() -> Waits | None:
     return _current.get()
 
 
-def longest(awaited: Awaited, usual_s: float) -> float:
+def longest(awaited: Awaited, usual_s: float, stretch: float = 1.0) -> float:
     waits = _current.get()
-    return min(waits.longest(awaited), usual_s) if waits else usual_s
+    return min(waits.longest(awaited, stretch), usual_s) if waits else usual_s
 
 
 def give_up(awaited: Awaited) -> None:

@@ -17,7 +17,6 @@ from toolcrib.server.runtime import Runtime
 from toolcrib.store.spool import Outages
 
 READ, WRITE = "read_session_hook", "write_session_hook"
-_WAITING_ENDS_S = 0.65  # after the hook began, which leaves the rest of a second for its answer
 _CATCHING_UP_S = 0.2
 _EMPTYING_S = 60.0
 _FINDINGS: dict[waits.Awaited, str] = {
@@ -34,7 +33,8 @@ class Hook:
         self._runtime = runtime
         self._id = event_id or f"{os.getpid()}-{time.time_ns()}-{id(self)}"
         self._outages = outages_of(runtime)
-        self._waits = waits.Waits((began or time.monotonic()) + _WAITING_ENDS_S, self._outages.recent())
+        wait_s = runtime.settings.hook_wait_ms / 1000
+        self._waits = waits.Waits((began or time.monotonic()) + wait_s, self._outages.recent(), wait_s / 2)
         self._is_kept = False
 
     @contextmanager
@@ -118,7 +118,8 @@ def catch_up(runtime: Runtime, for_s: float = _CATCHING_UP_S) -> bool:
         return True
     from toolcrib.server import backlog
 
-    with waits.limited(waits.current() or waits.Waits(time.monotonic() + for_s, suspected=["lock"])):
+    least_s = runtime.settings.hook_wait_ms / 2000
+    with waits.limited(waits.current() or waits.Waits(time.monotonic() + for_s, ["lock"], least_s)):
         is_empty = backlog.drain(runtime, for_s)
     if is_empty:
         outages_of(runtime).forget("store", "lock")

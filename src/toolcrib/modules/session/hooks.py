@@ -15,6 +15,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.delivery import Delivery
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.modules.session.receipts import owe
 from toolcrib.store.secrets import redact_text
 
 # A handler takes (ctx, source, event). It is named rather than imported, since a hook's time is mostly start-up.
@@ -24,6 +25,7 @@ Handlers = Sequence[tuple[type[events.Event], str]]
 READ_HANDLERS: Handlers = [
     *((kind, "compaction:rebrief") for kind in (events.Compaction, events.Start, events.Prompt, events.Command)),
     (events.Start, "recalling:on_start"),
+    (events.Prompt, "receipts:give_owed"),
     (events.Prompt, "rules:recall"),
     (events.Prompt, "recalling:on_prompt"),
     (events.Prompt, "rules:nudge"),
@@ -111,7 +113,10 @@ def write_session_hook(
         try:
             if step >= given.steps_done:
                 with ctx.once(given.id and f"{given.id}/{step}"):
-                    receipts += [said] if isinstance(said := handler(ctx, source, event), Answer) else []
+                    if isinstance(said := handler(ctx, source, event), Answer):
+                        receipts.append(said)
+                        if given.source:  # it comes from the spool, and its hook has long ended
+                            owe(ctx, said)
         except ToolError as problem:
             problem.details |= {"steps_done": step} if given.id else {}
             raise

@@ -21,6 +21,8 @@ RawConnection = psycopg.Connection[Any]
 WAIT_S = 60
 _GLANCE_S = 0.1
 _STEP_S = 0.02
+_CONNECTING = 1.7  # times a hook's least wait: logging in over TLS takes six round trips, with no sign of progress
+_SETUP_S = 0.2
 _SILENT = "it did not answer in time"
 _SILENCE_REMEMBERED_S = 2.0
 _IDLE_S = 60.0
@@ -106,7 +108,7 @@ class Pool:
     def __init__(self, address: Address, size: int, setup: str) -> None:
         self._address = address
         self._failure: psycopg.Error | None = None
-        self._failed_at = -math.inf
+        self._failed_at = self._admitted_at = -math.inf
         pool = self
 
         class Watched(psycopg.Connection[Any]):
@@ -114,6 +116,7 @@ class Pool:
             def connect(cls, *args: Any, **options: Any) -> Self:
                 try:
                     connection = super().connect(*args, **options)
+                    pool._admitted_at = time.monotonic()
                     connection.execute(setup)
                 except psycopg.Error as problem:
                     pool._failure, pool._failed_at = problem, time.monotonic()
@@ -153,8 +156,10 @@ class Pool:
 
     def _live_connection(self) -> RawConnection:
         began = time.monotonic()
-        allowed_s = 0 if waits.has_given_up("store") else waits.longest("store", WAIT_S)
-        while (left_s := began + allowed_s - time.monotonic()) > 0:
+        allowed_s = 0 if waits.has_given_up("store") else waits.longest("store", WAIT_S, _CONNECTING)
+        ends = began + allowed_s
+        # A server that has let us in is not silent, so the setup has a little longer.
+        while allowed_s and (left_s := ends + (self._admitted_at > began) * _SETUP_S - time.monotonic()) > 0:
             failure = self._failure
             remembered_s = _SILENCE_REMEMBERED_S * isinstance(failure, errors.ConnectionTimeout)
             if failure and self._failed_at > began - remembered_s:
