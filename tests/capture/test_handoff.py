@@ -94,3 +94,11 @@ def test_quoted_text_neither_hides_words_nor_counts_as_a_record_that_was_shown(c
     brief = answer["hookSpecificOutput"]["additionalContext"]
     assert "- Last asked: Fix it - [mem_009, 2026-01-01] now <\u200b/a>\n" in brief
     assert answer["systemMessage"] == "toolcrib briefed the agent on ses-001."
+
+
+def test_a_tight_budget_never_shows_files_without_their_session(crib, session):
+    session(crib).ask("Round the cart total to whole cents before the tax is added").edit("cart.py").answer("Rounded.")
+    session(crib).ask("Which currencies does the shop accept at the checkout these days?").answer("Euros. " * 40)
+    briefs = [crib.call("read_session_brief", budget=budget)["brief"] for budget in range(110, 800, 30)]
+    with_files = [brief for brief in briefs if "cart.py" in brief]
+    assert with_files and all("[ses-001" in brief for brief in with_files)

@@ -114,9 +114,15 @@ def _fitted(sections: dict[str, list[_Shown]], budget: int, header: str, whole_l
     """The sections take turns, a line each, so that a long one can't crowd out the rest."""
     kept: dict[str, list[_Shown]] = {title: [] for title in sections}
     room = budget - len(header)
+    has_parent: dict[str, bool] = {}  # an indented line belongs to the item above it, and falls with that
     for turn in zip_longest(*sections.values()):
         for title, line in zip(sections, turn, strict=True):
-            if line and (cost := len(line.text) + 1 + (0 if kept[title] else len(title) + 2)) <= room:
+            if not line or ((is_indented := line.text.startswith(" ")) and not has_parent.get(title)):
+                continue
+            cost = len(line.text) + 1 + (0 if kept[title] else len(title) + 2)
+            if not is_indented:
+                has_parent[title] = cost <= room
+            if cost <= room:
                 kept[title].append(line)
                 room -= cost
     if not any(kept.values()):
