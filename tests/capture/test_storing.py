@@ -69,6 +69,22 @@ def test_with_capture_off_no_command_reaches_a_file(make_crib, session, home, pr
     assert not any(b"quokka" in file.read_bytes() for file in home.rglob("*") if file.is_file())
 
 
+@pytest.mark.sqlite_only
+def test_a_running_server_stops_capturing_without_a_restart(serve, home, project):
+    server = serve()
+
+    def ask(prompt):
+        payload = {"hook_event_name": "UserPromptSubmit", "prompt": prompt}
+        server.call("write_session_hook", session_id=prompt, payload=payload)
+
+    ask("Feed the zebra")
+    for file in (project / ".toolcrib.toml", home / "config.toml"):
+        file.write_text("capture = false", encoding="utf-8")
+        ask("Feed the quokka")
+        file.unlink()
+    assert [each["title"] for each in history(server)] == ["Feed the zebra"]
+
+
 def test_a_session_is_its_authors_alone(make_crib, session):
     session(make_crib(author="ana")).ask("Round the cart total").answer("Rounded.")
     other = make_crib(author="ben")

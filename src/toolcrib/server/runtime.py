@@ -3,6 +3,8 @@
 import os
 import sys
 from collections.abc import Callable, Mapping
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -63,6 +65,17 @@ class Runtime:
         self._store, self._resources, self.tool_resources = other._store, other._resources, other.tool_resources
         if (self.place.anchor, self.project_name) == (other.place.anchor, other.project_name):
             self._project, self._worktrees = other._project, other._worktrees
+
+    def heeding_capture(self) -> "Runtime":
+        """Itself, or a view of it without capture if that was turned off after it started."""
+        if not self.settings.capture:
+            return self
+        current = replace(self.settings, capture=load_settings({"home": self.settings.home}).capture)
+        if tightened_by_project(current, self.place.start, self.place.root).capture:
+            return self
+        view = copy(self)
+        view.settings = replace(self.settings, capture=False)
+        return view
 
     @cached_property
     def spool(self) -> Spool:

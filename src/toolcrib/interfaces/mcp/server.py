@@ -41,7 +41,11 @@ def build_server(
         return listing()
 
     def run_hook(ctx: Request, tool: str, arguments: object, control: Control) -> Reply:
-        with (hook := Hook(runtime)).running():
+        try:
+            hook = Hook(runtime.heeding_capture() if tool == WRITE else runtime)
+        except ToolError as problem:  # a config that can't be read may be meant to stop capture
+            return error_reply(problem)
+        with hook.running():
             try:
                 caller = caller_of(ctx)
             except ToolError as problem:
