@@ -3,6 +3,9 @@
 import threading
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,6 +26,22 @@ from toolcrib.store.vectors import StoredVector
 
 _PASSAGES_A_TEXT = 4  # those that share the most with the query are embedded
 _VECTORS_KEPT = 2000
+_TEXTS_AT_ONCE = 100  # bounds the memory that comparing their words takes
+_REMEMBERED_CHARS = 1200
+
+
+class _Analysed(NamedTuple):
+    passages: list[str]
+    terms: list[set[str]]  # of each passage
+    spellings: set[str]
+
+
+def _analysed(text: str) -> _Analysed:
+    own = passages(text)
+    return _Analysed(own, [{*terms(piece), *held_literals(piece)} for piece in own], set(spellings(text)))
+
+
+_remembered = lru_cache(maxsize=500)(_analysed)  # every prompt is compared with the same skills
 
 
 class TextScorer:
@@ -33,10 +52,11 @@ class TextScorer:
     def relevance(self, query: str, texts: Sequence[str], synonyms: Table, embedder: Embedder | None) -> list[float]:
         if not texts:
             return []
-        pieces = [passages(text) for text in texts]
-        piece_terms = [[{*terms(piece), *held_literals(piece)} for piece in own] for own in pieces]
-        frequencies = Counter(term for own in piece_terms for term in set().union(*own))
-        known = {word for text in texts for word in spellings(text)}
+        analysed = [_remembered(text) if len(text) <= _REMEMBERED_CHARS else _analysed(text) for text in texts]
+        pieces = [piece for each in analysed for piece in each.passages]
+        bounds = np.cumsum([0, *(len(each.passages) for each in analysed)])  # of each text's pieces
+        frequencies = Counter(term for each in analysed for term in set().union(*each.terms))
+        known = {word for each in analysed for word in each.spellings}
 
         def statistics(asked: Collection[str]) -> Statistics:
             return Statistics(len(texts), 1.0, {term: frequencies[term] for term in asked})
@@ -45,31 +65,33 @@ class TextScorer:
             return [word for word in known if word[0] == initial]
 
         parsed = parse_query(query, statistics, beginning, synonyms, Query.fuzzy_threshold)
-        matches = [parsed.matches_in(own) for own in piece_terms]
-        covered = [coverage(parsed, own) for own in matches]
-        exact = np.array([shares.max() for shares in covered])
+        matches = parsed.matches_in([own for each in analysed for own in each.terms])
+        covered = coverage(parsed, matches)
+        exact = np.maximum.reduceat(covered, bounds[:-1])
         soft, similarities = exact.copy(), np.full(len(texts), np.nan)
         foreign: list[float | None] = [None] * len(texts)
         if embedder:
             model = embedder.model()
             query_vectors = QueryVectors.of(embedder.embed([embedder.readable(query)])[0], model, parsed)
-            compared = [np.argsort(-shares, kind="stable")[:_PASSAGES_A_TEXT] for shares in covered]
-            needed = {own[at] for own, chosen in zip(pieces, compared, strict=True) for at in chosen}
-            vectors = self._vectors(embedder, model.key, needed)
-            for number, (own, chosen) in enumerate(zip(pieces, compared, strict=True)):
-                cosines = (
-                    unit(np.array([np.frombuffer(vectors[own[at]].vector, np.int8) for at in chosen]))
-                    @ query_vectors.vector
-                )
-                nearest = chosen[cosines.argmax()]
-                matched = matches[number][:, nearest].copy()
-                similar = soft_matches(query_vectors.max_similarities([vectors[own[nearest]].words])[:, 0])
+            compared = [
+                (start + np.argsort(-covered[start:end], kind="stable")[:_PASSAGES_A_TEXT]).tolist()
+                for start, end in pairwise(bounds)
+            ]
+            vectors = self._vectors(embedder, model.key, {pieces[at] for chosen in compared for at in chosen})
+            for first in range(0, len(texts), _TEXTS_AT_ONCE):
+                batch = slice(first, first + _TEXTS_AT_ONCE)
+                asked = [at for chosen in compared[batch] for at in chosen]
+                stored = np.array([np.frombuffer(vectors[pieces[at]].vector, np.int8) for at in asked])
+                cosines = dict(zip(asked, unit(stored) @ query_vectors.vector, strict=True))
+                nearest = [max(chosen, key=cosines.__getitem__) for chosen in compared[batch]]
+                matched = matches[:, nearest]
+                similar = soft_matches(query_vectors.max_similarities([vectors[pieces[at]].words for at in nearest]))
                 matched[query_vectors.term_rows] = np.maximum(matched[query_vectors.term_rows], similar)
-                soft[number] = max(coverage(parsed, matched), exact[number])
-                similarities[number] = query_vectors.rescaled(cosines.max()) if own[nearest].strip() else 0
-                foreign[number] = foreign_score(
-                    model, parsed.language, own[nearest], exact[number], similarities[number]
-                )
+                soft[batch] = np.maximum(coverage(parsed, matched), exact[batch])
+                for number, at in enumerate(nearest, first):
+                    piece = pieces[at]
+                    similarities[number] = query_vectors.rescaled(cosines[at]) if piece.strip() else 0
+                    foreign[number] = foreign_score(model, parsed.language, piece, exact[number], similarities[number])
         usual = calibrate(exact, soft, similarities).tolist()
         return [score if other is None else other for score, other in zip(usual, foreign, strict=True)]
 
