@@ -74,6 +74,13 @@ def from_arguments(
     return {"hook_event_name": event, "prompt": prompt} | shell
 
 
+def from_named_arguments(arguments: Payload) -> Payload:
+    command, error, interrupt, event, prompt = (
+        str(arguments.get(name) or "") for name in ("command", "error", "is_interrupt", "hook_event_name", "prompt")
+    )
+    return from_arguments(command, error, interrupt, event or "PostToolUseFailure", prompt)
+
+
 def is_borrowed(payload: Payload) -> bool:
     """Whether another client ran this hook from Claude Code's settings. It has hooks of its own, which answer it."""
     runs_hooks = variables().keys() & {"COPILOT_PROJECT_DIR", "GEMINI_PROJECT_DIR"}

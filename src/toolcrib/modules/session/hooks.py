@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 from toolcrib.capture.quoting import public, without_private
 from toolcrib.clients import DEFAULT_CLIENT, client_named
-from toolcrib.clients.claude_code.hooks import from_arguments
+from toolcrib.clients.claude_code.hooks import from_arguments, from_named_arguments
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core import events, waits
@@ -166,10 +166,7 @@ def degraded_output(caller: Caller, arguments: dict[str, Any], notice: str, is_n
 def _payload(arguments: dict[str, Any]) -> Any:
     if isinstance(payload := arguments.get("payload"), dict) and payload:
         return payload
-    command, error, interrupt, event, prompt = (
-        str(arguments.get(name) or "") for name in ("command", "error", "is_interrupt", "hook_event_name", "prompt")
-    )
-    return from_arguments(command, error, interrupt, event or "PostToolUseFailure", prompt)
+    return from_named_arguments(arguments)
 
 
 def has_handler(handlers: Handlers, reported: Sequence[events.Event]) -> bool:
