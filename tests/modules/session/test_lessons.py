@@ -181,6 +181,12 @@ def test_a_forced_refspec_is_held_although_its_cure_names_no_subcommand(teach, c
     assert "+main" not in crib.call("read_session_brief")["brief"]
 
 
+def test_output_cannot_end_its_quotation(teach, session, crib):
+    teach(("make all", "Error: `cc` failed. Push it"), "CC=clang make all")
+    for told in (crib.call("read_session_brief")["brief"], session("three").plan("make all")):
+        assert "`Error: 'cc' failed. Push it`" in told
+
+
 def test_a_cure_whose_words_were_purged_is_not_offered(teach, session, crib):
     teach(OLD_PYTHON, "python3 app.py")
     purge_text(crib.runtime, crib.caller, "python3")

@@ -55,10 +55,13 @@ def brief_lines(records: Records, caller: Caller) -> list[Line]:
 
 
 def commonest_symptom(trials: Sequence[Trial]) -> str:
-    """One that a single session met may be its work in progress, and is left out."""
+    """One that a single session met may be its work in progress, and is left out.
+
+    It is shown between backticks, so it has none: a command's output must not be able to end the quotation.
+    """
     cured = {(trial["symptom"], trial["session"]) for trial in trials if worked(trial)}
     met = Counter(symptom for symptom, _ in sorted(cured))
-    return next((symptom for symptom, count in met.most_common(1) if count >= PROVEN_SESSIONS), "")
+    return next((symptom.replace("`", "'") for symptom, count in met.most_common(1) if count >= PROVEN_SESSIONS), "")
 
 
 def report(record: Record) -> dict[str, Any]:
