@@ -85,6 +85,13 @@ def test_a_running_server_stops_capturing_without_a_restart(serve, home, project
     assert [each["title"] for each in history(server)] == ["Feed the zebra"]
 
 
+def test_an_id_that_reads_as_a_flag_gets_no_resume_command(crib):
+    payload = {"hook_event_name": "UserPromptSubmit", "prompt": "Feed the zebra"}
+    crib.call("write_session_hook", session_id="--verbose", payload=payload)
+    [found] = history(crib)
+    assert "resume" not in found
+
+
 def test_a_session_is_its_authors_alone(make_crib, session):
     session(make_crib(author="ana")).ask("Round the cart total").answer("Rounded.")
     other = make_crib(author="ben")

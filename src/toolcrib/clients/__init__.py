@@ -54,3 +54,8 @@ def transcripts_at(path: Path) -> Iterator[Transcript]:
             for transcript in next(filter(None, (client.recognise(file) for client in all_clients())), ()):
                 covered.update(transcript.files())
                 yield transcript
+
+
+def resume_command(client: str, session_id: str) -> str:
+    """Empty for an unknown client, and for an id that would be read as a flag: an imported file may hold anything."""
+    return client_named(client).resume_command(session_id) if client in NAMES and session_id[:1] != "-" else ""

@@ -6,7 +6,7 @@ It is worked out here by each kind's own code, for the live page and for an expo
 from collections.abc import Callable
 from typing import Any
 
-from toolcrib.clients import NAMES, client_named
+from toolcrib.clients import resume_command
 from toolcrib.kinds import kind_of, session
 from toolcrib.kinds.commitment import COMMITMENT, is_due
 from toolcrib.kinds.decision import DECISION
@@ -78,12 +78,11 @@ def _profile(records: Records, profile: Record) -> Json:
 
 def _session(_: Records, record: Record) -> Json:
     fields = session.SESSION.fields(record)
-    is_known = fields["client"] in NAMES
     return {
         "title": session.title(fields, 200),
         "outcome": session.outcome(fields, 200),
         "turns": len(fields["turns"]) + fields["omitted_turns"],
-        "resume": is_known and client_named(fields["client"]).resume_command(fields["session_id"]),
+        "resume": resume_command(fields["client"], fields["session_id"]),
     }
 
 

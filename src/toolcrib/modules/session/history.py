@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from toolcrib.capture.folders import Roots
 from toolcrib.capture.quoting import project_path
-from toolcrib.clients import NAMES, client_named
+from toolcrib.clients import resume_command
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import QUERY_CHARS
@@ -112,7 +112,7 @@ def _result(session: Record, hit: Hit | None, path: str, start: str | None, end:
             result["match"] = flat(hit.passage, 2 * _QUOTED_CHARS)
         elif turns:
             result["asked"] = [flat(turn["prompt"], _QUOTED_CHARS // 2) for turn in turns[-5:] if turn["prompt"]]
-    if fields["client"] in NAMES and (resume := client_named(fields["client"]).resume_command(fields["session_id"])):
+    if resume := resume_command(fields["client"], fields["session_id"]):
         result |= {"resume": resume, "cwd": fields["cwd"]}
     return result
 
