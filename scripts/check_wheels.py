@@ -27,9 +27,9 @@ PLATFORMS = {
     "Windows x86-64": ("win32", "AMD64", ["win_amd64"]),
     "Windows ARM": ("win32", "ARM64", ["win_arm64"]),
 }
-# No marker tells these systems apart, so the launcher finds an older version or does without.
+# The locked version has no wheel for these systems, so the launcher finds an older version or does without.
 ACCEPTED = {
-    "onnxruntime": ("Alpine", "macOS 13 ARM"),
+    "onnxruntime": ("Alpine", *(f"macOS 13 ARM, Python 3.{minor}" for minor in (11, 12, 13))),
     "ast-grep-py": ("Alpine",),
     "html-to-markdown": ("Alpine",),
     "playwright": ("Alpine",),
@@ -70,6 +70,7 @@ def missing_wheels(packages):
                 "platform_system": {"linux": "Linux", "darwin": "Darwin", "win32": "Windows"}[system],
                 "os_name": "nt" if system == "win32" else "posix",
                 "platform_machine": machine,
+                "platform_release": {"macOS 13": "22.6.0", "macOS 14": "23.6.0"}.get(name[:8], "6.8.0-45-generic"),
                 "python_version": f"3.{minor}",
                 "python_full_version": f"3.{minor}.9",
             }
