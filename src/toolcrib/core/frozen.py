@@ -17,6 +17,7 @@ def frozen(*, kw_only: bool = False, eq: bool = True) -> Callable[[type[_Class]]
         for name, method in (_ALWAYS | _BY_VALUE if eq else _ALWAYS).items():
             if name not in vars(cls):
                 setattr(cls, name, method)
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or `dataclass` would word one from the signature, slowly
         return dataclass(cls, kw_only=kw_only, repr=False, eq=False)
 
     return define
