@@ -21,7 +21,7 @@ LISTING = "import sys; from toolcrib.interfaces.cli.main import main; main(); pr
     ("words", "event", "unneeded"),
     [
         ("call read_goal_registry_status", "", ("toolcrib.clients.client", "toolcrib.capture", *FAILURES)),
-        ("hook claude-code", "PostToolUse", TRANSCRIPTS + FAILURES),
+        ("hook claude-code", "PostToolUse", (*TRANSCRIPTS, *FAILURES, "argparse", "shutil")),
         ("hook claude-code", "PostToolUseFailure", TRANSCRIPTS),
     ],
 )

@@ -1,6 +1,5 @@
 """What an adapter for a client provides."""
 
-import shutil
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -40,6 +39,8 @@ class Client(ABC):
 
     def is_present(self) -> bool:
         """Skills alone don't count, since another client may read them from this one's folder."""
+        import shutil  # which a hook does without
+
         held = [path.name for path in self.folder().glob("*")]
         return bool(shutil.which(self.program)) or (self.folder().is_dir() and held != ["skills"])
 

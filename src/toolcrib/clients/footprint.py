@@ -3,7 +3,6 @@
 import os
 import re
 import shlex
-import shutil
 import sys
 from collections.abc import Sequence
 from dataclasses import field
@@ -94,6 +93,7 @@ def shared_skills() -> Path:
 
 
 def _toolcrib_command() -> list[str]:
+    import shutil
     import sysconfig
 
     script = shutil.which("toolcrib", path=sysconfig.get_path("scripts"))

@@ -1,13 +1,13 @@
 """`toolcrib hook`: one event as JSON on stdin, its output on stdout. It never blocks or breaks the client."""
 
-import argparse
 import json
 import os
 import sys
 import threading
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from types import SimpleNamespace
+from typing import TYPE_CHECKING, Any
 
 from toolcrib.clients import NAMES, client_named
 from toolcrib.clients.values import bounded
@@ -15,21 +15,30 @@ from toolcrib.core import waits
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
-from toolcrib.interfaces.cli.common import add_gate_flags
 from toolcrib.interfaces.relay.client import Attempt
 from toolcrib.modules.session.hooks import READ_HANDLERS, WRITE_HANDLERS, has_handler, may_give_receipt
 from toolcrib.server.hooks import READ, WRITE, Hook, joined
 from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
 
+if TYPE_CHECKING:
+    import argparse
+
 _GIVE_UP_AFTER_S = 8.0
 UNUSABLE = (ValueError, RecursionError, OSError, ToolError)
 
 
-def add_hook(parser: argparse.ArgumentParser) -> None:
+def add_hook(parser: "argparse.ArgumentParser") -> None:
+    from toolcrib.interfaces.cli.common import add_gate_flags
+
     parser.add_argument("client", choices=NAMES)
     add_gate_flags(parser)
     parser.set_defaults(run=_hook)
+
+
+def plain_arguments(words: list[str]) -> Any:
+    """What the parser would make of a client's name with no flags, else None. Loading it takes a hook's time."""
+    return SimpleNamespace(client=words[0], run=_hook) if len(words) == 1 and words[0] in NAMES else None
 
 
 class HookCommand:
@@ -75,7 +84,7 @@ class HookCommand:
                 hook.keep(self._arguments, caller)
 
 
-def _hook(args: argparse.Namespace) -> int:
+def _hook(args: "argparse.Namespace") -> int:
     attempt: Attempt = args.attempt
     started: list[HookCommand] = []
     last_resort = threading.Timer(_GIVE_UP_AFTER_S, _give_up, [started])

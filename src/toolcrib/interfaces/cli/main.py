@@ -99,6 +99,16 @@ def _run(words: list[str], attempt: object) -> int:
 
 
 def _parse(words: list[str]) -> "argparse.Namespace":
+    if words[:1] == ["hook"]:
+        from toolcrib.interfaces.cli.hook import plain_arguments
+
+        plain: argparse.Namespace | None = plain_arguments(words[1:])
+        if plain:
+            return plain
+    return _parse_fully(words)
+
+
+def _parse_fully(words: list[str]) -> "argparse.Namespace":
     import argparse
     import importlib
 

@@ -21,6 +21,8 @@ _UNLIKE_A_WORD = lazy_pattern(r"[\d!@#$%^&*]|[a-z][A-Z]")
 def _asked_by(name: str) -> Looks | None:
     """What a value under this name must look like to be a secret. None if the name is not a secret's."""
     words = "_".join(_WORD.findall(name)).lower()
+    if not any(stem in f"_{words}" for stem in section("names")["stems"]):
+        return None  # spares most keys of a hook's payload the compiling of the patterns below
     if pattern("names", "harmless").search(words):
         return None
     if pattern("names", "certain").search(words) or pattern("names", "certain_as_written").search(name):
