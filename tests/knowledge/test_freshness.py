@@ -2,6 +2,7 @@ import shutil
 
 import pytest
 
+from tests.support.sessions import Session
 from toolcrib.knowledge import repository
 
 NOTE = "Refunds are rounded down in src/pay.py"
@@ -158,3 +159,25 @@ def test_a_commit_of_an_unmerged_branch_is_labelled(crib, repo, hook):
     hook("Stop", side="write")
     repo("checkout", "-q", "main")
     assert [caveat(crib, name) for name in ("cmt-001", "cmt-002")] == ["", "from unmerged branch cache"]
+
+
+def test_a_files_history_follows_its_renames(crib, repo, project, tmp_path):
+    def edited(path, days_ago):
+        session = Session(tmp_path / "t", project, days_ago=days_ago).ask(f"Round the refunds in {path}").edit(path)
+        crib.call("write_memory_import", file_path=str(session.answer("They are rounded.").file))
+
+    def found(file, **more):
+        return [each["id"] for each in crib.call("read_session_history", file=file, **more)["results"]]
+
+    edited("src/pay.py", 3)
+    edited("src/tax.py", 2)
+    repo("mv", "src/pay.py", "src/billing.py")
+    repo.commit()
+    edited("src/billing.py", 1)
+    for file in ("src/billing.py", "billing.py", "src/pay.py", "pay.py"):
+        assert found(file) == ["ses-003", "ses-001"]
+        assert sorted(found(file, query="refunds")) == ["ses-001", "ses-003"]
+    assert "src/pay.py" in crib.call("read_session_history", file="src/billing.py")["notices"][0]
+    assert found("src/tax.py") == ["ses-002"]
+    repo.commit("src/pay.py")  # another file now has the old name
+    assert found("src/billing.py") == ["ses-003"]

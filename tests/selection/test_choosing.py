@@ -115,6 +115,7 @@ def test_yesterday_means_yesterday(worked):
     for arguments in (
         {"query": "what did we work on yesterday"},
         {"query": "what did we work on", "since": day, "until": day},
+        {"query": "what did we work on", "since": "yesterday", "until": "Yesterday"},
     ):
         found = crib.call("read_memory_search", **arguments)
         assert [each["id"] for each in found["results"] + found["related"]] == ["mem_002", "ses-001"]

@@ -16,7 +16,7 @@ from toolcrib.knowledge.branches import Branches
 from toolcrib.knowledge.moves import Fate, WorkingTree
 from toolcrib.knowledge.paths import is_inside, project_path
 from toolcrib.knowledge.repository import OutOfTime, Repository
-from toolcrib.language.file_names import paths_in
+from toolcrib.language.file_names import last_part, paths_in
 from toolcrib.store.records import GLOBAL, Record
 
 if TYPE_CHECKING:
@@ -107,6 +107,20 @@ def former_paths(ctx: ReadContext, path: str) -> list[str]:
     """What a file was called before it was renamed."""
     try:
         return checkout.tree.former_paths(path) if is_inside(path) and (checkout := checkout_of(ctx)) else []
+    except OutOfTime:
+        ctx.notice(_LATE)
+        return []
+
+
+def other_paths(ctx: ReadContext, path: str) -> list[str]:
+    """What a file was called before, and what it has been called since. A bare name stands for the one file with it."""
+    if not (is_inside(path) and (checkout := checkout_of(ctx))):
+        return []
+    tree = checkout.tree
+    try:
+        fate, namesakes = tree.fate(path), [] if tree.has(path) else tree.ending_in(path)
+        now = fate.now.rstrip("/") if fate and fate.now else namesakes[0] if len(namesakes) == 1 else path
+        return [each for each in (now, *tree.former_paths(now)) if path not in (each, last_part(each))]
     except OutOfTime:
         ctx.notice(_LATE)
         return []

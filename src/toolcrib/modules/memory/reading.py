@@ -40,15 +40,15 @@ def read_memory_search(
     limit: Annotated[int, Arg("Most results", minimum=1, maximum=1000)] = 10,
     fuzzy_threshold: Annotated[float, Arg("Lower forgives more typos", minimum=0, maximum=1)] = 0.85,
     tags: Annotated[list[str] | None, Arg("Only with all of these", max_length=MOST_TAGS)] = None,
-    since: Annotated[str | None, Arg("ISO date or time", max_length=100)] = None,
-    until: Annotated[str | None, Arg("ISO date or time", max_length=100)] = None,
+    since: Annotated[str | None, Arg("ISO date or time, or words: yesterday, last week", max_length=100)] = None,
+    until: Annotated[str | None, Arg("Likewise", max_length=100)] = None,
     kinds: Annotated[
         list[KindName] | None, Arg("If unset, memory, with other kinds in `related`", max_length=100)
     ] = None,
     diversity: Annotated[float, Arg("Higher avoids similar results", minimum=0, maximum=1)] = 0,
 ) -> Result:
     """Search what earlier sessions learned, by meaning and keywords. Do this before asking the user."""
-    start, end = parse_period(since, until)
+    start, end = parse_period(since, until, in_words=True)
     wanted = Query(query, kinds or ("memory",), limit, clean_tags(tags or ()), start, end, fuzzy_threshold, diversity)
     hits, is_list = periods.search(ctx, wanted)
     if not is_list:

@@ -13,7 +13,7 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.commit import COMMIT
 from toolcrib.kinds.session import SESSION, flat, latest_first, outcome, path_names, title, turns_within, was_active
-from toolcrib.knowledge.freshness import doubt_keys, merged_first
+from toolcrib.knowledge.freshness import doubt_keys, merged_first, other_paths
 from toolcrib.recall.service import Hit, Query
 from toolcrib.selection.mentions import mention_in
 from toolcrib.selection.subjects import names_a_subject
@@ -43,46 +43,49 @@ def read_session_history(
         if not (start or end):
             start, end = mention.since, mention.until
             ctx.notice(f"'{mention.words}' was taken to mean {mention.days()}.")
-    path, branch = _in_project(ctx, file) if file.strip() else "", branch.strip()
+    paths, branch = _paths_of(ctx, file) if file.strip() else set(), branch.strip()
 
     def admits(session: Record) -> bool:
         fields = SESSION.fields(session)
-        touched = not path or path in path_names(fields["files"])
+        touched = not paths or bool(paths & path_names(fields["files"]))
         return touched and branch in ("", fields["branch"]) and was_active(fields, start, end)
 
     found: Iterable[tuple[Record, Hit | None]]
     if names_a_subject(query) if start or end else query.strip():
-        most = _FILTERED_FROM if path or branch or start or end else limit
+        most = _FILTERED_FROM if paths or branch or start or end else limit
         wanted = Query(query, (SESSION.name,), most, as_document=True)
         hits = [hit for hit in ctx.recall.search(ctx.records, wanted, ctx.notice) if admits(hit.record)]
         found = ((hit.record, hit) for hit in merged_first(ctx, hits[: 2 * limit]))
     else:
-        found = ((session, None) for session in _candidates(ctx, path, branch, start))
+        found = ((session, None) for session in _candidates(ctx, paths, branch, start))
     chosen = islice((each for each in found if admits(each[0])), limit)
-    results = [_result(session, hit, path, start, end) | doubt_keys(ctx, session) for session, hit in chosen]
+    results = [_result(session, hit, paths, start, end) | doubt_keys(ctx, session) for session, hit in chosen]
     if not results and not ctx.records.count(SESSION.name):
         ctx.notice("No session is recorded for this project. `toolcrib init` learns those that its clients have kept.")
     result: Result = {"results": results, "count": len(results)}
-    return result | ({"commits": _commits(ctx, path, start, end, limit)} if path else {})
+    return result | ({"commits": _commits(ctx, paths, start, end, limit)} if paths else {})
 
 
-def _in_project(ctx: ReadContext, file: str) -> str:
+def _paths_of(ctx: ReadContext, file: str) -> set[str]:
+    """Its path from the root, and its other paths if it was renamed."""
     root, given = str(ctx.caller.root or "/"), file.strip()
     folder = given.replace("\\", "/").rpartition("/")[0]
     path = project_path(given, root, root) or project_path(given, root, Roots(ctx.caller.root, is_live=True).of(folder))
     if not path:
         raise ToolError("invalid_arguments", f"'{given[:200]}' is no file of this project. Name it from the root.")
-    return path
+    if others := other_paths(ctx, path):
+        ctx.notice(f"'{path}' was followed through renames to {', '.join(others)}.")
+    return {path, *others}
 
 
-def _candidates(ctx: ReadContext, path: str, branch: str, start: str | None) -> Iterator[Record]:
-    if path or branch:
-        linked = SESSION.linking(ctx.records, *(("paths", [path]) if path else ("branch", [branch])))
+def _candidates(ctx: ReadContext, paths: set[str], branch: str, start: str | None) -> Iterator[Record]:
+    if paths or branch:
+        linked = SESSION.linking(ctx.records, *(("paths", paths) if paths else ("branch", [branch])))
         return iter(sorted(linked, key=SESSION.dated, reverse=True))
     return latest_first(ctx.records, start or "")
 
 
-def _result(session: Record, hit: Hit | None, path: str, start: str | None, end: str | None) -> dict[str, Any]:
+def _result(session: Record, hit: Hit | None, paths: set[str], start: str | None, end: str | None) -> dict[str, Any]:
     fields = SESSION.fields(session)
     result: dict[str, Any] = {
         "id": session.id,
@@ -93,7 +96,7 @@ def _result(session: Record, hit: Hit | None, path: str, start: str | None, end:
         "branch": fields["branch"],
         "title": title(fields),
         "outcome": outcome(fields),
-        "files": sorted(fields["files"], key=lambda each: path in path_names([each]))[::-1][:_FILES],
+        "files": sorted(fields["files"], key=lambda each: bool(paths & path_names([each])))[::-1][:_FILES],
     }
     if len(fields["files"]) > _FILES:
         result["file_count"] = len(fields["files"])
@@ -106,8 +109,8 @@ def _result(session: Record, hit: Hit | None, path: str, start: str | None, end:
     # In a long session, the title and the outcome may be about something else than what was asked for.
     if len(fields["turns"]) > 1:
         result["turn_count"] = len(fields["turns"]) + fields["omitted_turns"]
-        turns = turns_within(fields, start, end) if path or start or end else []
-        turns = [turn for turn in turns if not path or path in path_names(turn.get("files", ()))]
+        turns = turns_within(fields, start, end) if paths or start or end else []
+        turns = [turn for turn in turns if not paths or paths & path_names(turn.get("files", ()))]
         if hit:
             result["match"] = flat(hit.passage, 2 * _QUOTED_CHARS)
         elif turns:
@@ -117,9 +120,13 @@ def _result(session: Record, hit: Hit | None, path: str, start: str | None, end:
     return result
 
 
-def _commits(ctx: ReadContext, path: str, start: str | None, end: str | None, limit: int) -> list[dict[str, Any]]:
-    linked = COMMIT.linking(ctx.records, "files", [path]) or COMMIT.linking(ctx.records, "file_names", [path])
-    within = [each for each in linked if (start or "") <= each.created_at <= (end or "~")]
+def _commits(ctx: ReadContext, paths: set[str], start: str | None, end: str | None, limit: int) -> list[dict[str, Any]]:
+    linked = {
+        each.seq: each
+        for path in sorted(paths)
+        for each in COMMIT.linking(ctx.records, "files", [path]) or COMMIT.linking(ctx.records, "file_names", [path])
+    }
+    within = [each for each in linked.values() if (start or "") <= each.created_at <= (end or "~")]
     return [
         {"id": each.id, "sha": fields["sha"][:12], "at": each.created_at}
         | {"authored_by": fields["authored_by"], "subject": fields["subject"]}
