@@ -5,7 +5,8 @@ python benchmarks/restraint.py TRANSCRIPTS QUESTIONS UNRELATED WORK [--filler FI
 TRANSCRIPTS is a folder of transcripts, and QUESTIONS a JSON list of {"text", "evidence"}, where the evidence is session
 ids. UNRELATED is a folder of another project's transcripts, whose prompts are sent too. Each FILE is a JSON list of
 {"memories": [{"text"}]}: those texts, and then their sentences, fill the large store. WORK keeps the embedded stores
-between runs. Every prompt goes through dispatch to the hook, in a session of its own.
+between runs. `notes` sends the prompts of prompts.json too, to stores that hold its notes.
+Every prompt goes through dispatch to the hook, in a session of its own.
 """
 
 import argparse
@@ -32,7 +33,7 @@ from toolcrib.kinds.session import SESSION
 SMALL, LARGE = 20, 20_000
 LINKED_IN_SMALL = 10
 SHOWN = re.compile(r"^- \[([a-z]+[-_]\d+),", re.MULTILINE)
-Question = dict[str, Any]
+Question = Note = dict[str, Any]
 
 
 def main() -> None:
@@ -41,7 +42,7 @@ def main() -> None:
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     parser.add_argument("--filler", nargs="+", type=Path, default=[])
     parser.add_argument("--half", choices=("even", "odd"), help="only these prompts; tune on the even ones")
-    parser.add_argument("--only", nargs="+", default=["small", "sessions", "large"])
+    parser.add_argument("--only", nargs="+", default=["small", "sessions", "large", "notes"])
     parser.add_argument("--embedders", nargs="+", default=["default", "none"])
     args = parser.parse_args()
     half = slice(args.half == "odd", None, 2 if args.half else 1)
@@ -49,10 +50,16 @@ def main() -> None:
     (args.work / "project").mkdir(parents=True, exist_ok=True)
     print("| Records | Embedder | Linked session shown | Shown sessions that are linked | Unrelated prompts answered "
           "| CPU a prompt |\n" + "| --- " * 6 + "|")  # fmt: skip
-    for name in args.only:
+    for name in filter(STORES.__contains__, args.only):
         stores = list(STORES[name](args, questions))
         for embedder in args.embedders:
             print(f"| {measure(args.work, stores, unrelated, embedder)} |", flush=True)
+    if "notes" in args.only:
+        print("\n| The notes are | Embedder | Relevant prompts served | Unrelated prompts answered |")
+        print("| --- " * 4 + "|")
+        for name, stores in stores_with_notes(args):
+            for embedder in args.embedders:
+                print(f"| {name} | {embedder} | {measure_notes(args.work, stores, unrelated, embedder)} |", flush=True)
 
 
 def prompts_in(folder: Path) -> list[str]:
@@ -103,6 +110,26 @@ def small(args: argparse.Namespace, questions: list[Question]) -> Iterator[tuple
 STORES = {"small": small, "sessions": all_sessions, "large": large}
 
 
+def stores_with_notes(args: argparse.Namespace) -> Iterator[tuple[str, list[tuple[Path, list[Note]]]]]:
+    sets = json.loads(Path(__file__).with_name("prompts.json").read_bytes())["sets"]
+    for name, labelled in sets.items():
+        fill(args.work / f"alone-{name}", [note["text"] for note in labelled["notes"]])
+    yield "Alone", [(args.work / f"alone-{name}", labelled["notes"]) for name, labelled in sets.items()]
+    notes = [note for labelled in sets.values() for note in labelled["notes"]]
+    texts = [note["text"] for note in notes]
+    [(crowded, _)] = large(args, [])
+    if not (apart := args.work / "apart").exists():
+        with opened(args.work, shutil.copytree(crowded, apart), "default") as crib:
+            for text in texts:
+                crib.call("write_memory_add", text=text)
+            crib.runtime.recall.embed_pending(lambda *_: None)
+    yield "Written apart from an import of 20,000", [(apart, notes)]
+    others = filler(args.filler, LARGE - len(texts))
+    for name, crowd in (("500", others[::40]), ("20,000", others)):
+        fill(home := args.work / f"among-{len(crowd)}", [*crowd, *texts], [crowded])
+        yield f"Among {name} written alike", [(home, notes)]
+
+
 def opened(work: Path, home: Path, embedder: str) -> Crib:
     flags = {"home": str(home), "mode": "permissive", "project": PROJECT}
     return Crib(work / "project", flags | ({} if embedder == "default" else {"embedder": embedder}))
@@ -130,10 +157,22 @@ def measure(work: Path, stores: list[tuple[Path, list[Question]]], unrelated: li
                 served.append(any(right))
             answered += [bool(said(crib, prompt)) for prompt in unrelated[number :: len(stores)]]
             seconds += time.process_time() - began
-    shares = [
-        f"{sum(each) / max(len(each), 1):.3f} ({sum(each)} of {len(each)})" for each in (served, linked, answered)
-    ]
+    shares = map(share, (served, linked, answered))
     return " | ".join([f"{size:,}", embedder, *shares, f"{1000 * seconds / (len(served) + len(answered)):.0f} ms"])
+
+
+def measure_notes(work: Path, stores: list[tuple[Path, list[Note]]], unrelated: list[str], embedder: str) -> str:
+    served, answered = [], []
+    for home, notes in stores:
+        with opened(work, home, embedder) as crib:
+            crib.runtime.recall.warm()
+            served += [note["text"][:40] in said(crib, prompt) for note in notes for prompt in note["prompts"]]
+            answered += [bool(said(crib, prompt)) for prompt in unrelated]
+    return f"{share(served)} | {share(answered)}"
+
+
+def share(outcomes: list[bool]) -> str:
+    return f"{sum(outcomes) / max(len(outcomes), 1):.3f} ({sum(outcomes)} of {len(outcomes)})"
 
 
 if __name__ == "__main__":

@@ -7,7 +7,7 @@ from tests.support.kinds import changing, records_of
 from tests.support.records import fill
 from tests.support.sessions import Session
 from toolcrib.kinds.memory import MEMORY, memory_fields
-from toolcrib.selection import restraint
+from toolcrib.selection import crowds, restraint
 from toolcrib.store.clock import local_date, stamp
 
 ROUNDING = "Invoice totals are off by one cent when the VAT rate is rounded for each line item"
@@ -95,9 +95,35 @@ def test_in_a_crowd_only_a_note_that_stands_out_is_shown(crib, monkeypatch):
     )
     noted(crib, (0, "Invoices are numbered per calendar year"))
     assert len(ids(told(crib, "Restart the staging cluster", "few"))) == 4
-    monkeypatch.setattr(restraint, "_CROWDED", 7)
+    monkeypatch.setattr(restraint, "_FEW_NOTES", 2)
+    monkeypatch.setattr(restraint, "_MANY_NOTES", 7)
     assert told(crib, "Restart the staging cluster") == ""
     assert ids(told(crib, "Are invoices numbered per year?")) == ["mem_007"]
+
+
+def test_a_large_import_neither_speaks_by_chance_nor_silences_a_note_written_apart(crib, monkeypatch):
+    monkeypatch.setattr(restraint, "_MANY_NOTES", 200)
+    noted(crib, *((0, f"The {'mail relay' if n > 8 else 'staging cluster'} serves tenant {n}") for n in range(200)))
+    assert told(crib, "Restart the staging cluster") == ""
+    noted(crib, (0, "The staging cluster sleeps at night"))
+    assert ids(told(crib, "Restart the staging cluster")) == ["mem_201"]
+    monkeypatch.setattr(crowds, "_BULK", 1000)  # as if each had been written by itself
+    assert told(crib, "Restart the staging cluster", "other") == ""
+
+
+def test_a_word_said_in_passing_recalls_no_note(with_model, crib):
+    noted(crib, (0, "Session cookies expire after 14 days and are signed with the rotating secret"))
+    aside = "While the parser reads each transcript, does the session folder get its checkpoint, manifest and trailer?"
+    crib.call("read_memory_search", query="wait for the vectors")
+    assert told(crib, aside) == ""
+    assert ids(told(crib, "How long does a session last?")) == ["mem_001"]
+
+
+def test_remember_is_no_subject(crib):
+    noted(crib, (0, "Remember: the staging DB is read-only."), (0, "The remember me box keeps a login for a month"))
+    assert "mem_001" not in ids(told(crib, "Remember when we fixed the login?"))
+    assert ids(told(crib, "Remember that staging DB?", "b")) == ["mem_001"]
+    assert "mem_002" in ids(told(crib, "Restyle the remember me box", "c"))
 
 
 def test_a_prompt_keeps_to_its_budget_and_what_was_left_out_can_come_later(make_crib):

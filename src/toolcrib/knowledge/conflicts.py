@@ -53,10 +53,13 @@ def _unlinked_moves(ctx: ReadContext, memories: Sequence[Record]) -> Iterator[tu
     """A move away from what a memory names, where no link was made: by an import, or by an earlier release."""
     if not (memories and MEMORY.linking(ctx.records, "left_behind", None, 1)):
         return
-    from toolcrib.language.reversals import keys_in
+    from toolcrib.language.reversals import keys_in, left_behind
 
-    for older in memories:
-        for newer in MEMORY.linking(ctx.records, "left_behind", keys_in(older.text[:_QUERY_CHARS]), _CANDIDATES):
+    named = [keys_in(older.text[:_QUERY_CHARS]) for older in memories]
+    found = MEMORY.linking(ctx.records, "left_behind", set[str]().union(*named), _CANDIDATES * len(memories))
+    moves = [(newer, left_behind(newer.text)) for newer in found]
+    for older, keys in zip(memories, named, strict=True):
+        for newer in [newer for newer, left in moves if left & keys][:_CANDIDATES]:
             is_later = newer.seq > older.seq and newer.updated_at >= older.updated_at and newer.status == ACTIVE
             if is_later and older.uuid not in common_fields(newer)["contradicts"] and disagree(older, newer):
                 yield older, newer

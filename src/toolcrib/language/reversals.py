@@ -123,6 +123,7 @@ def _holdings(sentence: str) -> frozenset[tuple[frozenset[str], frozenset[str], 
     return frozenset(each for each in held if each[1])
 
 
+@lru_cache(maxsize=256)
 def keys_in(phrase: str) -> frozenset[str]:
     known = lexicon()
     lowered = (word.lower() for word in words(phrase) if word[0].isalnum() or len(word) > 1)

@@ -23,6 +23,8 @@ _ASKS = re.compile(
     r"\?|\b(?:what|which|where|summar\w+|recap|remind|list|show|tell|catch|continue|carry|resume|pick|finish|standup)\b",
     re.IGNORECASE,
 )
+# Many rules begin with this word too, and it is the subject of neither.
+_REMEMBER = re.compile(r"\bremember(?=[:,]| (?:when|that|how|what|why|to|the)\b)", re.IGNORECASE)
 
 
 def bearing_on(ctx: ReadContext, query: Query, deliberate: bool = False) -> list[tuple[Hit, str]]:
@@ -38,6 +40,7 @@ def bearing_on(ctx: ReadContext, query: Query, deliberate: bool = False) -> list
         dated = _matching(ctx, query, mention)
         if not dated and periods.asks_for_all(mention) and (deliberate or _ASKS.search(query.text)):
             return [(hit, f"is from the days asked about, {days}") for hit in _listed(ctx, those_days)]
+    query = replace(query, text=_REMEMBER.sub("", query.text))
     strong = strong_hits(ctx, query, deliberate) if deliberate or has_subject(query.text) else []
     return [
         *((hit, f"matches the prompt ({hit.effective_score:.2f}), and is from {days}") for hit in dated),

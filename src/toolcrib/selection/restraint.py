@@ -20,7 +20,8 @@ from toolcrib.knowledge.freshness import is_unmerged, merged_first
 from toolcrib.recall.passages import PASSAGE_CHARS
 from toolcrib.recall.query import Hit, Query
 from toolcrib.recall.query.question import questions_in
-from toolcrib.selection.subjects import information
+from toolcrib.selection.crowds import CROWDED, Crowds
+from toolcrib.selection.subjects import information, shared_information
 from toolcrib.store import listing
 
 
@@ -29,28 +30,48 @@ class Bar(NamedTuple):
 
     long_floor: float  # for a long or captured record, which offers many passages to resemble
     long_vagueness: float  # how much vagueness raises that
-    rank_lead: float  # what such a record gains for each unit of rank value over the background's
-    lead: float  # the least lead over the background's score, in a crowded store
+    rank_lead: float  # what such a record gains for each unit of rank value over the last runner-up's
+    captured_lead: float  # the least lead over the background, in a crowded store
+    note_lead: float
+    evident: float  # what a note needs with no lead, before its shared words and its rank are counted
+    rank_evidence: float  # what it gains there for each unit of rank value over the last hit's
     certain: float  # a score that is always enough, so that near-copies of the answer don't silence it
 
 
-class Background(NamedTuple):
-    """What the runners-up reach, which shows what chance achieves."""
+class Attempt(NamedTuple):
+    """One search, for a question or for a part of it."""
 
-    score: float
-    rank_value: float
+    text: str
+    information: float
+    tries: int  # the searches among which this one may have been lucky
+    background: float  # the mean score of the runners-up, which shows what chance achieves
+    runner_up_rank_value: float  # the least of theirs
+    last_rank_value: float  # the least of all hits
 
 
-_BY_MEANING = Bar(long_floor=0.53, long_vagueness=0.5, rank_lead=0, lead=0.28, certain=0.88)
+_BY_MEANING = Bar(
+    long_floor=0.53, long_vagueness=0.8, rank_lead=0, captured_lead=0.28,
+    note_lead=0.27, evident=1.13, rank_evidence=0.035, certain=0.92,
+)  # fmt: skip
 # Without a vector a long question's scores are all low, and a short one's high, so its rank says more.
-_BY_KEYWORDS = Bar(long_floor=0.72, long_vagueness=2, rank_lead=0.06, lead=0.45, certain=0.92)
+_BY_KEYWORDS = Bar(
+    long_floor=0.72, long_vagueness=2, rank_lead=0.06, captured_lead=0.45,
+    note_lead=0.34, evident=1.5, rank_evidence=0.12, certain=0.96,
+)  # fmt: skip
 _NOTE_FLOOR = 0.4
 _SENTENCE_COST = 0.1  # times the logarithm of the number of tries
 _VAGUE = 0.25
 _ROUTINE_LEAD = 0.1
 _SHORT_CHARS = 2 * PASSAGE_CHARS
-_CROWD = 5
-_CROWDED = 20_000
+_RUNNERS_UP = 5
+_ONE_SUBJECT = 6  # the information of a plain request
+_PASSING_COST = 0.15
+
+_FEW_NOTES, _MANY_NOTES = 50, 2000
+_ONE_LINE_CHARS = 100
+_LENGTH_COST = 0.2  # times the logarithm of a note's length, in such lines
+_CROWDED_SENTENCE_COST = 0.15
+_SHARED_EVIDENCE = 0.15  # times the logarithm of the information that the note and the question share
 
 _LOOKED_AT = 20
 _CAPTURED_LOOKED_AT = 10  # fewer, since a long record is costly to score
@@ -68,7 +89,7 @@ _TITLE_WEIGHT = 0.5
 
 def strong_hits(ctx: ReadContext, query: Query, deliberate: bool = False) -> list[Hit]:
     """Written records first, then captured ones. A `deliberate` search may be as short as it likes."""
-    held = [name for name in query.kinds if listing.count_up_to(ctx.records, name, 1)]
+    held = listing.kinds_held(ctx.records, query.kinds)
     written = [name for name in held if not KINDS[name].captured]
     query = replace(query, limit=_LOOKED_AT)
     hits = _written(_Judge(ctx, written, deliberate), query) if written else []
@@ -94,39 +115,67 @@ class _Judge:
 
     def __init__(self, ctx: ReadContext, kinds: Sequence[str], deliberate: bool) -> None:
         self.ctx, self._kinds, self._deliberate = ctx, kinds, deliberate
-        self._sizes: dict[str, int] = {}
+        self._crowds = Crowds(ctx.records)
 
     def search(self, query: Query, text: str, tries: int = 1) -> list[tuple[Hit, bool]]:
         ctx = self.ctx
         found = ctx.recall.search(ctx.records, replace(query, text=text, kinds=self._kinds), ctx.notice)
         hits = [hit for hit in found if not is_own_session(ctx, hit)]
-        vagueness = (0.5 if self._deliberate else 1) / max(information(text), 1)
-        cost = _SENTENCE_COST * math.log(tries)
-        runners_up = sorted((hit.score for hit in hits), reverse=True)[1 : _CROWD + 1]
-        background = Background(
-            sum(runners_up) / _CROWD, min((hit.rank_value for hit in hits[: _CROWD + 1]), default=0)
-        )
-        return [(hit, self._is_strong(hit, hit.effective_score - cost, vagueness, background)) for hit in hits]
+        runners_up = sorted((hit.score for hit in hits), reverse=True)[1 : _RUNNERS_UP + 1]
+        ranks = [hit.rank_value for hit in hits] or [0]
+        background = sum(runners_up) / _RUNNERS_UP
+        attempt = Attempt(text, max(information(text), 1), tries, background, min(ranks[: _RUNNERS_UP + 1]), min(ranks))
+        return [(hit, self._is_strong(hit, attempt)) for hit in hits]
 
-    def _is_strong(self, hit: Hit, score: float, vagueness: float, background: Background) -> bool:
-        bar = _BY_MEANING if hit.by_meaning else _BY_KEYWORDS
-        if KINDS[hit.record.kind].captured or len(hit.record.text) > _SHORT_CHARS:
-            if vagueness > _VAGUE and score < background.score + _ROUTINE_LEAD:
+    def _is_strong(self, hit: Hit, attempt: Attempt) -> bool:
+        bar, is_captured = _BY_MEANING if hit.by_meaning else _BY_KEYWORDS, KINDS[hit.record.kind].captured
+        score = hit.effective_score - _SENTENCE_COST * math.log(attempt.tries)
+        if is_captured or len(hit.record.text) > _SHORT_CHARS:
+            vagueness = (0.5 if self._deliberate else 1) / attempt.information
+            if vagueness > _VAGUE and score < attempt.background + _ROUTINE_LEAD:
                 return False  # "commit and push" was said in many sessions, and none of them helps
-            score += bar.rank_lead * (hit.rank_value - background.rank_value)
-            floor = bar.long_floor + bar.long_vagueness * vagueness
-        else:
-            floor = _NOTE_FLOOR
-        if score < floor:
+            score += bar.rank_lead * (hit.rank_value - attempt.runner_up_rank_value)
+            if score < bar.long_floor + bar.long_vagueness * vagueness:
+                return False
+        elif score < _NOTE_FLOOR or score < _NOTE_FLOOR + _said_in_passing(hit, attempt):
             return False
-        by_chance = min(background.score + bar.lead, bar.certain)
-        return score >= self._crowding(hit.record.kind) * by_chance
+        if is_captured:
+            crowding = math.log(max(self._crowds.of_kind(hit.record.kind), 1), CROWDED)
+            return score >= crowding * min(attempt.background + bar.captured_lead, bar.certain)
+        return self._stands_out(hit, score, bar, attempt)
 
-    def _crowding(self, kind: str) -> float:
-        """From 0 to 1. Among thousands of records, several resemble any question. Among a dozen, they are relevant."""
-        if kind not in self._sizes:
-            self._sizes[kind] = listing.count_up_to(self.ctx.records, kind, _CROWDED)
-        return math.log(max(self._sizes[kind], 1), _CROWDED)
+    def _stands_out(self, hit: Hit, score: float, bar: Bar, attempt: Attempt) -> bool:
+        """Among thousands of notes, several resemble any question. Among a few dozen, those that do are relevant."""
+        by_chance = min(_to_lead(hit, bar, attempt), _to_be_evident(hit, bar, attempt))
+
+        def is_enough_among(notes: int) -> bool:
+            crowding = math.log(min(max(notes, _FEW_NOTES), _MANY_NOTES) / _FEW_NOTES, _MANY_NOTES / _FEW_NOTES)
+            return score >= _NOTE_FLOOR + crowding * (by_chance - _NOTE_FLOOR)
+
+        crowds = self._crowds  # the second count costs more, and is never the greater
+        return is_enough_among(crowds.of_kind(hit.record.kind)) or is_enough_among(crowds.around(hit.record))
+
+
+def _to_lead(hit: Hit, bar: Bar, attempt: Attempt) -> float:
+    """The score at which a note is clear of the runners-up. A longer one has more words to match by chance."""
+    length = min(max(len(hit.record.text), _ONE_LINE_CHARS), _SHORT_CHARS) / _ONE_LINE_CHARS
+    clear = min(attempt.background + bar.note_lead + _LENGTH_COST * math.log(length), bar.certain)
+    return clear + _CROWDED_SENTENCE_COST * math.log(attempt.tries)
+
+
+def _to_be_evident(hit: Hit, bar: Bar, attempt: Attempt) -> float:
+    """The score at which a note needs no lead, since the runners-up may be about the same thing."""
+    shared = max(shared_information(attempt.text, hit.passage), 0.5)
+    rank = hit.rank_value - attempt.last_rank_value
+    return bar.evident - _SHARED_EVIDENCE * math.log(shared) - bar.rank_evidence * rank
+
+
+def _said_in_passing(hit: Hit, attempt: Attempt) -> float:
+    """What a short note needs beyond the floor, when a question says much and shares little of it with the note."""
+    if attempt.information <= _ONE_SUBJECT or hit.overruled_score > hit.score:
+        return 0
+    shared = max(shared_information(attempt.text, hit.passage), 1)
+    return _PASSING_COST * math.log(attempt.information / _ONE_SUBJECT) / shared
 
 
 def _written(judge: _Judge, query: Query) -> list[Hit]:

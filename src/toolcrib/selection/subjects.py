@@ -11,7 +11,11 @@ _COMMON_TERM = 0.35
 
 def information(text: str) -> float:
     """Its distinct terms, where an everyday one counts for little and a number for nothing."""
-    return sum(_COMMON_TERM if term in COMMON_TERMS else 1 for term in set(terms(text)) if not term.isdigit())
+    return _weight(set(terms(text)))
+
+
+def shared_information(text: str, other: str) -> float:
+    return _weight(set(terms(text)) & set(terms(other)))
 
 
 def names_a_subject(question: str) -> bool:
@@ -24,6 +28,10 @@ def names_a_subject(question: str) -> bool:
 
 def has_specific_word(question: str) -> bool:
     return any(information(word) >= 1 for word in _without_general_words(question).split() if has_subject(word))
+
+
+def _weight(distinct: set[str]) -> float:
+    return sum(_COMMON_TERM if term in COMMON_TERMS else 1 for term in distinct if not term.isdigit())
 
 
 def _without_general_words(question: str) -> str:

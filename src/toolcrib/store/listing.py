@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 from toolcrib.store.database import Params, Reader, placeholders
 from toolcrib.store.records import FORGOTTEN, GLOBAL, PRIVATE_SIGN, Record, Records, in_batches
@@ -34,6 +35,27 @@ def count_up_to(records: Records, kind: str, most: int) -> int:
     visible, scope = records.visible()
     rows = f"SELECT 1 {_LISTED} AND {visible} AND kind = ? AND status != ? LIMIT ?"
     return int(records.reader.rows(f"SELECT COUNT(*) FROM ({rows}) AS found", (*scope, kind, FORGOTTEN, most))[0][0])
+
+
+def is_bulk_write(reader: Reader, revision: int, bulk: int) -> bool:
+    """Whether at least `bulk` records were last written in that revision."""
+    return bool(reader.rows("SELECT 1 FROM records WHERE revision = ? LIMIT 1 OFFSET ?", (revision, bulk - 1)))
+
+
+def count_written_apart(records: Records, kind: str, bulk: int) -> int:
+    """How many live records of a kind are not from a bulk write."""
+    visible, scope = records.visible()
+    small = "SELECT revision FROM records GROUP BY revision HAVING COUNT(*) < ?"
+    sql = f"SELECT COUNT(*) FROM records WHERE revision IN ({small}) AND {visible} AND kind || '' = ? AND status != ?"
+    return int(records.reader.rows(sql, (bulk, *scope, kind, FORGOTTEN))[0][0])
+
+
+def kinds_held(records: Records, kinds: Sequence[str]) -> list[str]:
+    """Those of which this view has a live record."""
+    visible, scope = records.visible()
+    tests = ", ".join([f"EXISTS (SELECT 1 {_LISTED} AND {visible} AND kind = ? AND status != ?)"] * len(kinds))
+    values = [value for kind in kinds for value in (*scope, kind, FORGOTTEN)]
+    return list(compress(kinds, records.reader.rows(f"SELECT {tests}", values)[0])) if kinds else []
 
 
 def first_made(records: Records, kind: str, changed_since: str) -> str | None:

@@ -33,8 +33,9 @@ class Match:
         return self.triggers > 0 or self.closeness >= _STRONG_FROM
 
     def is_about(self, task: str) -> bool:
-        """Whether to mention it unasked. In a longer task, a trigger word may be said in passing."""
-        is_passing = len(task) > _BRIEF_TASK_CHARS and self.closeness < _ABOUT_FROM and _NAMED not in self.why
+        """Whether to mention it unasked. In a longer task, a trigger word or a close phrase alone may be an aside."""
+        has_both = self.triggers > 0 and self.closeness >= _ABOUT_FROM
+        is_passing = len(task) > _BRIEF_TASK_CHARS and not has_both and _NAMED not in self.why
         return self.is_strong and not is_passing
 
 
