@@ -52,6 +52,10 @@ def require_web_scheme(link: str) -> None:
         )
 
 
+def site_of(url: httpx2.URL) -> str:
+    return f"{url.scheme}://{url.netloc.decode('ascii')}"
+
+
 def host_and_port(url: httpx2.URL) -> tuple[str, int]:
     return url.raw_host.decode("ascii"), url.port or (443 if url.scheme == "https" else 80)
 

@@ -104,6 +104,8 @@ class _Exchange(NamedTuple):
             spec = reached.spec if reached else self.runtime.settings.tools.find(name)
             problem = raised if isinstance(raised, ToolError) else self._fault(name, spec, raised)
             verdict = _verdict_on(problem, admitted, caller)
+            if call and call.spec.outside and problem.details:  # such as a failed page's console
+                self.extras.notices[:0] = self._findings(call, {"message": problem.message} | problem.details)
             reply = error_reply(problem, self.extras)
             return _Outcome(reply, verdict, spec, reached.caller if reached else caller, call.digest if call else "")
 

@@ -15,6 +15,7 @@ Treatment = Literal["derived", "made", "json", "settings", "names"]
 CONTENTS: dict[str, Treatment] = {
     "index": "derived",
     "output": "made",
+    "logins": "made",
     "spool": "json",
     "synonyms.json": "json",
     "config.toml": "settings",

@@ -58,7 +58,7 @@ def test_dialogs_frames_and_new_windows(browser, site):
 
 
 def test_a_failed_action_is_named_and_earlier_ones_count(browser, shop, monkeypatch):
-    monkeypatch.setattr("toolcrib.modules.sensory.interaction._ACTION_SECONDS", 2)
+    monkeypatch.setattr("toolcrib.modules.sensory.actions._ACTION_SECONDS", 2)
     failed = interact(browser, shop.url, ("click", "button"), ("type", "#absent", "tr0ub4dor"))
     assert failed.is_error
     assert (failed.body["actions_executed"], "Action 2 (type #absent)" in failed.text) == (1, True)

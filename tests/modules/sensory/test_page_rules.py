@@ -8,9 +8,7 @@ from contextlib import suppress
 
 import pytest
 
-from tests.support.crib import Crib
 from tests.support.programs import need
-from tests.support.site import Site
 
 WRITES = """<p>still here</p><form method=post action=/form></form><script>
 const inWorker = code => new Worker(URL.createObjectURL(new Blob([code])));
@@ -85,16 +83,6 @@ def test_the_browser_uses_the_users_proxy(browser, site, tls_site, monkeypatch):
     assert browser.call("read_sensory_browse", url="http://docs.test/")["content"] == "by proxy"
     assert browser.call("read_sensory_browse", url=tls_site.page("/", "by tunnel"))["content"] == "by tunnel"
     assert "CONNECT" in [seen.method for seen in site.seen]
-
-
-@pytest.fixture(scope="module")
-def fenced(tmp_path_factory):
-    """Auto mode, with one server allowed by host and port, and interact allowed by a rule."""
-    need("chromium")
-    with Site() as allowed:
-        flags = {"mode": "auto", "allow_host": [allowed.host], "allow": ["mutate_sensory_interact"]}
-        with Crib(tmp_path_factory.mktemp("project"), flags | {"home": tmp_path_factory.mktemp("home")}) as crib:
-            yield crib, allowed
 
 
 def test_no_navigation_leaves_the_allowed_host(fenced, other_site):

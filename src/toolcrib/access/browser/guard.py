@@ -1,8 +1,9 @@
-"""One call's rules for a page's requests, and the record of what they stopped."""
+"""The rules for a page's requests, and the record of what they stopped."""
 
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from dataclasses import replace
 
 import httpx2
 
@@ -14,7 +15,9 @@ from toolcrib.access.transport import Transport
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import FILE_BYTES, MARKUP_BYTES
 
+OPEN_ENDED_SECONDS = 7 * 86_400  # for a guard that lasts until it is closed
 _EXAMPLES = 3
+_FAILURES_KEPT = 1000
 
 
 class WriteBlocked(Exception):
@@ -34,12 +37,25 @@ class Guard:
         self._bytes = 0
         self._closed = False
         self._lock = threading.Lock()
+        self._in_call = threading.Event()
+        self._in_call.set()
+
+    def rest(self) -> None:
+        """Between a named tab's calls, its page may go on reading. A write waits for the next call."""
+        self._in_call.clear()
+        self._reach = replace(self._reach, warnings=[], check_cancelled=lambda: None)
+        self._routes, self._failures, self._bytes = {}, {}, 0
+
+    def resume(self, reach: Reach) -> None:
+        reach.warnings.extend(warning for warning in self._reach.warnings if warning not in reach.warnings)
+        self._reach, self._routes, self._bytes = reach, {}, 0
+        self._in_call.set()
 
     def route(self, url: httpx2.URL, deadline: Deadline) -> Route:
-        origin = (url.scheme, url.netloc)
-        if origin not in self._routes:
-            self._routes[origin] = Network(self._reach).route(url, deadline)
-        return self._routes[origin]
+        origin, routes = (url.scheme, url.netloc), self._routes
+        if origin not in routes:
+            routes[origin] = Network(self._reach).route(url, deadline)
+        return routes[origin]
 
     @contextmanager
     def send(self, request: httpx2.Request) -> Iterator[httpx2.Response]:
@@ -49,6 +65,9 @@ class Guard:
         if kind and not self._reach.may_write:
             self._blocked[f"{kind} {_short(request.url)}"] = None
             raise WriteBlocked
+        while kind and not self._in_call.wait(self.deadline.next_wait()):
+            pass
+        self._check_open()
         self._failures.pop(_key(request.url), None)  # the browser may be trying again
         try:
             with self._transport.open(request, self.route(request.url, self.deadline), self.deadline) as response:
@@ -56,7 +75,11 @@ class Guard:
                     require_web_scheme(response.headers["location"])
                 yield response
         except ToolError as failure:
-            self._failures[_key(request.url)] = failure
+            with self._lock:
+                failures = self._failures
+                failures[_key(request.url)] = failure
+                if len(failures) > _FAILURES_KEPT:
+                    failures.pop(next(iter(failures.copy())), None)
             raise
         finally:
             if self._closed:  # this exchange may have opened a connection since
@@ -85,6 +108,14 @@ class Guard:
             return self._failures.get(_key(httpx2.URL(url))) if self._failures else None
         except (httpx2.InvalidURL, ValueError):
             return None
+
+    def why_stopped(self, method: str, url: str) -> str | None:
+        """The cause of what the browser sees only as a dropped connection."""
+        with suppress(httpx2.InvalidURL, ValueError):
+            if f"{method} {_short(httpx2.URL(url))}" in self._blocked:
+                return "Blocked under a read_ tool."
+        failure = self.failure_of(url)
+        return failure.message if failure else None
 
     def report(self) -> None:
         """Tell the caller what the page did not get."""

@@ -31,6 +31,7 @@ _FIREFOX_PREFERENCES: dict[str, str | float | bool] = {
     "network.http.http3.enable": False,
     "media.peerconnection.enabled": False,
 }
+_SCREEN_VARIABLES = ("DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_SESSION_TYPE")
 
 
 @dataclass(frozen=True)
@@ -56,14 +57,16 @@ async def start_driver() -> Playwright:
         raise ToolError("missing_dependency", f"Playwright's driver does not start: {problem}") from problem
 
 
-async def launch(driver: Playwright, setting: str | None, proxy: ProxySettings) -> tuple[Browser, str | None]:
+async def launch(
+    driver: Playwright, setting: str | None, proxy: ProxySettings, visible: bool = False
+) -> tuple[Browser, str | None]:
     """The first browser that starts, and a notice if it had to do without its sandbox."""
     as_root = hasattr(os, "geteuid") and os.geteuid() == 0  # Chromium has no sandbox for root
     failures = {}
     for program in _programs(driver, setting):
         for sandbox in (False,) if as_root or program.firefox else (True, False):
             try:
-                browser = await _start(driver, program, proxy, sandbox)
+                browser = await _start(driver, program, proxy, sandbox, visible)
             except Error as problem:
                 failures[program.path] = problem.message.partition("\n")[0]
                 continue
@@ -79,11 +82,12 @@ async def launch(driver: Playwright, setting: str | None, proxy: ProxySettings) 
     )
 
 
-async def _start(driver: Playwright, program: _Program, proxy: ProxySettings, sandbox: bool) -> Browser:
+async def _start(driver: Playwright, program: _Program, proxy: ProxySettings, sandbox: bool, visible: bool) -> Browser:
     common: dict[str, Any] = {
         "executable_path": program.path,
         "proxy": proxy,
-        "env": minimal_environment(),
+        "headless": not visible,
+        "env": minimal_environment(*_SCREEN_VARIABLES if visible else ()),
         "timeout": 60_000,
     }
     if not program.firefox:

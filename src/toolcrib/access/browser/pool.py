@@ -7,20 +7,24 @@ import asyncio
 import threading
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import closing, suppress
-from dataclasses import dataclass
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, TypeVar, cast
 from weakref import WeakSet
 
 from playwright.async_api import Browser, Playwright, StorageState
 
+from toolcrib.access.browser.dialogs import ACCEPT
 from toolcrib.access.browser.guard import Guard
 from toolcrib.access.browser.launch import launch, start_driver
+from toolcrib.access.browser.lease import Lease
+from toolcrib.access.browser.named import NamedTabs
 from toolcrib.access.browser.proxy import Proxy
-from toolcrib.access.browser.sessions import SessionStorage
+from toolcrib.access.browser.sessions import Owner, SessionStorage
 from toolcrib.access.browser.tab import NotAPage, Tab
 from toolcrib.access.deadline import Deadline
+from toolcrib.access.logins import Login, usable_logins
 from toolcrib.access.reach import Reach
-from toolcrib.access.routing import web_url
+from toolcrib.access.routing import site_of, web_url
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shared import Host
@@ -31,16 +35,7 @@ _TABS_AT_ONCE = 8
 _SPARE_TABS = 2
 _SESSIONS_KEPT = 100
 _START_SECONDS = 90
-
-
-@dataclass
-class _Lease:
-    """A tab, whose it is, and the session's storage as the tab last had it."""
-
-    tab: Tab
-    caller: Caller
-    state: StorageState
-    version: int
+_CRASHED = "The page crashed its browser process, most often by using too much memory."
 
 
 class BrowserPool:
@@ -49,8 +44,9 @@ class BrowserPool:
         self._driver: Playwright | None = None
         self._browser: Browser | None = None
         self._proxies: WeakSet[Proxy] = WeakSet()
-        self._sessions: dict[tuple[str, str, str], SessionStorage] = {}
-        self._spares: list[asyncio.Task[_Lease | None]] = []
+        self._sessions: dict[tuple[Owner, tuple[str, ...]], SessionStorage] = {}
+        self._named = NamedTabs(self._chore)
+        self._spares: list[asyncio.Task[Lease | None]] = []
         self._chores: set[asyncio.Task[Any]] = set()
         self._users = 0
         self._idle_timer: asyncio.TimerHandle | None = None
@@ -61,12 +57,26 @@ class BrowserPool:
         self._thread.start()
 
     def visit(
-        self, reach: Reach, url: str, work: Callable[[Tab], Awaitable[_T]], seconds: float, tick: Callable[[], None]
+        self,
+        reach: Reach,
+        url: str | None,
+        work: Callable[[Tab], Awaitable[_T]],
+        seconds: float,
+        tick: Callable[[], None],
+        name: str | None = None,
+        dialog_answer: str = ACCEPT,
     ) -> _T:
-        """Open a URL and run `work` on its tab, within `seconds`. Starting the browser does not count."""
-        target = web_url(url)
+        """Open a URL and run `work` on its tab, within `seconds`. Starting the browser does not count.
+
+        A tab with a `name` stays open, and then needs no URL.
+        """
+        target = None if url is None else web_url(url)
         with closing(Guard(reach, seconds + _START_SECONDS)) as guard:
-            guard.route(target, Deadline(seconds, f"Looking up {target.host}", tick))
+            if target:
+                guard.route(target, Deadline(seconds, f"Looking up {target.host}", tick))
+            else:
+                self._named.require(reach, name or "")
+            logins = usable_logins(reach, site_of(target) if target else None)
             tabs: list[Tab] = []
 
             def watch() -> None:
@@ -76,20 +86,24 @@ class BrowserPool:
 
             async def use(tab: Tab) -> _T:
                 tabs.append(tab)
-                tab.proxy.guard, tab.deadline = guard, Deadline(deadline.remaining(), "The page")
-                await tab.open(str(target))
+                tab.deadline = Deadline(deadline.remaining(), "The page")
+                if not name:  # a named tab has a guard of its own
+                    tab.proxy.guard = guard
+                if reach.may_write:
+                    await tab.dialogs.answer_with(dialog_answer)
+                if target:
+                    await tab.open(str(target))
                 return await work(tab)
 
             try:
                 if notice := self._run(self._ready(), Deadline(_START_SECONDS, "Starting the browser", tick)):
                     reach.notice(notice)
-                deadline = Deadline(seconds, f"The page at {target.host}", watch)
-                result = self._run(self._with_tab(reach, use), deadline)
-            except (ToolError, NotAPage):
+                deadline = Deadline(seconds, f"The page at {target.host}" if target else "The page", watch)
+                result = self._run(self._with_tab(reach, logins, name, target is not None, use), deadline)
+            except NotAPage:
                 raise
-            except Exception as problem:  # Playwright's Error, or a plain Exception from a dead driver
-                reason = str(problem).partition("\n")[0][:300]
-                raise ToolError("upstream_error", f"The browser failed: {reason}") from None
+            except Exception as problem:
+                raise _explained(problem, tabs[0] if tabs else None, reach) from None
             guard.report()
             return result
 
@@ -135,26 +149,29 @@ class BrowserPool:
                 return failure
             return notice
 
-    async def _with_tab(self, reach: Reach, use: Callable[[Tab], Awaitable[_T]]) -> _T:
+    async def _with_tab(
+        self, reach: Reach, logins: list[Login], name: str | None, may_open: bool, use: Callable[[Tab], Awaitable[_T]]
+    ) -> _T:
         self._users += 1
         try:
             async with self._room:
-                storage = self._storage(reach.caller)
+                storage = self._storage(reach.caller, logins)
+                create = partial(self._new_lease, storage, reach.may_write)
+                if name:
+                    return await self._named.use(reach, name, storage, create if may_open else None, use)
                 # A page that was only read never shares a context with one that may write.
-                lease = None if reach.may_write else await self._spare(reach.caller, storage)
-                return await self._use(lease or await self._new_lease(reach.caller, storage), storage, reach, use)
+                lease = None if reach.may_write else await self._spare(storage)
+                return await self._use(lease or await create(), reach, use)
         finally:
             self._users -= 1
             self._restart_idle_timer()
 
-    async def _use(
-        self, lease: _Lease, storage: SessionStorage, reach: Reach, use: Callable[[Tab], Awaitable[_T]]
-    ) -> _T:
+    async def _use(self, lease: Lease, reach: Reach, use: Callable[[Tab], Awaitable[_T]]) -> _T:
         tab = lease.tab
         try:
             result = await use(tab)
             tab.proxy.guard = None
-            await self._save(lease, storage, reach.may_write)
+            await lease.save(everything=reach.may_write)
         except BaseException:
             tab.proxy.guard = None
             self._chore(tab.close())
@@ -165,44 +182,46 @@ class BrowserPool:
             self._spares.append(self._chore(self._cleared(lease)))
         return result
 
-    async def _save(self, lease: _Lease, storage: SessionStorage, everything: bool) -> None:
-        context, was_current = lease.tab.context, lease.version == storage.version
-        state: Any = (
-            await context.storage_state() if everything else {**lease.state, "cookies": await context.cookies()}
-        )
-        storage.merge(lease.state, state)
-        lease.state, lease.version = state, storage.version if was_current else -1
-
-    def _storage(self, caller: Caller) -> SessionStorage:
-        key = (caller.author, caller.project, caller.session)
-        storage = self._sessions[key] = self._sessions.pop(key, SessionStorage())
+    def _storage(self, caller: Caller, logins: list[Login]) -> SessionStorage:
+        """What began with a saved login is kept apart, so that a call which may not use it inherits nothing of it."""
+        key = (Owner.of(caller), tuple(login.saved_at for login in logins))
+        if not (storage := self._sessions.pop(key, None)):
+            storage = SessionStorage()
+            for login in logins:
+                storage.merge({}, cast(StorageState, login.state))
+        self._sessions[key] = storage
         if len(self._sessions) > _SESSIONS_KEPT:
             del self._sessions[next(iter(self._sessions))]
         return storage
 
-    async def _new_lease(self, caller: Caller, storage: SessionStorage) -> _Lease:
+    async def _new_lease(self, storage: SessionStorage, may_write: bool) -> Lease:
         state, version = storage.state(), storage.version
-        seed = state if any(state.values()) else None
+        tab = await self._new_tab(state if any(state.values()) else None)
+        if may_write:  # otherwise, Playwright dismisses them
+            tab.context.on("dialog", tab.dialogs.opened)
+        return Lease(tab, storage, state, version)
+
+    async def _new_tab(self, seed: StorageState | None) -> Tab:
         with suppress(Exception):
             if browser := self._browser:
-                return _Lease(await Tab.create(browser, self._new_proxy(), seed), caller, state, version)
+                return await Tab.create(browser, self._new_proxy(), seed)
         # The browser or its driver died unnoticed. Nothing was sent yet, so it is safe to start again.
         if self._browser is browser:
             self._browser = None
         await self._ready()
         assert self._browser
-        return _Lease(await Tab.create(self._browser, self._new_proxy(), seed), caller, state, version)
+        return await Tab.create(self._browser, self._new_proxy(), seed)
 
-    async def _spare(self, caller: Caller, storage: SessionStorage) -> _Lease | None:
+    async def _spare(self, storage: SessionStorage) -> Lease | None:
         """A blank tab that this caller used before. Reusing one saves most of the time of a small page."""
         while self._spares:
             if lease := await self._spares.pop():
-                if (lease.caller, lease.version) == (caller, storage.version) and await lease.tab.responds():
+                if (lease.storage, lease.version) == (storage, storage.version) and await lease.tab.responds():
                     return lease
                 self._chore(lease.tab.close())
         return None
 
-    async def _cleared(self, lease: _Lease) -> _Lease | None:
+    async def _cleared(self, lease: Lease) -> Lease | None:
         cleared = False
         try:
             with suppress(Exception):
@@ -220,12 +239,15 @@ class BrowserPool:
 
     async def _stop_if_idle(self) -> None:
         async with self._changing:
-            if not self._users:
+            if self._named:
+                self._restart_idle_timer()
+            elif not self._users:
                 await self._stop()
 
     async def _stop(self) -> None:
         driver, self._driver, self._browser = self._driver, None, None
         self._spares.clear()
+        self._named.close_unused()
         if driver:
             with suppress(Exception):
                 await driver.stop()  # which closes its browser
@@ -243,3 +265,15 @@ class BrowserPool:
         for task in others:
             task.cancel()
         await asyncio.gather(*others, return_exceptions=True)
+
+
+def _explained(problem: Exception, tab: Tab | None, reach: Reach) -> ToolError:
+    """A failure, with what the page had reported until then."""
+    if tab and tab.crashed:
+        failure = ToolError("upstream_error", _CRASHED)
+    elif isinstance(problem, ToolError):
+        failure = problem
+    else:  # Playwright's Error, or a plain Exception from a dead driver
+        reason = str(problem).partition("\n")[0][:300]
+        failure = ToolError("upstream_error", f"The browser failed: {reason}")
+    return ToolError(failure.code, failure.message, **failure.details | (tab.report(reach.notice) if tab else {}))

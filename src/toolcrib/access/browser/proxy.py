@@ -33,7 +33,7 @@ _RELAY_POLL_SECONDS = 0.01
 
 
 class Proxy(ThreadingTCPServer):
-    """Listens on loopback, and serves a request only while a call has set `guard`."""
+    """Listens on loopback, and serves a request only while a call or a named tab has set `guard`."""
 
     daemon_threads = True
     request_queue_size = 128

@@ -1,10 +1,23 @@
 """What a session keeps from one call to the next: cookies and local storage, in memory only."""
 
-from typing import Any, cast
+from typing import Any, NamedTuple, cast
 
 from playwright.async_api import StorageState
 
+from toolcrib.core.caller import Caller
+
 _Entries = dict[tuple[str, ...], Any]
+
+
+class Owner(NamedTuple):
+    author: str
+    remote: bool  # a token may have the name of the server's own user
+    project: str
+    session: str
+
+    @classmethod
+    def of(cls, caller: Caller) -> "Owner":
+        return cls(caller.author, caller.remote, caller.project, caller.session)
 
 
 class SessionStorage:

@@ -2,12 +2,16 @@
 
 import asyncio
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 from urllib.parse import urljoin
 
 from playwright.async_api import Browser, BrowserContext, Error, Page, Request, Response, StorageState, ViewportSize
 
+from toolcrib.access.browser.dialogs import Dialogs
+from toolcrib.access.browser.problems import Problems
 from toolcrib.access.browser.proxy import BLANK_PATH, Proxy
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.network import READ_METHODS
@@ -23,7 +27,7 @@ _NEVER_AWAITED = ("eventsource", "websocket", "media", "ping")
 _PATIENCE_SECONDS = 1.5
 _WRITE_PATIENCE_SECONDS = 30
 _POLL_SECONDS = 0.02
-_WINDOW: ViewportSize = {"width": 1280, "height": 800}
+WINDOW: ViewportSize = {"width": 1280, "height": 800}
 
 
 class NotAPage(Exception):
@@ -40,6 +44,10 @@ class Tab:
         self.proxy = proxy
         self.response: Response | None = None  # that of the document now shown
         self.crashed = False
+        self.has_loaded = False
+        self.finished = False  # a named tab that is not to be kept
+        self.dialogs = Dialogs()
+        self._problems = Problems(context, self._why_stopped)
         self._destination = ""
         self._under_way: set[Request] = set()
         self._events = 0
@@ -50,7 +58,7 @@ class Tab:
         page.on("crash", lambda _: setattr(self, "crashed", True))
 
     @classmethod
-    async def create(cls, browser: Browser, proxy: Proxy, state: StorageState | None) -> "Tab":
+    async def create(cls, browser: Browser, proxy: Proxy, state: StorageState | None, visible: bool = False) -> "Tab":
         try:
             context = await browser.new_context(
                 proxy={"server": proxy.url},
@@ -58,7 +66,8 @@ class Tab:
                 service_workers="block",
                 accept_downloads=False,
                 storage_state=state,
-                viewport=_WINDOW,
+                viewport=None if visible else WINDOW,
+                no_viewport=visible,
             )
             context.set_default_timeout(0)  # the call's deadline is the one limit
             await context.add_init_script(_WATCH)
@@ -69,7 +78,7 @@ class Tab:
 
     async def open(self, url: str) -> None:
         try:
-            await self.page.goto(url, wait_until="domcontentloaded")
+            await self.current_page().goto(url, wait_until="domcontentloaded")
         except Error as problem:
             self.check_navigation()
             if "Download is starting" in problem.message:
@@ -79,6 +88,35 @@ class Tab:
             # A script or a refresh may lead elsewhere before the first document has loaded.
             if "interrupted by another navigation" not in problem.message:
                 raise
+        self.has_loaded = True
+
+    async def back(self) -> None:
+        """To the page before this one, or from a new window's first page to the window that opened it."""
+        page = self.current_page()
+        if await page.opener() and await page.evaluate("history.length") == 1:
+            await page.close()
+            self.response = None
+            return
+        await page.go_back(wait_until="commit")
+        if page.url == "about:blank":
+            await page.go_forward(wait_until="commit")
+            raise Error("There is no earlier page in this tab.")
+
+    def report(self, notice: Callable[[str], None]) -> dict[str, Any]:
+        """The console's errors and warnings, the failed requests and any dialogs, since the last report."""
+        dialogs = self.dialogs.seen.take(notice)
+        return self._problems.take(notice) | ({"dialogs": dialogs} if dialogs else {})
+
+    def rest(self) -> None:
+        """A request that outlasted one call, such as a long poll, does not hold up the next."""
+        self.dialogs.leave_open()
+        self._under_way.clear()
+
+    def resume(self) -> None:
+        self._destination = ""  # a navigation that failed earlier is no failure of this call
+
+    def is_gone(self) -> bool:
+        return self.crashed or self.current_page().is_closed()
 
     async def settle(self) -> bool:
         """Wait until the page has no request, timer or change under way. False if requests outlast the wait."""
@@ -88,7 +126,7 @@ class Tab:
             try:
                 busy, thin = await self.current_page().evaluate(_STATE)
             except Error:  # a navigation took the document away
-                if self.crashed or self.current_page().is_closed():
+                if self.is_gone():
                     raise
             self.check_navigation()
             if not busy and not self._under_way and events == self._events:
@@ -106,7 +144,8 @@ class Tab:
 
     def follow_new_windows(self) -> None:
         """From now on, a window that opens becomes the current page."""
-        self._ignored_windows = set(self.context.pages) - {self.page}
+        if self._ignored_windows is None:
+            self._ignored_windows = set(self.context.pages) - {self.page}
 
     def check_navigation(self) -> None:
         """Raise the reason why the document itself was refused or cut off, if it was."""
@@ -121,8 +160,9 @@ class Tab:
     async def clear(self) -> None:
         """Unload the page. Unlike about:blank, a blank page on the same site keeps the renderer process."""
         await self.page.goto(urljoin(self.page.url, BLANK_PATH), timeout=3000)
-        await self.resize(**_WINDOW)
+        await self.resize(**WINDOW)
         self.response, self._destination = None, ""
+        self.report(lambda _: None)
         self._under_way.clear()
 
     async def close(self) -> None:
@@ -135,8 +175,12 @@ class Tab:
 
     async def responds(self) -> bool:
         with suppress(Exception):
-            return bool(await asyncio.wait_for(self.page.evaluate("true"), 3))
+            return bool(await asyncio.wait_for(self.current_page().evaluate("true"), 3))
         return False
+
+    def _why_stopped(self, request: Request) -> str | None:
+        guard = self.proxy.guard
+        return guard.why_stopped(request.method, request.url) if guard else None
 
     def _is_document(self, request: Request) -> bool:
         try:

@@ -35,6 +35,13 @@
     return socket;
   }});
 
+  // A script that can't be parsed throws without a stack, and only this event knows the place.
+  addEventListener("error", ({error, filename, lineno, colno}) => {
+    if (error instanceof SyntaxError && filename && !error.stack?.includes("\n")) {
+      error.stack = `${error}\n    at ${filename}:${lineno}:${colno}`;
+    }
+  });
+
   addEventListener("DOMContentLoaded", () => {
     new MutationObserver(() => { changed = now(); })
       .observe(document, {childList: true, characterData: true, subtree: true});
@@ -59,3 +66,4 @@
     return [busy, thin];
   }});
 })();
+//# sourceURL=toolcrib-watch.js

@@ -37,6 +37,7 @@ _COMMANDS = {
     "export": ("transfer", "Write the store to stdout"),
     "embed": ("embed", "Fill in missing vectors now"),
     "task": ("task", "Analyse, plan and run a task as a DAG"),
+    "login": ("login", "Sign in to a site once, for this project's browser tools"),
     "token": ("token", "Tokens for the HTTP server"),
     "project": ("project", "List the store's projects, or merge two"),
     "backup": ("recovery", "Copy the whole store to a file"),

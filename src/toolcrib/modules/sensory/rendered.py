@@ -11,6 +11,7 @@ from typing import Annotated, TypeVar
 from playwright.async_api import Error, Frame
 from playwright.async_api import TimeoutError as PlaywrightTimeout
 
+from toolcrib.access.browser.dialogs import ACCEPT
 from toolcrib.access.browser.pool import BrowserPool
 from toolcrib.access.browser.tab import Tab
 from toolcrib.context import ReadContext
@@ -27,6 +28,7 @@ _T = TypeVar("_T")
 _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
 _FRAMES_PER_DOCUMENT = 8
 _FRAME_DEPTH = 2
+_BLANK_CHARS = 40  # room for a "Loading…" that never went
 _FRAME_MARK = re.compile("\ue000([0-9]{1,6})\ue000")
 
 
@@ -37,9 +39,16 @@ class Snapshot:
     media_type: str
 
 
-def visit(ctx: ReadContext, url: str, work: Callable[[Tab], Awaitable[_T]], timeout_ms: int) -> _T:
+def visit(
+    ctx: ReadContext,
+    url: str | None,
+    work: Callable[[Tab], Awaitable[_T]],
+    timeout_ms: int,
+    tab: str | None = None,
+    dialog_answer: str = ACCEPT,
+) -> _T:
     tick = heartbeat(ctx, "Waiting for the page")
-    return ctx.shared(BrowserPool).visit(ctx.reach, url, work, timeout_ms / 1000, tick)
+    return ctx.shared(BrowserPool).visit(ctx.reach, url, work, timeout_ms / 1000, tick, tab, dialog_answer)
 
 
 async def wait_until_built(ctx: ReadContext, tab: Tab, selector: str | None = None) -> None:
@@ -63,7 +72,20 @@ def outcome(ctx: ReadContext, tab: Tab) -> Result:
         raise ToolError("upstream_error", f"The browser could not show the page (HTTP {status_code}).")
     if status_code >= 400:
         ctx.notice(f"The server answered HTTP {status_code}. This is its error page.")
-    return {"status": "ok" if status_code < 400 else "http_error", "status_code": status_code, "url": tab.page.url}
+    status = "ok" if status_code < 400 else "http_error"
+    return {"status": status, "status_code": status_code, "url": tab.page.url} | tab.report(ctx.notice)
+
+
+def explain_blank(ctx: ReadContext, reply: Result, text: object) -> None:
+    """A page that crashed on load still has the status 200, so name the likely cause."""
+    if not isinstance(text, str) or len(text.strip()) > _BLANK_CHARS or reply["status"] != "ok":
+        return
+    causes = [entry["text"] for entry in reply["console"] if entry["text"].startswith("Uncaught")]
+    if not text.strip():
+        causes += [f"{each['method']} {each['url']} failed" for each in reply["failed_requests"]]
+        causes += [entry["text"] for entry in reply["console"] if entry["level"] == "error"]
+    if causes:
+        ctx.notice(f"The page shows little or no text, and may have crashed: {causes[0][:200]}")
 
 
 async def snapshot(frame: Frame, depth: int = 0) -> Snapshot:
