@@ -72,6 +72,7 @@ def test_errors_and_failed_requests_are_reported_once(browser, site):
     assert error["text"].startswith("Uncaught TypeError: Cannot read properties of undefined")
     assert error["stack"].startswith(f"at save ({site.url}/app.js:2:")
     assert (warning["level"], warning["text"]) == ("warning", "old")
+    assert "notices" not in reply  # the answer's body is never read, yet the page is not "still loading"
     assert reply["failed_requests"] == [{"method": "POST", "url": f"{site.url}/api", "status": 500}]
     reply = act(browser, script("setTimeout(() => console.error(new Error('logged')))"))
     assert ([entry["text"] for entry in reply["console"]], reply["failed_requests"]) == (["Error: logged"], [])

@@ -33,6 +33,7 @@ class Guard:
         self._transport = Transport(max_connections=256, max_keepalive=64)
         self._routes: dict[tuple[str, bytes], Route] = {}
         self._failures: dict[str, ToolError] = {}
+        self._sending: list[str] = []
         self._blocked: dict[str, None] = {}
         self._bytes = 0
         self._closed = False
@@ -69,6 +70,7 @@ class Guard:
             pass
         self._check_open()
         self._failures.pop(_key(request.url), None)  # the browser may be trying again
+        self._sending.append(_key(request.url))
         try:
             with self._transport.open(request, self.route(request.url, self.deadline), self.deadline) as response:
                 if response.has_redirect_location:
@@ -82,6 +84,7 @@ class Guard:
                     failures.pop(next(iter(failures.copy())), None)
             raise
         finally:
+            self._sending.remove(_key(request.url))
             if self._closed:  # this exchange may have opened a connection since
                 self._transport.close()
 
@@ -108,6 +111,12 @@ class Guard:
             return self._failures.get(_key(httpx2.URL(url))) if self._failures else None
         except (httpx2.InvalidURL, ValueError):
             return None
+
+    def is_sending(self, url: str) -> bool:
+        try:
+            return _key(httpx2.URL(url)) in self._sending
+        except (httpx2.InvalidURL, ValueError):
+            return False
 
     def why_stopped(self, method: str, url: str) -> str | None:
         """The cause of what the browser sees only as a dropped connection."""

@@ -73,7 +73,7 @@ class NamedTabs:
                 slot.lease.tab.proxy.guard = slot.guard
             assert slot.lease
             result = await work(slot.lease.tab)
-            await slot.lease.save(everything=True)
+            await asyncio.shield(slot.lease.save(everything=True))  # cut short, it would leave a page behind
         except BaseException:
             slot.guard.rest()
             self._chore(self._keep_if_alive(key, slot))

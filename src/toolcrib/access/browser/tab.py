@@ -39,7 +39,7 @@ class Tab:
 
     def __init__(self, context: BrowserContext, page: Page, proxy: Proxy) -> None:
         self.page = page
-        self._ignored_windows: set[Page] | None = None
+        self._windows: list[Page] = []  # those that are followed, oldest first
         self.context = context
         self.proxy = proxy
         self.response: Response | None = None  # that of the document now shown
@@ -50,6 +50,7 @@ class Tab:
         self._problems = Problems(context, self._why_stopped)
         self._destination = ""
         self._under_way: set[Request] = set()
+        self._answered_fetches: set[Request] = set()
         self._events = 0
         context.on("request", self._started)
         context.on("response", self._answered)
@@ -129,12 +130,21 @@ class Tab:
                 if self.is_gone():
                     raise
             self.check_navigation()
+            self._end_delivered_fetches()
             if not busy and not self._under_way and events == self._events:
                 return True
             waited = time.monotonic() - began
             if waited > min(self._patience(bool(thin)), 2 * self.deadline.remaining()):
                 return not self._under_way
             await asyncio.sleep(_POLL_SECONDS)
+
+    def _end_delivered_fetches(self) -> None:
+        """Chromium never calls a fetch finished if the page leaves its body unread, as after `if (!response.ok)`."""
+        guard = self.proxy.guard
+        self._answered_fetches &= self._under_way
+        for request in list(self._answered_fetches):
+            if not (guard and guard.is_sending(request.url)):
+                self._ended(request)
 
     def _patience(self, thin: bool) -> float:
         """Longer for a page that has little text yet or is loading, and longest while it is sending."""
@@ -144,8 +154,13 @@ class Tab:
 
     def follow_new_windows(self) -> None:
         """From now on, a window that opens becomes the current page."""
-        if self._ignored_windows is None:
-            self._ignored_windows = set(self.context.pages) - {self.page}
+        if not self._windows:
+            self._follow(self.page)
+
+    def _follow(self, window: Page) -> None:
+        # Not every page of the context is a window: Playwright opens its own to read the storage.
+        self._windows.append(window)
+        window.on("popup", self._follow)
 
     def check_navigation(self) -> None:
         """Raise the reason why the document itself was refused or cut off, if it was."""
@@ -186,12 +201,10 @@ class Tab:
         try:
             return request.is_navigation_request() and request.frame == self.page.main_frame
         except Error:  # a new window's first request comes before its frame
-            return self._ignored_windows is not None
+            return bool(self._windows)
 
     def current_page(self) -> Page:
-        if self._ignored_windows is not None:
-            windows = [page for page in self.context.pages if page not in self._ignored_windows]
-            self.page = windows[-1] if windows else self.page
+        self.page = next((window for window in reversed(self._windows) if not window.is_closed()), self.page)
         return self.page
 
     def _started(self, request: Request) -> None:
@@ -203,9 +216,12 @@ class Tab:
             self._events += 1
 
     def _answered(self, response: Response) -> None:
+        if response.request.resource_type == "fetch":
+            self._answered_fetches.add(response.request)
         if self._is_document(response.request) and response.status != 204:
             self.response = response
 
     def _ended(self, request: Request) -> None:
         self._under_way.discard(request)
+        self._answered_fetches.discard(request)
         self._events += 1

@@ -73,5 +73,6 @@ def mutate_sensory_interact(
     if not show_page:
         return reply | progress
     final_text = rendered_page(ctx, html, mode="bare", whole_page=True)["content"]
-    explain_blank(ctx, reply, final_text)
+    if not (listed and final_text):  # after actions, a short text is no sign of a crash
+        explain_blank(ctx, reply, final_text)
     return reply | progress | {"final_text": final_text}
