@@ -14,6 +14,11 @@ def descendants(pid=None):
     return psutil.Process(pid).children(recursive=True)
 
 
+def drivers(pid=None):
+    """Playwright's processes, as against the parsers' workers."""
+    return {child for child in psutil.Process(pid).children() if is_alive(child) and "run-driver" in child.cmdline()}
+
+
 def is_alive(process):
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
@@ -52,8 +57,8 @@ def test_recovers_when_the_browser_or_its_driver_dies(serve, url):
     server = serve("--permissive")
     for victim in (lambda driver: driver.children()[0], lambda driver: driver):
         assert server.call("read_sensory_browse", url=url)["content"] == "built"
-        (driver,) = psutil.Process(server.process.pid).children()
-        earlier = descendants(server.process.pid)
+        (driver,) = drivers(server.process.pid)
+        earlier = [driver, *descendants(driver.pid)]
         victim(driver).kill()
     assert server.call("read_sensory_browse", url=url)["content"] == "built"
     assert eventually(lambda: not any(map(is_alive, earlier)))
@@ -64,7 +69,7 @@ def test_closes_when_idle_and_keeps_the_cookies(crib, site, url, monkeypatch):
     before = set(descendants())
     site.handle("/me", lambda request: request.answer(f"{request.headers['Cookie']}", Set_Cookie="a=1"))
     assert crib.call("read_sensory_browse", url=f"{site.url}/me")["content"] == "None"
-    (driver,) = set(psutil.Process().children()) - before
+    (driver,) = drivers() - before
     started = [driver, *descendants(driver.pid)]
     assert eventually(lambda: not any(map(is_alive, started)))
     assert crib.call("read_sensory_browse", url=f"{site.url}/me")["content"] == "a=1"

@@ -3,6 +3,7 @@
 import io
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -12,6 +13,13 @@ from toolcrib.access.browser.problems import Tally
 
 TOOL = "mutate_sensory_interact"
 COUNTER = "<button onclick='this.textContent = ++n'>0</button><script>n = 0</script>"
+
+
+@pytest.fixture
+def browser(browser):
+    """One session for the whole file, since a new tab costs more than most of these tests."""
+    browser.caller = replace(browser.caller, session=__name__)
+    return browser
 
 
 def step(kind, selector=None, value=None):
@@ -31,7 +39,9 @@ def values(reply):
 
 
 def test_a_tab_keeps_its_state_for_its_owner_until_it_is_closed(browser, site):
-    act(browser, step("click", "button"), script("sessionStorage.a = 'kept'"), url=site.page("/", COUNTER))
+    browser.caller = replace(browser.caller, session="a tab with no history")
+    assert "no earlier page" in act(browser, step("back"), url=site.page("/", COUNTER))["message"]
+    act(browser, step("click", "button"), script("sessionStorage.a = 'kept'"))
     with ThreadPoolExecutor() as threads:
         seen = threads.map(lambda _: act(browser, step("click", "button"))["final_text"], range(2))
     assert sorted(seen) == ["2", "3"]
@@ -140,8 +150,7 @@ def test_hover_links_back_dialogs_and_screenshots(browser, site):
     site.page("/two", "second")
     page = """<style>nav a {display: none} nav:hover a {display: block}</style><body style='background: blue'>
     <nav>Menu <a href=/two>Two</a></nav><a id=new href=/two target=_blank>New</a>"""
-    assert "no earlier page" in act(browser, step("back"), url=site.page("/", page))["message"]
-    link = act(browser, step("hover", "nav"))["controls"][0]
+    link = act(browser, step("hover", "nav"), url=site.page("/", page))["controls"][0]
     assert link == {"selector": "a >> nth=0", "kind": "link", "label": "Two"}
     assert act(browser, step("click", link["selector"]))["final_text"] == "second"
     assert act(browser, step("back"), step("click", "#new"), step("wait", "text=second"))["final_text"] == "second"
@@ -199,7 +208,7 @@ def test_a_refused_file_or_a_malformed_call_opens_nothing(make_crib, site, tmp_p
 def test_full_page_shows_a_panel_that_scrolls_inside_or_says_so(browser, site, height, pictured):
     page = f"""<!doctype html><body style='margin: 0'><main style='height: {height}; overflow: auto'>
     <div style='height: 1400px'></div><div style='height: 100px; background: red'></div></main>"""
-    answer = browser.reply("read_sensory_screenshot", {"url": site.page("/", page), "full_page": True})
+    answer = browser.reply("read_sensory_screenshot", {"url": site.page("/", page), "full_page": True, "width": 300})
     picture = Image.open(io.BytesIO(answer.images[0])).convert("RGB")
     assert picture.height == pictured
     if height == "100vh":

@@ -59,6 +59,17 @@ def test_under_interact_a_page_may_post_and_open_a_socket(browser, any_site):
     assert browser.call("mutate_sensory_interact", url=any_site.page("/", page), actions=[])["final_text"] == "POSTED"
 
 
+def test_a_named_tab_keeps_its_socket_between_calls(browser, site):
+    """A development server's page reloads itself when its socket drops."""
+    site.handle("/socket", echo_socket)
+    page = """<body><script>socket = new WebSocket(`ws://${location.host}/socket`);
+    socket.onmessage = event => document.body.textContent = event.data</script>"""
+    browser.call("mutate_sensory_interact", url=site.page("/", page + "word " * 300), tab="app")
+    echo = "new Promise(done => { socket.addEventListener('message', () => done()); socket.send('alive') })"
+    actions = [{"type": "evaluate", "value": echo}, {"type": "close"}]
+    assert browser.call("mutate_sensory_interact", tab="app", actions=actions)["final_text"] == "ALIVE"
+
+
 def test_a_wrong_certificate_is_refused(browser, tls_site):
     url = tls_site.page("/", "secret").replace("127.0.0.1", "localhost")
     for tool in ("read_sensory_browse", "read_sensory_scrape"):
