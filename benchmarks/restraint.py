@@ -41,7 +41,7 @@ def main() -> None:
     for name in ("transcripts", "questions", "unrelated", "work"):
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     parser.add_argument("--filler", nargs="+", type=Path, default=[])
-    parser.add_argument("--half", choices=("even", "odd"), help="only these prompts; tune on the even ones")
+    parser.add_argument("--half", choices=("even", "odd"), help="only every other prompt")
     parser.add_argument("--only", nargs="+", default=["small", "sessions", "large", "notes"])
     parser.add_argument("--embedders", nargs="+", default=["default", "none"])
     args = parser.parse_args()
