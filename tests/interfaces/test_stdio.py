@@ -15,12 +15,12 @@ from toolcrib.core.inventory import inventory
 DEFAULT_TOOLS = {
     "art": 4,
     "audio": 7,
-    "coder": 7,
-    "devops": 7,
+    "coder": 10,
+    "devops": 8,
     "gamedev": 7,
     "graph": 5,
     "lit": 4,
-    "sensory": 13,
+    "sensory": 14,
     "trace": 18,
     "verifier": 3,
 }
