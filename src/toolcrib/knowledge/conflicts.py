@@ -80,11 +80,18 @@ def disagree(older: Record, newer: Record) -> bool:
     return _disagree(_claims(older), _claims(newer))
 
 
-def with_corrections(ctx: ReadContext, hits: Sequence[Hit]) -> list[Hit]:
-    """Before each hit goes the later record that contradicts it, which may share no word with the query."""
+def with_corrections(
+    ctx: ReadContext, hits: Sequence[Hit], checked: dict[str, list[Record]] | None = None
+) -> list[Hit]:
+    """Before each hit goes the later record that contradicts it, which may share no word with the query.
+
+    `checked` is filled with the contradictors of each record that was looked at, by its UUID.
+    """
     ordered, unchecked = list(hits), list(hits)
     for _ in range(_MOST_CORRECTIONS):
         newer = contradictors(ctx, [hit.record for hit in unchecked])
+        if checked is not None:
+            checked.update({hit.record.uuid: newer.get(hit.record.uuid, []) for hit in unchecked})
         unchecked = []
         for hit in [hit for hit in ordered if hit.record.uuid in newer]:
             for record in reversed(newer[hit.record.uuid]):

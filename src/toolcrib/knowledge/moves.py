@@ -3,7 +3,6 @@
 import hashlib
 import os
 from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -27,6 +26,15 @@ class Fate(NamedTuple):
     now: str  # empty if it was deleted
 
 
+class _Index(NamedTuple):
+    blobs: dict[str, str | None]  # by path; None for a file that a sparse checkout leaves out
+    by_name: dict[str, list[str]]
+
+
+# The last listing of git's index, by the file's identity. Git replaces that file whenever it changes.
+_listed: dict[tuple[object, ...], _Index] = {}
+
+
 class WorkingTree:
     """Git is asked only about a path that is missing."""
 
@@ -38,7 +46,7 @@ class WorkingTree:
 
     def ending_in(self, tail: str) -> list[str]:
         """The tracked files of which this is the path, or its last parts."""
-        return [path for path in self._by_name.get(last_part(tail), ()) if _ends_in(path, tail)]
+        return [path for path in self._index.by_name.get(last_part(tail), ()) if _ends_in(path, tail)]
 
     def fate(self, named: str) -> Fate | None:
         """None while the file is here, and for a name that git never knew."""
@@ -81,21 +89,30 @@ class WorkingTree:
         return Fate(named, "")
 
     @cached_property
-    def _tracked(self) -> dict[str, str | None]:
-        """Each path's blob, or None for one that a sparse checkout leaves out."""
+    def _index(self) -> _Index:
+        try:
+            stat = (git_folder(self._root) / "index").stat()
+        except OSError:
+            return _Index({}, {})
+        key = (self._root, stat.st_ino, stat.st_size, stat.st_mtime_ns)
+        if index := _listed.get(key):
+            return index
         entries = (entry.partition("\t") for entry in self._repository.ask("ls-files", "-z", "-s", "-t").split("\0"))
-        return {path: None if facts[0] == "S" else facts.split()[2] for facts, _, path in entries if path}
+        index = _Index({path: None if facts[0] == "S" else facts.split()[2] for facts, _, path in entries if path}, {})
+        for path in index.blobs:
+            index.by_name.setdefault(path.rpartition("/")[2], []).append(path)
+        if index.blobs:
+            _listed.clear()
+            _listed[key] = index
+        return index
+
+    @property
+    def _tracked(self) -> dict[str, str | None]:
+        return self._index.blobs
 
     @cached_property
     def _every_path(self) -> list[str]:
         return sorted({*self._tracked, *self._committed, *self._staged})
-
-    @cached_property
-    def _by_name(self) -> dict[str, list[str]]:
-        paths = defaultdict(list)
-        for path in self._tracked:
-            paths[path.rpartition("/")[2]].append(path)
-        return paths
 
     @cached_property
     def _committed(self) -> Moves:

@@ -8,6 +8,7 @@ _READ_CHARS = 20_000
 _MOST = 40
 _LONGEST = 300
 _CHUNK = lazy_pattern(r"[^\s\"'`“”‘’<>|*,;=(){}，。、：（）]+")
+_MAY_BE_PATH = lazy_pattern(r"[/\\]|\.[A-Za-z]|[a-z]file|LICENSE|CODEOWNERS|README")  # most words fail this quick test
 _POSITION = lazy_pattern(r"::.*|:\d.*|#.*|[.:!?]+$")
 _FILE = lazy_pattern(r"\.[A-Za-z][A-Za-z\d_-]{0,15}$|^(?:[A-Z][a-z]+file|justfile|LICENSE|CODEOWNERS|README)$")
 _NO_FILES = {"e.g", "i.e", "a.m", "p.m", "u.s", "and/or"}
@@ -16,10 +17,7 @@ _NO_FILES = {"e.g", "i.e", "a.m", "p.m", "u.s", "and/or"}
 def paths_in(text: str) -> list[str]:
     """With forward slashes, and without a line number or a test's name after them. A folder may end in a slash."""
     found: dict[str, None] = {}
-    for chunk in _CHUNK.findall(text[:_READ_CHARS]):
-        word = chunk.rstrip(".:!?")
-        if word.isalpha() and not ((word.endswith("file") or word.isupper()) and _FILE.match(word)):
-            continue
+    for chunk in filter(_MAY_BE_PATH.search, dict.fromkeys(_CHUNK.findall(text[:_READ_CHARS]))):
         if "://" in chunk or len(chunk) > _LONGEST:
             continue
         # Brackets inside a path are its own, as in `app/[id]/page.tsx`.

@@ -51,13 +51,13 @@ def read_memory_search(
     start, end = parse_period(since, until, in_words=True)
     wanted = Query(query, kinds or ("memory",), limit, clean_tags(tags or ()), start, end, fuzzy_threshold, diversity)
     hits, is_list = periods.search(ctx, wanted)
+    newer: dict[str, list[Record]] = {}
     if not is_list:
-        admitted = [
-            hit for hit in with_rules(ctx, query, with_corrections(ctx, hits)) if hit.score or wanted.admits(hit.record)
-        ]
+        corrected = with_corrections(ctx, hits, newer)
+        admitted = [hit for hit in with_rules(ctx, query, corrected) if hit.score or wanted.admits(hit.record)]
         hits = merged_first(ctx, admitted)[:limit]
         note_served(ctx, hits)
-    newer = contradictors(ctx, [hit.record for hit in hits])
+    newer |= contradictors(ctx, [hit.record for hit in hits if hit.record.uuid not in newer])
     found = {"results": [_result(ctx, hit, newer.get(hit.record.uuid, [])) for hit in hits], "count": len(hits)}
     if kinds:
         return found
