@@ -90,9 +90,7 @@ class WorkingTree:
 
     @cached_property
     def _index(self) -> _Index:
-        try:
-            stat = (git_folder(self._root) / "index").stat()
-        except OSError:
+        if not (stat := self._index_stat):
             return _Index({}, {})
         key = (self._root, stat.st_ino, stat.st_size, stat.st_mtime_ns)
         if index := _listed.get(key):
@@ -154,11 +152,15 @@ class WorkingTree:
         return dict(moves)
 
     @cached_property
-    def _indexed_at(self) -> int:
+    def _index_stat(self) -> os.stat_result | None:
         try:
-            return (git_folder(self._root) / "index").stat().st_mtime_ns
+            return (git_folder(self._root) / "index").stat()
         except OSError:
-            return 0
+            return None
+
+    @property
+    def _indexed_at(self) -> int:
+        return self._index_stat.st_mtime_ns if self._index_stat else 0
 
     def _may_have_been_moved(self, path: str) -> bool:
         """A move changes a file's ctime and not its mtime. This spares most reads a listing of the whole tree."""
