@@ -38,8 +38,7 @@ def _own_sections(requirements: str, rules: dict[str, Any]) -> list[_Section]:
     own = []
     for phrase in things_shown(requirements, rules):
         words = words_of(phrase)
-        kinds = {name: part["words"] for name, part in rules["sections"].items()}
-        named = [(found, name) for name, forms in kinds.items() if (found := _mention(words, forms))]
+        named = [(found, name) for name, part in rules["sections"].items() if (found := _mention(words, part["words"]))]
         if any(form == phrase.lower() and name in (form, form.removesuffix("s")) for (_, form), name in named):
             continue  # it says no more than the section's name
         # "Chart of orders" is a chart, and "order history" a history.
