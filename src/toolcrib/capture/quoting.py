@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from toolcrib.core.events import Command, Event, Prompt, Reply
 from toolcrib.core.patterns import lazy_pattern
+from toolcrib.core.text import both_ends
 from toolcrib.store.secrets import redact_text
 
 _PRIVATE_TAG = lazy_pattern(r"<(/?)private\s*>", re.IGNORECASE)
@@ -46,10 +47,7 @@ def quote(text: str, most: int) -> str:
 
 def shortened(text: str, most: int) -> str:
     """Keeps the end too: after a long paste, that is where the question is."""
-    if len(text) <= most:
-        return text
-    tail = most // 4
-    return text[: most - tail - len(_GAP)].rstrip() + _GAP + text[-tail:].lstrip()
+    return both_ends(text, most, _GAP, tail=most // 4)
 
 
 def project_path(path: str, cwd: str, root: str) -> str:

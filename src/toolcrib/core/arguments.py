@@ -7,6 +7,7 @@ from typing import Any
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import did_you_mean
 from toolcrib.core.limits import NESTING_DEPTH, REQUEST_BYTES
+from toolcrib.core.text import shortened
 
 _LARGEST_INTEGER = 2**63 - 1
 _TYPE_NAMES = {
@@ -154,8 +155,7 @@ def _chosen(choices: list[Any], value: Any, path: str) -> Any:
 
 
 def _shown(value: Any) -> str:
-    text = json.dumps(value, ensure_ascii=False)
-    return text if len(text) <= 60 else f"{text[:60]}…"
+    return shortened(json.dumps(value, ensure_ascii=False), 60)
 
 
 def _invalid(path: str, problem: str) -> ToolError:

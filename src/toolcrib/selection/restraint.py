@@ -13,6 +13,7 @@ from functools import partial
 from typing import NamedTuple
 
 from toolcrib.context import ReadContext
+from toolcrib.core.text import both_ends
 from toolcrib.kinds import KINDS, current
 from toolcrib.kinds.session import SESSION, has_subject
 from toolcrib.knowledge.conflicts import with_corrections
@@ -191,7 +192,7 @@ def _written(judge: _Judge, query: Query) -> list[Hit]:
 
 
 def _captured(judge: _Judge, query: Query) -> list[Hit]:
-    text = _both_ends(query.text, _CAPTURED_QUERY_CHARS)
+    text = both_ends(query.text, _CAPTURED_QUERY_CHARS, gap="\n").strip()
     query = replace(query, as_document=True, limit=_CAPTURED_LOOKED_AT)
     searches = [(1.0, judge.search(query, text))]
     title, _, body = text.partition("\n")
@@ -219,11 +220,7 @@ def _leading(searches: list[tuple[float, list[tuple[Hit, bool]]]]) -> list[Hit]:
 
 def _with_sentences(text: str) -> list[str]:
     """The text, and its first and last sentences: in a long one, the sentence that matters is drowned by the others."""
-    whole = _both_ends(text, _NOTE_QUERY_CHARS)
+    whole = both_ends(text, _NOTE_QUERY_CHARS, gap="\n").strip()
     sentences = [part.strip() for part in re.split(r"(?<=[.?!])\s+|\n+", whole) if len(part.split()) >= 4]
     ends = sentences[: _SENTENCES // 2] + sentences[-_SENTENCES // 2 :]
     return list(dict.fromkeys([whole, *filter(has_subject, ends)]))
-
-
-def _both_ends(text: str, most: int) -> str:
-    return (text if len(text) <= most else f"{text[: most // 2]}\n{text[-most // 2 :]}").strip()

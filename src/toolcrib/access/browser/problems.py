@@ -7,6 +7,8 @@ from typing import Any
 
 from playwright.async_api import BrowserContext, ConsoleMessage, Request, Response, WebError
 
+from toolcrib.core.text import both_ends
+
 _TEXT_CHARS = 500
 _URL_CHARS = 300
 _FRAMES = 6
@@ -95,4 +97,4 @@ def _place(location: Mapping[str, Any]) -> str:
 
 def _cut(text: str, most: int) -> str:
     """From the middle, since a frame ends with its line number."""
-    return text if len(text) <= most else f"{text[: most - 41]}…{text[-40:]}"
+    return both_ends(text, most, tail=40)

@@ -15,6 +15,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.frozen import frozen
 from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.settings import MODES
+from toolcrib.core.text import shortened
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.hooks import catch_up
 from toolcrib.server.replies import Reply
@@ -115,10 +116,7 @@ def print_rows(
     while sum(widths) > room and widths[widest := max(cut, key=widths.__getitem__)] > _NARROWEST_COLUMN:
         widths[widest] = min(widths[widest] - 1, room)
     for line in lines:
-        cells = (
-            cell.ljust(width) if len(cell) <= width else f"{cell[: width - 1]}…"
-            for cell, width in zip(line, widths, strict=True)
-        )
+        cells = (shortened(cell, width).ljust(width) for cell, width in zip(line, widths, strict=True))
         print("  ".join(cells).rstrip())
 
 

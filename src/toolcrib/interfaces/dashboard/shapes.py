@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from toolcrib.core.text import shortened
 from toolcrib.interfaces.dashboard.derived import Json, derived
 from toolcrib.kinds import kind_of
-from toolcrib.modules.memory.views import preview as shortened
 from toolcrib.store.records import Record, Records
 
 PAGE = 50

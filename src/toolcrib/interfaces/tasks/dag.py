@@ -10,6 +10,7 @@ from typing import Any
 
 from toolcrib.core.arguments import checked_arguments
 from toolcrib.core.errors import ToolError
+from toolcrib.core.text import shortened
 
 _TEXT, _SECONDS = {"type": "string", "minLength": 1}, {"type": "number", "minimum": 0}
 _NOTES = {"name": {"type": "string"}, "description": {"type": "string"}, "metadata": {"type": "object"}}
@@ -138,5 +139,4 @@ def mermaid(dag: dict[str, Any]) -> str:
 
 def _label(text: str) -> str:
     """Anything that Mermaid could read as syntax or markup becomes a character code."""
-    shown = text if len(text) <= 80 else f"{text[:79]}…"
-    return re.sub(r"[^\w ,.'/…-]", lambda match: f"#{ord(match[0])};", shown)
+    return re.sub(r"[^\w ,.'/…-]", lambda match: f"#{ord(match[0])};", shortened(text, 80))

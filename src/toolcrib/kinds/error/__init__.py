@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Annotated, Required, TypedDict
 
 from toolcrib.core.caller import Caller
+from toolcrib.core.text import shortened
 from toolcrib.kinds.fields import Stamp, between
 from toolcrib.kinds.kind import Kind, Section
 from toolcrib.store.changes import Change
@@ -85,7 +86,7 @@ def is_in_progress(error: Record) -> bool:
 def _line(error: Record) -> str:
     fields = ERROR.fields(error)
     signature = fields["signature"]
-    shown = signature if len(signature) <= _SIGNATURE_CHARS else f"{signature[: _SIGNATURE_CHARS - 1]}…"
+    shown = shortened(signature, _SIGNATURE_CHARS)
     return f"{shown} Cause: {fields['root_cause']} Fix: {fields['resolution']}"
 
 

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from toolcrib.core.text import both_ends
 from toolcrib.kinds.error.patterns import Pattern
 
 _MOST_LINES = 6000
@@ -76,5 +77,4 @@ def _shortened(line: str) -> str:
         return line
     words = line.split(" ")
     del words[_WORDS_AT_EACH_END:-_WORDS_AT_EACH_END]
-    line = " ".join(words)
-    return line if len(line) <= 2 * _CHARS_AT_EACH_END else line[:_CHARS_AT_EACH_END] + line[-_CHARS_AT_EACH_END:]
+    return both_ends(" ".join(words), 2 * _CHARS_AT_EACH_END, gap="")

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
+from toolcrib.core.text import both_ends
 from toolcrib.kinds.error.patterns import Pattern, fold
 
 # Rules see only this much of a line, from both its ends, which bounds the cost of those that scan.
@@ -47,7 +48,7 @@ _MOST_REMEMBERED = 10_000
 
 def classify(lines: list[str]) -> list[Line]:
     # Long logs repeat a few lines with other numbers, and of a number the rules only ask whether it is 0.
-    shapes = {line: _both_ends(line.lstrip()).translate(_DIGITS_ALIKE) for line in set(lines)}
+    shapes = {line: both_ends(line.lstrip(), _JUDGED_CHARS, gap="").translate(_DIGITS_ALIKE) for line in set(lines)}
     verdicts = _verdicts(set(shapes.values()) - {""})
     judged = {line: _line(line, *verdicts.get(shape, (Kind.BLANK, None))) for line, shape in shapes.items()}
     return [judged[line] for line in lines]
@@ -85,11 +86,6 @@ def _stock_words() -> frozenset[str]:
 def _rules() -> list[tuple[Kind, Pattern]]:
     rules = load_data("trace", "lines.toml")["rule"]
     return [(Kind(rule["kind"]), Pattern.listed(entry)) for rule in rules for entry in rule["patterns"]]
-
-
-def _both_ends(text: str) -> str:
-    half = _JUDGED_CHARS // 2
-    return text if len(text) <= _JUDGED_CHARS else text[:half] + text[-half:]
 
 
 def _verdicts(shapes: set[str]) -> dict[str, tuple[Kind, Pattern | None]]:

@@ -12,6 +12,7 @@ from typing import Literal
 from toolcrib.core.events import Command
 from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
+from toolcrib.core.text import both_ends
 from toolcrib.kinds.error.shell import Stage, base_name, parse
 from toolcrib.kinds.error.terminal import without_escapes, without_start_up_errors
 
@@ -80,7 +81,7 @@ def _by_closing_verdict(line: str, output: str) -> Outcome:
 
 
 def _by_output(command: Command) -> Outcome:
-    found, text = parse(command.command), _both_ends(command.output)
+    found, text = parse(command.command), _searchable(command.output)
     if not found and command.exit_code is None:
         return "failed" if _is_signed_complaint(text, found, []) else "unknown"
     hidden = found if command.exit_code is None else _with_hidden_codes(found)
@@ -109,10 +110,9 @@ def _by_output(command: Command) -> Outcome:
     return "unknown" if is_doubtful else "passed"
 
 
-def _both_ends(output: str) -> str:
+def _searchable(output: str) -> str:
     """Each line follows a line break, which a search skips to much faster than to `^`."""
-    if len(output) > 2 * _CHARS_AT_EACH_END:
-        output = f"{output[:_CHARS_AT_EACH_END]}\n…{output[-_CHARS_AT_EACH_END:]}"
+    output = both_ends(output, 2 * _CHARS_AT_EACH_END, gap="\n…")
     return "\n" + without_start_up_errors(without_escapes(output) if "\x1b" in output else output.lstrip("\ufeff"))
 
 
@@ -197,7 +197,7 @@ def _only_answered_no(found: tuple[Stage, ...], output: str) -> bool:
     if (
         any(map(_works, found[:-1]))
         and not _shown_from_elsewhere(found)
-        and _lines("verdict").search(_both_ends(output))
+        and _lines("verdict").search(_searchable(output))
     ):
         return False
     # After `make &&` or `set -e`, the exit code may be an earlier command's.

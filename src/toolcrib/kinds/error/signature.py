@@ -8,6 +8,7 @@ from itertools import chain
 
 from toolcrib.core.frozen import frozen
 from toolcrib.core.patterns import lazy_pattern
+from toolcrib.core.text import shortened
 from toolcrib.kinds.error.abridge import abridged
 from toolcrib.kinds.error.evidence import PROSE, TROUBLE, carrying_rows, goes_on, settle
 from toolcrib.kinds.error.lines import Kind, Line, classify, own_words, tells, wording
@@ -168,4 +169,4 @@ def _signature(masked: dict[Line, str]) -> str:
     shown = tests[:1] + ([texts[0], causes[-1]] if causes else texts[:3])
     text = " | ".join(re.sub(r"^- (?=error)| (?:at|in)$", "", each) for each in shown)
     text = text or " ".join(masked.values()).strip() or "(no output)"
-    return text if len(text) <= _SIGNATURE_CHARS else text[: _SIGNATURE_CHARS - 1] + "…"
+    return shortened(text, _SIGNATURE_CHARS)

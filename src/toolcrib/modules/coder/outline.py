@@ -7,6 +7,7 @@ from typing import Annotated, Any
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
+from toolcrib.core.text import shortened
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.coder.review.flow import Flow
 from toolcrib.modules.coder.source import Code, FilePath, Language, read_source
@@ -125,7 +126,7 @@ class _Outline:
         for comment in reversed([child for child in node.children if child.kind in kinds.COMMENTS]):
             header = header[: comment.start - node.start] + header[comment.end - node.start :]
         header = " ".join(header[:2000].split()).rstrip(" :{;")
-        return header if len(header) <= 300 else header[:299] + "…"
+        return shortened(header, 300)
 
     def _doc(self, node: Node) -> str:
         """The first sentence of the docstring, or of the comment above."""

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
+from toolcrib.core.text import shortened
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS, kind_of
 from toolcrib.kinds.kind import ACTIVE, common_fields
@@ -13,7 +14,7 @@ from toolcrib.kinds.session import SESSION, at_passage
 from toolcrib.knowledge.conflicts import contradictors, with_corrections
 from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.knowledge.rules import with_rules
-from toolcrib.modules.memory.views import full_view, history_view, preview, short_ids
+from toolcrib.modules.memory.views import full_view, history_view, short_ids
 from toolcrib.recall.service import RELEVANT, Hit, Query
 from toolcrib.selection import periods
 from toolcrib.selection.bearing import bearing_on
@@ -93,7 +94,7 @@ def read_memory_status(ctx: ReadContext) -> Result:
         "recent": [
             {
                 "id": memory.id,
-                "text": preview(memory.text, _RECENT_CHARS),
+                "text": shortened(memory.text, _RECENT_CHARS),
                 "source": MEMORY.fields(memory)["source"],
                 "created_at": memory.created_at,
             }
@@ -117,7 +118,7 @@ def _related(ctx: ReadContext, hit: Hit) -> dict[str, Any]:
     result = {
         "id": record.id,
         "kind": record.kind,
-        "text": preview(text, _RELATED_CHARS),
+        "text": shortened(text, _RELATED_CHARS),
         "score": round(hit.score, 3),
         "created_at": record.created_at,
     } | doubt_keys(ctx, record)

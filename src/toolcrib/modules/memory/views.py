@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from toolcrib.core.text import shortened
 from toolcrib.kinds import kind_of
 from toolcrib.kinds.fields import is_uuid
 from toolcrib.store.records import GLOBAL, Record, Records
@@ -10,8 +11,8 @@ from toolcrib.store.records import GLOBAL, Record, Records
 _PREVIEW_CHARS = 300
 
 
-def preview(text: str, most: int = _PREVIEW_CHARS) -> str:
-    return text if len(text) <= most else text[: most - 1].rstrip() + "…"
+def preview(text: str) -> str:
+    return shortened(text, _PREVIEW_CHARS)
 
 
 def mention(record: Record) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import feedparser
 from toolcrib.access.worker import Job
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MARKUP_BYTES
+from toolcrib.core.text import shortened
 from toolcrib.core.tool import Result
 from toolcrib.modules.sensory.bodies import Body, holds_html, html_in
 from toolcrib.modules.sensory.document import Document
@@ -64,7 +65,7 @@ def _item(entry: Any) -> Result:
         "link": entry.get("link"),
         "published": published,
         "author": entry.get("author"),
-        "summary": summary if len(summary) <= _SUMMARY_CHARS else summary[:_SUMMARY_CHARS] + "…",
+        "summary": shortened(summary, _SUMMARY_CHARS),
     }
 
 

@@ -1,6 +1,7 @@
 """Records as the one-line notes that an agent is shown unasked."""
 
 from toolcrib.context import ReadContext
+from toolcrib.core.text import shortened
 from toolcrib.kinds import kind_of
 from toolcrib.kinds.memory import MEMORY, section_of
 from toolcrib.kinds.session import at_passage
@@ -21,7 +22,7 @@ _UNSEEN = dict.fromkeys(
 def one_line(text: str, most: int = _NOTE_CHARS) -> str:
     """On one line, a stored text can't pose as a heading or as the end of the notes."""
     flat = " ".join(text[: 4 * most].split()).translate(_UNSEEN).replace("</", "<\u200b/")
-    return flat if len(flat) <= most else f"{flat[: most - 1]}…"
+    return shortened(flat, most)
 
 
 def note(ctx: ReadContext, record: Record, passage: str | None = None, caveat: str = "") -> str:

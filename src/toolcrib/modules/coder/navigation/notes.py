@@ -1,9 +1,9 @@
 """What the project remembers, in the forms that stand beside a file or a symbol."""
 
 from toolcrib.context import ReadContext
+from toolcrib.core.text import shortened
 from toolcrib.core.tool import Result
 from toolcrib.knowledge.remembered import Remembered, remembered_about
-from toolcrib.modules.coder.navigation.sources import shortened
 
 _BESIDE_FILE, _BESIDE_SYMBOL = 2, 5
 _FILES_ASKED = 5

@@ -8,7 +8,8 @@ from ast_grep_py import Config, SgNode, SgRoot
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
-from toolcrib.modules.coder.navigation.sources import SourceFile, shortened
+from toolcrib.core.text import shortened
+from toolcrib.modules.coder.navigation.sources import SourceFile
 from toolcrib.modules.coder.navigation.symbols import line_starts, span
 from toolcrib.modules.coder.syntax.tree import parse
 

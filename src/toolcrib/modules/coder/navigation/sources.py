@@ -13,6 +13,7 @@ from toolcrib.access.walk import ListedFile, list_files
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
+from toolcrib.core.text import shortened
 from toolcrib.modules.coder.navigation.symbols import FileSymbols, read_symbols
 from toolcrib.modules.coder.source import MAX_CODE, SHEBANG, extension_of, language_named
 from toolcrib.modules.coder.syntax.tree import parse, without_markup
@@ -60,10 +61,6 @@ class SourceFile:
     def lines(self, numbers: Iterable[int]) -> list[str]:
         lines = self.text.split("\n")
         return [shortened(lines[min(number, len(lines)) - 1].strip(), _LINE_SHOWN) for number in numbers]
-
-
-def shortened(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 class _Cache:

@@ -18,6 +18,7 @@ from itertools import accumulate
 from ast_grep_py import SgNode
 
 from toolcrib.core.shipped import load_data
+from toolcrib.core.text import shortened
 from toolcrib.modules.coder.syntax import kinds
 
 CALLABLE = frozenset({"function", "method", "constructor", "property"})
@@ -240,7 +241,7 @@ class _Reader:
         header = re.sub(r"(?<=[(\[]) |,? (?=[)\]])", "", " ".join(header.split())).rstrip(" :{;\\")
         if node.kind() in ("type_spec", "type_alias") and not header.startswith("type "):
             header = f"type {header}"
-        return header if len(header) <= _SIGNATURE_CHARS else header[: _SIGNATURE_CHARS - 1] + "…"
+        return shortened(header, _SIGNATURE_CHARS)
 
 
 def _modifiers(node: SgNode) -> list[SgNode]:

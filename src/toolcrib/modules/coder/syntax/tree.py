@@ -13,6 +13,7 @@ from ast_grep_py import Config, SgNode, SgRoot
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
+from toolcrib.core.text import shortened
 
 MAX_DEPTH = 1000
 # ast-grep rescans the line for each node's column, so a minified file would cost its length squared.
@@ -57,7 +58,7 @@ class Node:
     def brief(self, width: int = 80) -> str:
         """The text on one line, cut to a width."""
         text = " ".join(self._tree.text[self.start : min(self.end, self.start + 8 * width)].split())
-        return text if len(text) <= width else text[: width - 1] + "…"
+        return shortened(text, width)
 
     @property
     def parts(self) -> list[Node]:

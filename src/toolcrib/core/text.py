@@ -1,0 +1,14 @@
+"""Cutting a text to a number of characters. The mark of the cut counts towards that number."""
+
+
+def shortened(text: str, most: int) -> str:
+    return text if len(text) <= most else f"{text[: most - 1]}…"
+
+
+def both_ends(text: str, most: int, gap: str = "…", tail: int | None = None) -> str:
+    """Puts `gap` in place of the middle. The end keeps `tail` characters, or half of them."""
+    if len(text) <= most:
+        return text
+    kept = most - len(gap)
+    tail = kept // 2 if tail is None else tail
+    return text[: kept - tail] + gap + text[len(text) - tail :]
