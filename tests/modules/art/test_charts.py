@@ -25,6 +25,11 @@ SVG = "read_art_generate_svg"
         'bar chart: {"Q1": 1200, "Q2": -15.5}',
         "bar chart\nlabels: Q1, Q2\nvalues: 1200, -15.5",
         "bar chart: Q1:1200,Q2:-15.5",
+        "bar chart: Q1 1,200 Q2 -15.5",
+        "bar chart\n\tsales\nQ1\t1200\nQ2\t-15.5",
+        "bar chart\n\tQ1\t1200\n\tQ2\t-15.5",
+        "bar chart\nquarter,sales,\nQ1,1200,\n,-,\nQ2,-15.5,\n,,",
+        "bar chart\nquarter,2024\nQ1,1200\nQ2,-15.5",
     ],
 )
 def test_ways_to_write_the_data(draw, description):
@@ -47,6 +52,7 @@ def test_ways_to_write_the_data(draw, description):
         ("line chart: (1, 2), (5, -1)", ["1", "5"], [2, -1]),
         ("bar chart: a: 1, b: 2\nc: 3, d: 4", ["a", "b", "c", "d"], [1, 2, 3, 4]),
         ("bar chart: Mon 3 Tue 5", ["Mon", "Tue"], [3, 5]),
+        ("bar chart\nname,ms\nstd::sort,5\n2026-01-05T09:30:00Z,6", ["std::sort", "2026-01-05T09:30:00Z"], [5, 6]),
         ('pie title Pets\n"Dogs" : 3\n"Cats" : 5', ["Dogs", "Cats"], [3, 5]),
     ],
 )
@@ -107,6 +113,7 @@ def test_slices_have_true_angles(draw):
         ("bar chart: a 1,5; b 2,5", "ambiguous"),
         ("bar chart: a 200 ms, b 2 s", "different units"),
         ("bar chart\nx,a,b\nMon,1\nTue,1,2", "3 cells"),
+        ("bar chart\nday;ms\nMon;12,5\nTue;3", "'12,5' in the row 'Mon'"),
         ("pie chart: a 3, b -1", "negative"),
     ],
 )
@@ -143,3 +150,30 @@ def test_stacked_bars_pile_up_from_zero_on_both_sides(draw, turned):
     assert new[1::2] == lost[1::2] == back[1::2]
     assert [lost[2], new[2], (back[2] - back[0]) * 1.5] == pytest.approx([new[0], back[0], new[2] - new[0]], abs=0.1)
     assert "50" in picture.texts
+
+
+@pytest.mark.parametrize("row", ["Mon\t1\t", "|Mon|1||", "Mon,1,NaN"])
+def test_an_empty_last_cell_is_a_gap(draw, row):
+    table = ["day,a,b", "Tue,3,4"]
+    delimiter = re.search(r"\W", row)[0]
+    head, last = (line.replace(",", delimiter) for line in table)
+    assert draw(f"line chart\n{head}\n{row}\n{last}").result["series"] == {"a": [1, 3], "b": [None, 4]}
+
+
+@pytest.mark.parametrize(
+    "head", ["pie\n\ttitle Pets: 2024", "pie showData title Pets: 2024", '---\ntitle: "Pets: 2024"\n---\npie showData']
+)
+def test_a_mermaid_pies_title_is_no_slice(draw, head):
+    picture = draw(f'{head}\n\t"Dogs" : 3\n\t"Cats" : 5')
+    assert (picture.texts[0], picture.result["labels"]) == ("Pets: 2024", ["Dogs", "Cats"])
+
+
+@pytest.mark.parametrize("labels", [["3.9", "3.10", "3.11"], ["3.9", "3.10"], ["22", "23", "0", "1"]])
+def test_versions_and_hours_keep_their_order_on_a_line(draw, labels):
+    picture = draw("line chart: " + ", ".join(f"{label} = {500 + place}" for place, label in enumerate(labels)))
+    assert [text for text in picture.texts if text in labels] == labels
+
+
+@pytest.mark.parametrize(("table", "doubt"), [("a,1\nb,2\nTotal,3", "'Total'"), ("a;1,250\nb;2", "1,250")])
+def test_a_total_or_a_comma_that_may_be_decimal_gets_a_notice(draw, table, doubt):
+    assert doubt in draw(f"pie chart\n{table}").result["notices"][0]

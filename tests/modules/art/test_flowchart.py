@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from toolcrib.modules.art.diagram import Edge
 from toolcrib.modules.art.diagram_text import parse_diagram
 
 SVG = "read_art_generate_svg"
@@ -53,6 +54,11 @@ def arrows(text):
         ("start[Begin here] --> check{OK?}\ncheck --> start", ["Begin here>OK?", "OK?>Begin here"]),
         ("workflow engine -> db\ndb <- cache", ["workflow engine>db", "cache>db"]),
         ("workflow -> x", ["workflow>x"]),
+        ("graph\nA-->B %% a comment; with --> marks", ["A>B"]),
+        ("flowchart\nA[Go] & B --> C\nstyle A fill:#f9f", ["Go>C", "B>C"]),
+        ("graph TD\nA(a -> b) -->|c; d| B{x --> y}", ["a -> b>x --> y=c; d"]),
+        ('graph TD\nA["`one\ntwo`"] e1@--> B\ne1@{ animate: true }', ["one\ntwo>B"]),
+        ("graph TD\na --> x-->other---one", ["a>x", "x>other", "other>one"]),
     ],
 )
 def test_ways_to_write_a_flowchart(text, expected):
@@ -123,6 +129,10 @@ def test_branches_are_centred_and_arrows_point_the_right_way(draw):
         ("a ->", "invalid_arguments"),
         (" -> ".join(map(str, range(101))), "too_large"),
         ("a -> " + "b" * 201, "too_large"),
+        ("graph TD\nA[open --> B", "invalid_arguments"),
+        ("graph TD\nA -- B", "invalid_arguments"),
+        ("xychart-beta\ny-axis 0 --> 10", "unsupported"),
+        ("@startuml\nA -> B\n@enduml", "unsupported"),
         ("classDiagram\nA --> B", "unsupported"),
     ],
 )
@@ -149,6 +159,27 @@ def test_mermaid_shapes_and_lines():
         (False, False, True, 0),
         (False, True, False, 2),
     ]
+
+
+@pytest.mark.parametrize("space", ["", " "])
+@pytest.mark.parametrize(
+    ("link", "label", "heads", "line"),
+    [
+        *[("------>", "", 1, "thin"), ("----", "", 0, "thin"), ("===", "", 0, "thick"), ("====>", "", 1, "thick")],
+        *[("-.-", "", 0, "dashed"), ("--o", "", 1, "thin"), (" x--x ", "", 2, "thin"), ("<-..->", "", 2, "dashed")],
+        *[("-- x > 5 -->", "x > 5", 1, "thin"), ("-- a - b ---", "a - b", 0, "thin"), ("==t==>", "t", 1, "thick")],
+        *[("-. t .-", "t", 0, "dashed"), ("<-- t -->", "t", 2, "thin"), ('-- "a --> b" -->', "a --> b", 1, "thin")],
+    ],
+)
+def test_mermaid_links(space, link, label, heads, line):
+    diagram = parse_diagram(["graph TD", space.join(["A", link, "B"])])
+    assert [node.label for node in diagram.nodes] == ["A", "B"]
+    assert diagram.edges == [Edge(0, 1, label, line == "dashed", heads, line == "thick")]
+
+
+def test_mermaid_settings_and_descriptions_are_no_nodes(draw):
+    text = "%%{\n  init: {'theme': 'dark'}\n}%%\ngraph TD\n\taccDescr {\n  two steps\n}\n\tA --> B"
+    assert draw(text).texts == ["A", "B"]
 
 
 def inside(inner, outer):

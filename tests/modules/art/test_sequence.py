@@ -23,6 +23,11 @@ def test_messages_keep_their_ends_and_style():
     ]
 
 
+def test_a_semicolon_ends_a_message_unless_it_is_text():
+    steps = parse_sequence(["A->>B: one; two; B-->>A: say #quot;hi#quot;"]).steps
+    assert [step.text for step in steps] == ["one; two", 'say "hi"']
+
+
 @given(
     st.lists(
         st.tuples(

@@ -1,5 +1,7 @@
 import io
+import re
 from functools import partial
+from random import Random
 from xml.etree import ElementTree
 
 import pytest
@@ -17,6 +19,14 @@ PIECES = [
     *"|[](){}\"'<&%$-.=#",
     *("a", "B", "é", "東", "\0", "\uffff", "?", "1", "0", "2.5", "1e99", "1e-99", "2024-13-01", "٣", "red", "labels: "),
 ]
+WHOLE_SAMPLES = [
+    "graph LR\nsubgraph s\nA[(a)] -- t --> B{b}\nsubgraph t\nC@{ shape: cyl }\nend\nend\nD[d] -.->|x| s & C; t --> D",
+    "sequenceDiagram\nautonumber\nactor U as Me\nU->>+A: a\nalt x\nA-->>-U: b\nelse\nNote over U,A: n\nA-)A: c\nend",
+    'stacked bar chart of T\nday,a,b\nMon,"1,200",-3\nTue,,4.5',
+    "line chart\n\ta\tb\n2026-01\t1\t\n2026-03\t2\t3",
+    "bar chart\n| x | a |\n|---|--:|\n| p | 1% |\n| q | 2% |",
+    'pie showData\ntitle T\n"a" : 3\n"b" : 5',
+]
 
 
 def preview(answer):
@@ -26,9 +36,25 @@ def preview(answer):
 @settings(max_examples=250)
 @given(st.sampled_from(["", *PIECES[:7]]), st.lists(st.sampled_from(PIECES), max_size=14))
 def test_any_description_gives_well_formed_svg_or_a_clear_refusal(crib, no_previews, opening, pieces):
-    answer = crib.reply(SVG, {"description": f"{opening} {''.join(pieces)}"})
+    assert_drawn_or_refused(crib, f"{opening} {''.join(pieces)}")
+
+
+@pytest.mark.parametrize("sample", WHOLE_SAMPLES)
+def test_a_damaged_diagram_or_table_is_drawn_or_refused(crib, no_previews, sample):
+    random = Random(sample)
+    tokens = re.findall(r"\w+|.", sample, re.DOTALL)
+    for _ in range(40):
+        damaged = list(tokens)
+        for _ in range(random.randint(1, 3)):
+            at = random.randrange(len(damaged))
+            damaged[at : at + random.randint(0, 3)] = [random.choice(tokens + PIECES)]
+        assert_drawn_or_refused(crib, "".join(damaged))
+
+
+def assert_drawn_or_refused(crib, description):
+    answer = crib.reply(SVG, {"description": description})
     if answer.is_error:
-        assert answer.body["error"] in ("invalid_arguments", "unsupported", "too_large")
+        assert answer.body["error"] in ("invalid_arguments", "unsupported", "too_large"), description
     else:
         assert ElementTree.fromstring(answer.body["svg"]).tag.endswith("svg")
 

@@ -18,33 +18,21 @@ _NUMBER = (
 _ALONE = re.compile(_NUMBER)
 _LABEL_FIRST = re.compile(rf"(?P<label>.+?)(?: ?[:=：\t] ?| - | \(| |(?<=[^\x00-\u2e7f])){_NUMBER}\)?")
 _NUMBER_FIRST = re.compile(rf"{_NUMBER} (?P<label>.+)")
-_BARE_PAIR = r"[^\W\d]\w{0,40}(?: ?[:=] ?| )[-$]?\d[\d.]{0,30}[%kKMB]?"
+_BARE_PAIR = r"[^\W\d]\w{0,40}(?: ?[:=] ?| )[-$]?\d(?:[\d.]|,(?=\d{3})){0,30}[%kKMB]?"
 _POINT = r"[(\[](-?[\d.]{1,30}), ?(-?[\d.]{1,30})[)\]]"
 _SCALES = {"k": 1e3, "thousand": 1e3, "m": 1e6, "million": 1e6, "b": 1e9, "bn": 1e9, "billion": 1e9}
-_GAPS = ("", "-", "n/a", "na", "null", "none")
+_GAPS = ("", "-", "n/a", "na", "nan", "null", "none")
 _RULE = re.compile(r"[-|:+ ]+")
+_LABEL_COLON = re.compile(r"(?!(?<=\d):\d\d(?!\d)):(?: |\W{0,2}\d)")  # not the one in 12:30 or std::sort
 _CALENDAR = {
     "weekday": "monday tuesday wednesday thursday friday saturday sunday",
     "month": "january february march april may june july august september october november december",
 }
 # What people call a table's first column.
 _HEADINGS = {
-    *("day", "date", "time", "hour", "week", "month", "quarter", "year", "period", "name", "label", "category"),
-    *(
-        "item",
-        "type",
-        "group",
-        "region",
-        "country",
-        "city",
-        "product",
-        "team",
-        "service",
-        "host",
-        "endpoint",
-        "version",
-    ),
-}
+    "day", "date", "time", "hour", "week", "month", "quarter", "year", "period", "name", "label", "category", "item",
+    "type", "group", "region", "country", "city", "product", "team", "service", "host", "endpoint", "version",
+}  # fmt: skip
 _FORM = "Write the data as 'bar chart of Sales: Q1 120, Q2 -15.5', or as a CSV or Markdown table under that heading."
 
 
@@ -85,16 +73,16 @@ class _Numbers:
         size *= _SCALES.get((found["scale"] or "").strip().lower(), 1)
         return -size if found["inner_sign"] or found["sign"] not in ("", "+") else size
 
-    def cell(self, text: str) -> float | None:
-        if found := _ALONE.fullmatch(text):
+    def cell(self, row: list[str], column: int) -> float | None:
+        if found := _ALONE.fullmatch(row[column]):
             return self.of(found)
-        if text.lower() in _GAPS:
+        if row[column].lower() in _GAPS:
             return None
-        raise _unreadable(text)
-
-
-def _unreadable(text: str) -> ToolError:
-    return ToolError("invalid_arguments", f"Can't read a label and a number from {text[:60]!r}. {_FORM}")
+        raise ToolError(
+            "invalid_arguments",
+            f"{row[column][:60]!r} in the row {row[0][:60]!r} is not a number such as 1,200.5. A table has at most "
+            "one row of headings, labels in its first column, and numbers or empty cells in the others.",
+        )
 
 
 def _items(line: str) -> list[str]:
@@ -121,15 +109,23 @@ def _table(lines: list[str]) -> list[list[str]] | None:
     delimiter = next((mark for mark in "|\t;," if all(mark in line for line in lines)), None)
     if len(lines) < 2 or not delimiter:
         return None
-    trimmed = [line.strip("|") if delimiter == "|" else line for line in lines]
+    trimmed = [line.removeprefix("|").removesuffix("|") if delimiter == "|" else line for line in lines]
     rows = [[cell.strip() for cell in row] for row in csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True)]
     # In "Rent: 1,200" and "a 1, b 2" the commas don't make columns.
-    if delimiter in ",;" and any(":" in row[0] and not re.search(r"\d:\d\d$", row[0]) for row in rows):
+    if delimiter in ",;" and any(_LABEL_COLON.search(row[0]) for row in rows):
         return None
     if delimiter == "," and all(re.search(r"[ =]\W?\d{1,3},\d{3}\b", line) for line in lines):
         return None
+    rows = _without_blanks(rows)
     numeric = any(_ALONE.fullmatch(cell) for row in rows[1:] for cell in row[1:])
     return rows if numeric and len(rows[0]) > 1 else None
+
+
+def _without_blanks(rows: list[list[str]]) -> list[list[str]]:
+    """Drops the wholly empty rows and columns that a spreadsheet exports. The column of labels always stays."""
+    used = {0} | {column for row in rows for column, cell in enumerate(row) if cell}
+    filled = (row for row in rows if row[0] or any(cell.lower() not in _GAPS for cell in row))
+    return [[cell for column, cell in enumerate(row) if column in used] for row in filled]
 
 
 def _label_form(label: str) -> str:
@@ -149,11 +145,14 @@ def _is_header(first: list[str], rest: list[list[str]]) -> bool | None:
     units = {found["unit"] for row in rest for cell in row[1:] if (found := _ALONE.fullmatch(cell))}
     if any(found and found["unit"] and found["unit"] not in units for found in cells):
         return True
-    if len(cells) > 1 and all(re.fullmatch(r"(19|20)\d\d", cell) for cell in first[1:]):
+    signs = [
+        len(cells) > 1,
+        first[0].lower().removesuffix("s") in _HEADINGS,
+        all(re.fullmatch(r"(19|20)\d\d", cell) for cell in first[1:]),
+    ]
+    if sum(signs) > 1:  # one alone may be chance, as in "day,5" above "night,6"
         return True
     forms = {_label_form(row[0]) for row in rest}
-    if first[0].lower().removesuffix("s") in _HEADINGS and len(cells) > 1:
-        return True
     if len(forms) == 1 and "" not in forms:
         return len(cells) > 1 and _label_form(first[0]) not in forms
     return None if len(cells) > 1 else False
@@ -168,7 +167,7 @@ def _from_table(rows: list[list[str]], numbers: _Numbers, ruled: bool) -> ChartD
         raise ToolError("invalid_arguments", f"The row {odd[:8]} should have {len(names) + 1} cells.")
     if len(set(names)) < len(names):
         raise ToolError("invalid_arguments", "Two columns have the same heading. Rename one.")
-    series = {name: [numbers.cell(row[place]) for row in rows] for place, name in enumerate(names, 1)}
+    series = {name: [numbers.cell(row, place) for row in rows] for place, name in enumerate(names, 1)}
     title = names[0] if has_header and len(names) == 1 else ""
     return ChartData(title, [row[0] for row in rows], series, notices=[doubt] * (has_header is None))
 
@@ -184,7 +183,7 @@ def _pairs(items: list[str], numbers: _Numbers) -> list[tuple[str, float]]:
     for item in items:
         counted = re.sub(r"^([\d.,]+) ", r"\1  ", item)  # so that the label's first word isn't read as a unit
         if not (found := _LABEL_FIRST.fullmatch(item) or _NUMBER_FIRST.fullmatch(counted)):
-            raise _unreadable(item)
+            raise ToolError("invalid_arguments", f"Can't read a label and a number from {item[:60]!r}. {_FORM}")
         if re.search(r"[:=] ?\W?\d[^ ]* .*[:=]", item):
             raise ToolError(
                 "invalid_arguments", f"{item[:60]!r} seems to hold several values. Put commas between them."
@@ -234,10 +233,19 @@ def _split_heading(first: str, more_lines: bool) -> tuple[str, str]:
     return (first, "") if more_lines and not colon else ("", first)
 
 
+def _unindented(lines: list[str]) -> list[str]:
+    """In a TSV table, a tab at either end of a line stands beside an empty cell. Elsewhere it is only space."""
+    is_tsv = len({line.count("\t") for line in lines}) == 1 and any("\t" in line.strip() for line in lines)
+    if is_tsv and not all(line.startswith("\t") for line in lines):
+        return lines
+    return [line.strip() for line in lines]
+
+
 def parse_chart(lines: list[str]) -> ChartData:
     """`lines[0]` is the rest of the line that names the kind of chart."""
     title, rest = _split_heading(lines[0], len(lines) > 1)
-    body = [re.sub(r"^[-*•] (?![,|])", "", line).removesuffix(".") for line in (rest.strip(), *lines[1:]) if line]
+    body = [line for line in (rest.strip(), *_unindented(lines[1:])) if line]
+    body = [re.sub(r"^[-*•] (?![,|])", "", line).removesuffix(".") for line in body]
     if body and (stated := re.fullmatch(r"(?i)title: (.+)", body[0])):
         title, body = stated[1], body[1:]
     if not any(character.isdigit() for line in body for character in line):
@@ -245,6 +253,8 @@ def parse_chart(lines: list[str]) -> ChartData:
     numbers = _Numbers()
     if rows := _table(body):
         data = _from_table(rows, numbers, ruled=bool(_RULE.fullmatch(body[1])))
+        if ";" in body[0] and (figure := re.search(r"\d+,\d{3}\b", "\n".join(body))):
+            data.notices.append(f"The comma in {figure[0]} was read as marking thousands. Write decimals with a point.")
     else:
         data = _from_lines([line for whole in body for line in re.split(r"; (?=[^:,;]{1,40}: )", whole)], numbers)
     title = unquote(title) or data.title
@@ -255,6 +265,8 @@ def parse_chart(lines: list[str]) -> ChartData:
         raise ToolError("too_large", f"A chart can have {MAX_POINTS} values in {MAX_SERIES} series.")
     if max(map(len, (data.title, *data.labels, *data.series))) > MAX_LABEL:
         raise ToolError("too_large", f"A chart's title and labels can have {MAX_LABEL} characters each.")
+    if data.labels[-1].lower() in ("total", "grand total", "sum"):
+        data.notices.append(f"{data.labels[-1]!r} is drawn like any other value. Leave it out if it adds up the rest.")
     if len({(prefix, unit.removesuffix("s") or unit) for prefix, unit in numbers.units}) > 1:
         units = ", ".join(sorted(prefix + unit for prefix, unit in numbers.units))
         raise ToolError(

@@ -2,6 +2,7 @@
 
 import math
 import re
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import date
 from itertools import groupby, pairwise
@@ -83,22 +84,37 @@ class _Bar(NamedTuple):
         return self.start + self.value
 
 
-def _bars(data: ChartData, stacked: bool) -> list[list[_Bar]]:
-    """Each label's bars. In a stack, gains pile up from zero and losses pile down."""
-    groups = []
-    for values in zip(*data.series.values(), strict=True):
-        bars: list[_Bar] = []
-        for series, value in enumerate(values):
-            if value is not None:
-                start = sum(bar.value for bar in bars if stacked and (bar.value < 0) == (value < 0))
-                bars.append(_Bar(series, value, start))
-        groups.append(bars)
-    return groups
+class _Bars:
+    """Each label's bars, for either direction. In a stack, gains pile up from zero and losses pile down."""
 
+    def __init__(self, data: ChartData, colors: list[str], stacked: bool) -> None:
+        self.data, self.colors, self._stacked = data, colors, stacked and len(data.series) > 1
+        self.side_by_side = 1 if self._stacked else len(data.series)
+        self._groups: list[list[_Bar]] = []
+        for values in zip(*data.series.values(), strict=True):
+            bars: list[_Bar] = []
+            for series, value in enumerate(values):
+                if value is not None:
+                    start = sum(bar.value for bar in bars if stacked and (bar.value < 0) == (value < 0))
+                    bars.append(_Bar(series, value, start))
+            self._groups.append(bars)
+        self.ends = [bar.end for bars in self._groups for bar in bars]
 
-def _tips(bars: list[_Bar], stacked: bool) -> list[_Bar]:
-    """The bars at whose ends a figure stands: all of them, or the last of a stack on each side of zero."""
-    return list({bar.value < 0: bar for bar in bars}.values()) if stacked else bars
+    def draw(
+        self, drawing: Drawing, place: int, middle: float, thickness: float, scale: _Scale, sideways: bool
+    ) -> list[tuple[_Bar, float]]:
+        """Draws one label's bars around `middle`. Returns those whose end takes a figure, with their own middles."""
+        placed = []
+        for bar in self._groups[place]:
+            edge = middle + (bar.series % self.side_by_side - self.side_by_side / 2) * thickness
+            low, high = sorted((scale(bar.start), scale(bar.end)))
+            box = (low, edge + 1, high - low, thickness - 2) if sideways else (edge + 1, low, thickness - 2, high - low)
+            drawing.rect(*box, self.colors[bar.series], class_="bar")
+            if self._stacked:
+                _write_inside(drawing, self.data.show(bar.value), box, self.colors[bar.series])
+            placed.append((bar, edge + thickness / 2))
+        # A stack has one figure on each side of zero, at its last bar.
+        return list({bar.value < 0: (bar, at) for bar, at in placed}.values()) if self._stacked else placed
 
 
 def _write_inside(drawing: Drawing, text: str, box: tuple[float, float, float, float], color: str) -> None:
@@ -110,41 +126,33 @@ def _write_inside(drawing: Drawing, text: str, box: tuple[float, float, float, f
 def draw_bars(
     data: ChartData, width: float, height: float, colors: list[str], sideways: bool, stacked: bool
 ) -> Drawing:
-    stacked = stacked and len(data.series) > 1
-    groups, abreast = _bars(data, stacked), 1 if stacked else len(data.series)
-    ends = [bar.end for bars in groups for bar in bars]
-    ticks = _ticks([0, *ends])
+    bars = _Bars(data, colors, stacked)
+    ticks = _ticks([0, *bars.ends])
     left = _MARGIN + _widest([data.show(tick) for tick in ticks]) + 8
     band = (width - _MARGIN - left) / len(data.labels)
     labels = [wrap(label, _TEXT, band - 6) for label in data.labels]
     words = [word for label in data.labels for word in label.split()]
-    if sideways or band < 8 * abreast or _widest(words) > band - 6 or max(map(len, labels)) > 3:
-        return _draw_sideways_bars(data, width, height, colors, stacked)
+    if sideways or band < 8 * bars.side_by_side or _widest(words) > band - 6 or max(map(len, labels)) > 3:
+        return _draw_sideways_bars(bars, width, height)
 
     drawing, top = _begin(data, "Bar", width, colors)
     below = max(block_size(lines, _TEXT)[1] for lines in labels) + 10 + 14 * (ticks[0] < 0)
     drawing.height = max(height, top + 120 + below + _MARGIN)
     y = _Scale(ticks, drawing.height - _MARGIN - below, top)
     _value_axis(drawing, data, y, left)
-    thickness = min(72, band * 0.72 / abreast)
-    with_values = _widest([data.show(end) for end in ends]) <= (band if abreast == 1 else thickness)
+    thickness = min(72, band * 0.72 / bars.side_by_side)
+    with_values = _widest([data.show(end) for end in bars.ends]) <= (band if bars.side_by_side == 1 else thickness)
     for place, lines in enumerate(labels):
         middle = left + (place + 0.5) * band
         drawing.text(middle, y.start + 10 + 14 * (ticks[0] < 0) + block_size(lines, _TEXT)[1] / 2, lines, _TEXT)
-        for bar in groups[place]:
-            x = middle + (bar.series % abreast - abreast / 2) * thickness
-            box = x + 1, min(y(bar.start), y(bar.end)), thickness - 2, abs(y(bar.end) - y(bar.start))
-            drawing.rect(*box, colors[bar.series], class_="bar")
-            if stacked:
-                _write_inside(drawing, data.show(bar.value), box, colors[bar.series])
-            if with_values and bar in _tips(groups[place], stacked):
-                drawing.text(x + thickness / 2, y(bar.end) + (11 if bar.value < 0 else -10), data.show(bar.end), _TEXT)
+        for bar, x in bars.draw(drawing, place, middle, thickness, y, sideways=False):
+            if with_values:
+                drawing.text(x, y(bar.end) + (11 if bar.value < 0 else -10), data.show(bar.end), _TEXT)
     return drawing
 
 
-def _draw_sideways_bars(data: ChartData, width: float, height: float, colors: list[str], stacked: bool) -> Drawing:
-    groups, abreast = _bars(data, stacked), 1 if stacked else len(data.series)
-    ends = [bar.end for bars in groups for bar in bars]
+def _draw_sideways_bars(bars: _Bars, width: float, height: float) -> Drawing:
+    data, ends = bars.data, bars.ends
     labels = [wrap(label, _TEXT, max(120, width * 0.32)) for label in data.labels]
     value_room = _widest([data.show(value) for value in [*ends, *_ticks([0, *ends])]]) + 8
     label_edge = _MARGIN + max(block_size(lines, _TEXT)[0] for lines in labels)
@@ -152,41 +160,35 @@ def _draw_sideways_bars(data: ChartData, width: float, height: float, colors: li
     width = max(width, left + 200 + value_room + _MARGIN)
     right = width - _MARGIN - value_room
     x = _Scale(_ticks([0, *ends], max(2, min(6, int((right - left) / (value_room + 30))))), left, right)
-    drawing, top = _begin(data, "Bar", width, colors)
-    band = max(8 + 15 * abreast, 6 + max(block_size(lines, _TEXT)[1] for lines in labels))
+    drawing, top = _begin(data, "Bar", width, bars.colors)
+    band = max(8 + 15 * bars.side_by_side, 6 + max(block_size(lines, _TEXT)[1] for lines in labels))
     drawing.height = max(height, top + band * len(labels) + 20 + _MARGIN)
     bottom = drawing.height - _MARGIN - 20
     band = (bottom - top) / len(labels)
     for tick in x.ticks:
         drawing.line(x(tick), top, x(tick), bottom, RULE if tick else MUTED)
         drawing.text(x(tick), bottom + 14, data.show(tick), _TEXT, MUTED)
-    thickness = min(40, max(15, band * 0.72 / abreast))
+    thickness = min(40, max(15, band * 0.72 / bars.side_by_side))
     for place, lines in enumerate(labels):
         middle = top + (place + 0.5) * band
         drawing.text(label_edge, middle, lines, _TEXT, anchor="end")
-        for bar in groups[place]:
-            y = middle + (bar.series % abreast - abreast / 2) * thickness
-            box = min(x(bar.start), x(bar.end)), y + 1, abs(x(bar.end) - x(bar.start)), thickness - 2
-            drawing.rect(*box, colors[bar.series], class_="bar")
-            if stacked:
-                _write_inside(drawing, data.show(bar.value), box, colors[bar.series])
-            if bar in _tips(groups[place], stacked):
-                nudge, anchor = (-6, "end") if bar.value < 0 else (6, "start")
-                drawing.text(x(bar.end) + nudge, y + thickness / 2, data.show(bar.end), _TEXT, anchor=anchor)
+        for bar, y in bars.draw(drawing, place, middle, thickness, x, sideways=True):
+            nudge, anchor = (-6, "end") if bar.value < 0 else (6, "start")
+            drawing.text(x(bar.end) + nudge, y, data.show(bar.end), _TEXT, anchor=anchor)
     return drawing
 
 
 def _positions(labels: list[str]) -> list[float]:
-    """Numbers and ISO dates keep their true distances. Other labels are evenly spaced."""
+    """ISO dates, and numbers that are in order, keep their true distances. Other labels are evenly spaced."""
     places: list[float] = []
-    try:
-        for label in labels:
-            if re.fullmatch(r"\d{4}-\d\d(-\d\d)?", label):
-                places.append(date.fromisoformat(f"{label}-01"[:10]).toordinal())
-            elif re.fullmatch(r"-?\d{1,15}(\.\d{1,15})?", label):
-                places.append(float(label))
-    except ValueError:
-        places = []
+    if all(re.fullmatch(r"\d{4}-\d\d(-\d\d)?", label) for label in labels):
+        with suppress(ValueError):
+            places = [date.fromisoformat(f"{label}-01"[:10]).toordinal() for label in labels]
+    elif all(re.fullmatch(r"-?\d{1,15}(\.\d{1,15})?", label) for label in labels):
+        numbers = list(map(float, labels))
+        # Sorting would scramble versions (3.9, 3.10, 3.11) and hours (23, 0, 1).
+        falling = len(numbers) > 2 and numbers == sorted(numbers, reverse=True)
+        places = numbers if falling or numbers == sorted(numbers) else []
     return places if len(set(places)) == len(labels) else list(map(float, range(len(labels))))
 
 

@@ -7,6 +7,7 @@ from html import unescape
 from toolcrib.core.errors import ToolError
 
 MAX_NODES, MAX_EDGES, MAX_GROUPS, MAX_LABEL = 100, 200, 30, 200
+QUOTED = r'"[^"\n]{1,400}"'
 
 _ENDS = {"start", "begin", "end", "stop", "done", "finish"}
 

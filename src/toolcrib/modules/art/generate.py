@@ -31,34 +31,46 @@ _FORMS = (
 _KIND = re.compile(
     r"(?i)(?P<before>(?:[#\w,'-]+ ){0,8}?)(?:"
     r"(?P<chart>bar|column|line|pie|donut|doughnut)"
-    r"(?:[ -]?(?:chart|graph|plot|diagram)\b|(?=:)|(?<=^pie)(?= title |$))"
+    r"(?:[ -]?(?:chart|graph|plot|diagram)\b|(?=:)|(?<=^pie)(?= title | showData|$))"
     r"|(?P<flowchart>flow[ -]?chart|diagram|workflow|state machine|(?:process|user|data) flow|flow(?=:)"
     r"|graph (?:TD|TB|BT|LR|RL))\b"
     r"|(?P<badge>badge)\b)"
 )
 _SEQUENCE = re.compile(r"(?i)(?:\w+ ){0,3}sequence ?diagram\b[:; ]*(?:(?:of|for|showing) (?P<title>[^:]+):?)?")
-_OTHER_DIAGRAM = re.compile(r"(?i)(?:\w+ ){0,3}(?:class|venn|er|gantt) ?diagram|stateDiagram|digraph\b.*\{")
+_MERMAID_PIE = re.compile(r"pie(?: showData)?(?:\s+title:? (?P<title>.+))?\n")
+_OTHER_DIAGRAM = re.compile(
+    r"(?i)(?:\w+ ){0,3}(?:class|venn|er|gantt) ?diagram|stateDiagram|digraph\b.*\{|@start\w+"
+    r"|(?:\w+-beta|xychart|quadrantChart|requirementDiagram|zenuml)(?: horizontal)?$"
+)
+# Mermaid's settings and its description for screen readers, both of which may span lines.
+_UNDRAWN_BLOCK = re.compile(r"(?m)^[ \t]*(?:%%\{[^%]*\}%%|accDescr *\{[^{}]*\})")
 
 
 def _lines(description: str) -> list[str]:
-    text = re.sub("[\x00-\x08\x0e-\x1f\ufeff]", "", description)
+    """The lines that say something. Tabs stay, since they may separate a table's cells."""
+    text = _UNDRAWN_BLOCK.sub("", re.sub("[\x00-\x08\x0e-\x1f\ufeff]", "", description))
     if "\n" not in text:  # a caller that escaped its line breaks twice
         text = re.sub(r"\\n(?=[^\\]{1,200}->)", "\n", text)
-    lines = (re.sub(r"[^\S\t]+", " ", line).strip() for line in text.splitlines())
-    return [line for line in lines if line and not line.startswith(("```", "%%"))] or [""]
+    lines = (re.sub(r"[^\S\t]+", " ", line).strip(" ") for line in text.splitlines())
+    return [line for line in lines if line.strip() and not line.lstrip().startswith(("```", "%%"))] or [""]
+
+
+def _without_tabs(lines: list[str]) -> list[str]:
+    return [" ".join(line.split()) for line in lines]
 
 
 def _without_front_matter(lines: list[str]) -> tuple[list[str], str]:
     """Mermaid's block between two `---` lines is dropped, but for its title."""
-    if lines[0] != "---" or "---" not in lines[1:-1]:
+    bare = _without_tabs(lines)
+    if bare[0] != "---" or "---" not in bare[1:-1]:
         return lines, ""
-    end = lines.index("---", 1)
-    titles = [line.removeprefix("title:") for line in lines[1:end] if line.startswith("title:")]
+    end = bare.index("---", 1)
+    titles = [line.removeprefix("title:") for line in bare[1:end] if line.startswith("title:")]
     return lines[end + 1 :], checked_label(unquote("".join(titles[:1])))
 
 
 def _sequence(ctx: ReadContext, lines: list[str], title: str) -> tuple[Drawing, Result]:
-    sequence = parse_sequence([line.replace("\t", " ") for line in lines])
+    sequence = parse_sequence(lines)
     sequence.title = sequence.title or title
     for notice in sequence.notices:
         ctx.notice(notice)
@@ -73,7 +85,7 @@ def _sequence(ctx: ReadContext, lines: list[str], title: str) -> tuple[Drawing, 
 def _flowchart(
     ctx: ReadContext, lines: list[str], title: str, width: int | None, height: int | None
 ) -> tuple[Drawing, Result]:
-    diagram = parse_diagram([line.replace("\t", " ") for line in lines])
+    diagram = parse_diagram(lines)
     diagram.title = diagram.title or title
     drawing = draw_flowchart(diagram, width, height)
     for notice in diagram.notices:
@@ -82,8 +94,16 @@ def _flowchart(
     return drawing, {"kind": "flowchart", "nodes": nodes, "edges": len(diagram.edges), "groups": len(diagram.groups)}
 
 
-def _chart(ctx: ReadContext, kind: re.Match[str], lines: list[str], width: int, height: int) -> tuple[Drawing, Result]:
-    data = parse_chart([lines[0][kind.end() :], *lines[1:]])
+def _chart(
+    ctx: ReadContext, kind: re.Match[str], lines: list[str], title: str, width: int, height: int
+) -> tuple[Drawing, Result]:
+    text = "\n".join(_without_tabs(lines))
+    if pie := _MERMAID_PIE.match(text):
+        data = parse_chart(["", *text[pie.end() :].split("\n")])
+        title = checked_label(unquote(pie["title"] or title))
+    else:
+        data = parse_chart([kind.string[kind.end() :], *lines[1:]])
+    data.title = data.title or title
     shape, before = kind["chart"].lower(), kind["before"].lower()
     colors = [*read_wishes(before).named, *COLORS]
     if "stacked" in before and shape == "line":
@@ -100,20 +120,21 @@ def _chart(ctx: ReadContext, kind: re.Match[str], lines: list[str], width: int, 
 
 
 def _draw(ctx: ReadContext, description: str, width: int | None, height: int | None) -> tuple[Drawing, Result]:
-    lines, title = _without_front_matter(_lines(description))
+    with_tabs, title = _without_front_matter(_lines(description))
+    lines = _without_tabs(with_tabs)
     if header := _SEQUENCE.match(lines[0]):
         body = [*lines[0][header.end() :].split(";"), *lines[1:]]
         return _sequence(ctx, body, title or checked_label(unquote(header["title"] or "")))
-    kind = _KIND.match(lines[0])
+    kind = _KIND.match(with_tabs[0].strip())
     arrows = any(map(has_arrow, lines))
     if kind and kind["chart"] and not has_arrow(lines[0].partition(":")[0]):
         across = width or (round(height * 1.6) if height else 720)
         down = height or round(across / 1.6)
         # Text has a fixed size, so a very small or large chart is laid out at a usual size and scaled.
         zoom = max(420 / across, min(1, 1400 / max(across, down)))
-        return _chart(ctx, kind, lines, round(across * zoom), round(down * zoom))
+        return _chart(ctx, kind, with_tabs, title, round(across * zoom), round(down * zoom))
     if kind and kind["badge"] and not arrows:
-        return draw_badge(kind["before"], " ".join([lines[0][kind.end() :], *lines[1:]])), {"kind": "badge"}
+        return draw_badge(kind["before"], " ".join([kind.string[kind.end() :], *lines[1:]])), {"kind": "badge"}
     if (arrows or (kind and kind["flowchart"])) and not _OTHER_DIAGRAM.match(lines[0]):
         return _flowchart(ctx, lines, title, width, height)
     brief = lines[0][:400]

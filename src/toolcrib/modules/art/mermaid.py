@@ -1,10 +1,10 @@
-"""The parts of Mermaid's flowchart syntax that plain arrow lines lack: shapes and subgraphs."""
+"""The parts of Mermaid's flowchart syntax that plain arrow lines lack: statements, links, shapes and subgraphs."""
 
 import re
 from typing import NamedTuple
 
 from toolcrib.core.errors import ToolError
-from toolcrib.modules.art.diagram import MAX_GROUPS, Diagram, Group, mermaid_label, unquote
+from toolcrib.modules.art.diagram import MAX_GROUPS, QUOTED, Diagram, Group, mermaid_label, unquote
 
 # Longer brackets come first. After each shape stand its names in the form `id@{ shape: name }`.
 _SHAPES = {
@@ -26,6 +26,29 @@ _SHAPES = {
 _NAMED_SHAPES = {name: names[0] for names in _SHAPES.values() for name in names}
 _CLASS = re.compile(r":::[\w-]+$")
 _SUBGRAPH = re.compile(r"subgraph (?:(?P<key>[\w.-]+) ?\[(?P<title>.*)\]|(?P<both>.+))")
+
+# Text in quotes or brackets is a label, whatever marks it holds.
+ENCLOSED = "|".join(
+    [QUOTED, *(rf"\{a}(?:{QUOTED}|[^\{a}\{b}]){{0,400}}+\{b}" for a, b in ("[]", "()", "{}"))],
+)
+_TIP = r"(?:>>?|[ox](?=[\ |A-Z]))"
+_SOLID = rf"-{{2,20}}{_TIP}|-{{3,20}}|={{2,20}}{_TIP}|={{3,20}}"
+_DOTTED = rf"\.{{1,20}}-{_TIP}?"
+# For a verbose pattern: a link marked at both ends, a bare link, and a link around its text.
+LINK = rf"""(?<=\ )[ox](?:-{{2,20}}|={{2,20}}|-\.{{1,20}}-)[ox](?=[\ |])
+    | <?(?:{_SOLID}|-{_DOTTED}|~{{3,20}})
+    | <?(?:--|==|-\.)(?P<text>(?>{QUOTED}|.){{1,200}}?)(?:{_SOLID}|-?{_DOTTED})"""
+
+
+def split_statements(lines: list[str]) -> list[str]:
+    """Statements end at a line's end or a `;`, but a quoted label may run over several lines."""
+    text = re.sub(r'(?<=[\[({])"[^"]{1,400}"(?=[\])}])', lambda label: label[0].replace("\n", "<br>"), "\n".join(lines))
+    pieces = (
+        found[1] or ""
+        for line in text.split("\n")
+        for found in re.finditer(rf"%%.*|((?:{ENCLOSED}|\|[^|]{{0,200}}\||&#?\w{{1,8}};|(?!%%)[^;])+)", line)
+    )
+    return [piece.strip() for piece in pieces if piece.strip()]
 
 
 class ShapedNode(NamedTuple):
@@ -86,6 +109,11 @@ class Subgraphs:
             number = self._diagram.node(shaped.key, shaped.label, shaped.shape)
         elif key in self._named:
             return self._named[key]
+        elif re.search(r"--|[|\[\](){}]", re.sub(ENCLOSED, "", text)):
+            raise ToolError(
+                "invalid_arguments",
+                f'Can\'t read {text[:80]!r} as a node. Close each bracket and arrow, or quote the label: A["text"].',
+            )
         else:
             number = self._diagram.node(key)
         if self._open:

@@ -104,7 +104,7 @@ class _Reader:
             given = [int(each) for each in re.findall(r"[0-9]{1,6}", rest)]
             first, step, *_ = *given, 1, 1
             self._numbering = None if rest == "off" else (first, step)
-        elif word in ("activate", "deactivate"):
+        elif word in ("activate", "deactivate") and rest:
             self._activate(self._number(rest), word == "activate")
         elif word in ("box", "rect", "destroy", "link", "links", "acctitle", "accdescr"):
             self.blocks += [word] * (word in ("box", "rect"))
@@ -148,12 +148,23 @@ class _Reader:
         return number
 
 
+def _statements(line: str) -> list[str]:
+    """A `;` ends a statement when a message or nothing follows it. The one in an entity such as `#quot;` doesn't."""
+    statements: list[str] = []
+    for part in re.findall(r"(?:[#&]#?\w{1,8};|[^;])+", line):
+        if statements and not (">>" in part and _MESSAGE.fullmatch(part.strip())):
+            statements[-1] += f";{part}"
+        else:
+            statements.append(part)
+    return [statement.strip() for statement in statements if statement.strip()]
+
+
 def parse_sequence(lines: list[str]) -> Sequence:
     """`lines` follow the word that names the kind of diagram."""
     reader = _Reader()
     sequence = reader.sequence
-    for line in filter(None, (re.sub(r"(?<!#\w\w);$", "", line).strip() for line in lines)):
-        reader.read(line)
+    for statement in (statement for line in lines for statement in _statements(line)):
+        reader.read(statement)
         if len(sequence.participants) > MAX_PARTICIPANTS or len(sequence.steps) > MAX_STEPS:
             limits = f"{MAX_PARTICIPANTS} participants and {MAX_STEPS} steps"
             raise ToolError("too_large", f"A sequence diagram can have {limits}. Split it.")
