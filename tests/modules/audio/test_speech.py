@@ -28,6 +28,10 @@ def test_fillers_are_told_from_literal_uses(crib, transcript, fillers):
         "\ufeff1\r\n00:00:01,000 --> 00:00:02,000\r\n<i>We don't ship</i> [music]\r\n\r\n"
         "2\r\n00:00:02,000 --> 00:00:03,000\r\n1,200 well-known bugs ever\r\n",
         "WEBVTT\n\n00:01.000 --> 00:02.000 align:start\n<v Host>We don't ship 1,200 well-known bugs ever",
+        "WEBVTT\nKind: captions\n\nNOTE made by\nan editor\n\nSTYLE\n::cue { color: red }\n\n"
+        "intro-1\n00:01.000 --> 00:02.000\n \nWe don&#39;t ship&nbsp;1,200\n\n"
+        "4f2a/17-0\n00:02.000 --> 00:03.000\n&gt;&gt; well-known bugs ever",
+        "1\n00:00:01,000 --> 00:00:02,000\n{\\an8}We don't ship 1,200 well-known bugs ever",
         "[00:01] Speaker 1: We don't ship (laughs)\n00:02 Host: 1,200 well-known bugs ever",
     ],
 )

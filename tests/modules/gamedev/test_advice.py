@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from toolcrib.core.shipped import load_data
-from toolcrib.modules.gamedev.amounts import dollars
+from toolcrib.modules.gamedev.amounts import dollars, people
 from toolcrib.modules.gamedev.money import sales_to_cover
 
 GUIDE, DESIGN = "read_gamedev_mechanics_guide", "read_gamedev_design_analyze"
@@ -93,6 +93,11 @@ def test_a_free_game_for_children(crib):
 )
 def test_amounts(text, amount):
     assert dollars(text) == amount
+
+
+@pytest.mark.parametrize(("text", "count"), [("1,000", 1000), ("3-5 people", 5), ("solo", 1)])
+def test_team_sizes(text, count):
+    assert people(text) == count
 
 
 @pytest.mark.parametrize("price", ["-5", "9,99", "€10", "5-10"])

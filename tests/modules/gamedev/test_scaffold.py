@@ -151,3 +151,9 @@ def test_refusals_name_the_cause(crib, change, named):
     refusal = crib.refusal("read_gamedev_scaffold_project", **{"engine": "love", "genre": "puzzle"} | change)
     assert refusal["error"] == "invalid_arguments"
     assert named in refusal["message"]
+
+
+def test_no_feature_of_a_long_list_is_dropped(crib):
+    features = [", ".join([*(f"wish {number}" for number in range(30)), "timer"])]
+    result = crib.call("read_gamedev_scaffold_project", engine="love", genre="puzzle", features=features)
+    assert "timer" in result["features"] and len(result["features_not_built"]) == 30

@@ -1,5 +1,6 @@
 """Pace and filler words, from a transcript."""
 
+import html
 import re
 from collections import Counter
 from typing import Annotated
@@ -10,8 +11,8 @@ from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Arg, Result, tool
 
 _UNSPOKEN = re.compile(
-    r"""^WEBVTT.*
-    | ^(?:\d+[ ]*\n)?[ ]*[\d:.,]{5,12}[ ]*-->.*                  # a subtitle cue and its number
+    r"""^(?:\d+[ ]*\n)?[ ]*[\d:.,]{5,12}[ ]*-->.*                  # a subtitle cue and its number
+    | \{\\[^{}\n]{1,60}\}                                        # {\an8}, which places a subtitle
     | ^[ ]*\(?\d{1,2}:\d\d(?::\d\d)?\)?(?=\s)                    # a time stamp
     | \[[^\[\]\n]{0,60}\] | </?[a-z\d][^<>\n]{0,60}>             # [music], <i>
     | \((?i:laugh\w*|applause|pause|inaudible|music|crosstalk|cough\w*|sighs?)\)""",
@@ -22,8 +23,17 @@ _TOKEN = re.compile(r"\d+(?:[.,:]\d+)+|[^\W_](?:[\w\u0300-\u036f\u0900-\u0963]|[
 _UNSPACED_SCRIPT = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
 
 
+def _cue_texts(vtt: str) -> str:
+    """What follows each cue's times. The header, comments, styles and the cues' names are not speech."""
+    blocks = (block.partition("-->") for block in re.split(r"\n\n+", vtt))
+    return "\n".join(rest.partition("\n")[2] for _, arrow, rest in blocks if arrow)
+
+
 def _spoken_tokens(transcript: str) -> list[str]:
-    text = _UNSPOKEN.sub(" ", "\n".join(transcript.lstrip("\ufeff").splitlines()))
+    text = "\n".join(transcript.lstrip("\ufeff").strip().splitlines())
+    if text.startswith("WEBVTT"):
+        text = _cue_texts(text)
+    text = html.unescape(_UNSPOKEN.sub(" ", text))
     # One capitalised word and a colon may well be speech; several lines of them are speakers' names.
     speakers = _SPEAKER.findall(text)
     if len(speakers) > 1 or any(name.isupper() or name[-1].isdigit() for name in speakers):

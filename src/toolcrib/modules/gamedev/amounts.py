@@ -33,7 +33,7 @@ def people(text: str) -> int:
     """A head count. Of a range, the upper end."""
     sizes = {"solo": 1, "one": 1, "alone": 1, "duo": 2, "two": 2, "three": 3, "four": 4, "five": 5}
     sizes |= {"small": 5, "indie": 5, "medium": 20, "large": 50, "aaa": 100}
-    figures = [int(figure) for figure in re.findall(r"\d+", text)]
+    figures = [int(figure) for figure in re.findall(r"\d+", re.sub(r"(?<=\d),(?=\d{3}\b)", "", text))]
     counts = figures or [sizes[word] for word in re.findall(r"[a-z]+", text.lower()) if word in sizes]
     if not counts or text.strip().startswith("-") or not 1 <= max(counts) <= 10_000:
         raise ToolError("invalid_arguments", f"team_size {text!r} is not 1 to 10,000, solo, small, medium or large.")

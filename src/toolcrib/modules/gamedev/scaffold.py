@@ -13,6 +13,7 @@ from toolcrib.modules.gamedev.mechanics import settle_targets, work_out
 from toolcrib.modules.gamedev.vocabulary import choose, names_of
 
 _SLOT = re.compile(r"@@(\w+)@@")
+_FEATURE_CHARS = 6_000
 _JOINERS = "\u200c\u200d"  # invisible, but part of Persian words and of emoji
 
 
@@ -71,8 +72,10 @@ def read_gamedev_scaffold_project(
 
 
 def _sort_features(asked: list[str], built_in: list[str], optional: list[str]) -> tuple[list[str], list[str]]:
+    if sum(map(len, asked)) > _FEATURE_CHARS:
+        raise ToolError("too_large", f"features can have {_FEATURE_CHARS:,} characters in all. Name each briefly.")
     built, not_built = list(built_in), []
-    for feature in filter(None, (part.strip() for entry in asked for part in entry[:200].split(",")[:10])):
+    for feature in filter(None, (part.strip() for entry in asked for part in entry.split(","))):
         known = [name for name in names_of("feature", feature) if name in built_in + optional]
         built += [name for name in known if name not in built]
         if not known:

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
@@ -20,13 +20,10 @@ def find_words(text: str, words: Iterable[str]) -> list[str]:
     return [word for word in words if re.search(rf"\b{re.escape(fold(word))}s?\b", folded)]
 
 
-def find_names(text: str, spellings: Mapping[str, list[str]]) -> list[str]:
-    """The names that the text mentions, in the table's order."""
-    return [name for name, others in spellings.items() if find_words(text, [name, *others])]
-
-
 def names_of(kind: str, text: str) -> list[str]:
-    return find_names(text, load_data("gamedev", "vocabulary.toml")[kind])
+    """The names of this kind that the text mentions, in the vocabulary's order."""
+    spellings = load_data("gamedev", "vocabulary.toml")[kind]
+    return [name for name, others in spellings.items() if find_words(text, [name, *others])]
 
 
 def choose(kind: str, text: str, among: Iterable[str]) -> str:
