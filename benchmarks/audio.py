@@ -45,11 +45,8 @@ def measure(tool: str, path: Path, home: str) -> str:
             peak = max(peak, process.memory_info().rss)
             time.sleep(0.005)
         cpu = sum(process.cpu_times()[:2]) - cpu_before
-        seconds = call.result()["duration_s"]
-    return (
-        f"{tool:32} idle {idle / 1e6:4.0f} MB   peak +{(peak - idle) / 1e6:3.0f} MB ({peak / idle:.2f}x)   "
-        f"{cpu:5.1f} CPU-s for {seconds:.0f} s ({seconds / cpu:.0f}x real time)"
-    )
+        call.result()  # raises if the tool failed
+    return f"| `{tool}` | {(peak - idle) / 1e6:.0f} MB above {idle / 1e6:.0f} MB | {cpu:.0f} s |"
 
 
 def main() -> None:
@@ -58,6 +55,7 @@ def main() -> None:
     given = parser.parse_args().file
     with tempfile.TemporaryDirectory() as scratch:
         path = given.resolve() if given else write_an_hour(Path(scratch, "hour.flac"))
+        print("| Tool | Peak memory above the idle server | CPU time |\n| --- | --- | --- |")
         for tool in TOOLS:
             print(measure(tool, path, str(Path(scratch, "home"))), flush=True)
 

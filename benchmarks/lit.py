@@ -49,11 +49,12 @@ def main() -> None:
         os.environ |= {"TOOLCRIB_HOME": home, "TOOLCRIB_EMBEDDER": "none"}
         runtime = Runtime.start({"mode": "auto"}, Path.cwd())
         seconds(runtime, "read_lit_analyze_text", book)  # loads the rules and models
+        print("| Tool | CPU time for 1 MB | 1 MB over 100 KB |\n| --- | --- | --- |")
         for name in TOOLS:
             small = sum(seconds(runtime, name, tenth) for tenth in tenths[:5])
             large = seconds(runtime, name, book)
             small = (small + sum(seconds(runtime, name, tenth) for tenth in tenths[5:])) / 10
-            print(f"{name:32} 100 KB {small:5.2f} s   1 MB {large:5.2f} s   ratio {large / small:4.1f}")
+            print(f"| `{name}` | {large:.1f} s | {large / small:.1f}× |", flush=True)
         runtime.close()
 
 

@@ -27,7 +27,9 @@ def test_syllables_agree_with_cmudict():
     }
     running = [word for word in re.findall("[a-z]+", " ".join(topics.values()).lower()) if word in counts]
     for words, least in ((list(counts), 0.95), (running, 0.98)):
-        assert sum(count_syllables(word) in counts[word] for word in words) / len(words) >= least
+        agreement = sum(count_syllables(word) in counts[word] for word in words) / len(words)
+        print(f"{agreement:.1%} of {len(words):,} words")
+        assert agreement >= least
 
 
 @pytest.mark.parametrize(

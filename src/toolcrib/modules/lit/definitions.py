@@ -69,7 +69,6 @@ _LABELS = re.compile(
 
 @dataclass(frozen=True)
 class Definition:
-    term: str
     sentence: int
     form: int
 
@@ -88,7 +87,7 @@ def find_definitions(document: Document) -> dict[Key, Definition]:
         for term, form in _defined_in(sentence.text):
             key = key_of(term)
             if key and (key not in best or form < best[key].form):
-                best[key] = Definition(term, index, form)
+                best[key] = Definition(index, form)
     return best
 
 
