@@ -235,22 +235,3 @@ def told(events):
         return getattr(event, "text", None) or getattr(event, "path", None) or getattr(event, "command", None)
 
     return [(type(event).__name__, gist(event), bool(event.subagent)) for event in events]
-
-
-def damaged(value, chance):
-    """A copy in which some values are gone or of another type."""
-    if chance.random() < 0.06:
-        return chance.choice([None, True, -1, 1e300, "", "\0\ud800", "x" * 300, [], [[]], [None], {}, {"type": {}}])
-    if isinstance(value, dict):
-        return {key: damaged(each, chance) for key, each in value.items() if chance.random() > 0.03}
-    return [damaged(each, chance) for each in value] if isinstance(value, list) else value
-
-
-def is_storable(event):
-    """Every text is one that both back ends take."""
-    texts = [
-        value
-        for name, value in vars(event).items()
-        if name not in ("exit_code", "duration_ms", "unfinished", "truncated")
-    ]
-    return all(isinstance(text, str) and b"\0" not in text.encode() for text in texts)

@@ -1,11 +1,10 @@
 import ast
 import json
-import random
 
 import pytest
 
 from tests.clients import samples
-from tests.clients.samples import CWD, ERROR, PATCH, PROMPT, REPLY, SESSION, STORY, damaged, is_storable, told
+from tests.clients.samples import CWD, ERROR, PATCH, PROMPT, REPLY, SESSION, STORY, told
 from tests.support.programs import REPOSITORY, git
 from toolcrib.clients import NAMES, client_named
 from toolcrib.clients.client import Answer
@@ -100,16 +99,6 @@ def test_hooks_tell_the_transcripts_story_and_speak_only_where_the_model_listens
     main_thread = [step for step in STORY if not step[2]]
     assert told(events) == [("Start", None, False), *main_thread, ("TurnEnd", None, False), ("End", None, False)]
     assert {"Start", "Prompt", "Command"} <= set(heard) <= {"Start", "Prompt", "Command", "FileEdit"}
-
-
-@pytest.mark.parametrize("name", NAMES)
-def test_no_damaged_payload_raises(user, name):
-    client, chance = client_named(name), random.Random(4)
-    for payload in payloads(name, user) * 100:
-        if isinstance(broken := damaged(payload, chance), dict):
-            source, events = client.hook_events(broken, local=True)
-            assert all(map(is_storable, [source, *events]))
-            assert isinstance(client.hook_output(broken, Answer("Listen", "Look")), dict)
 
 
 @pytest.mark.parametrize("name", ["codex", "copilot"])

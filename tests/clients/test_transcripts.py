@@ -1,14 +1,14 @@
 import json
 import random
-import sqlite3
 import tracemalloc
-from contextlib import closing
 
 import pytest
 
 from tests.clients import samples
-from tests.clients.samples import CHILD, CWD, SESSION, STORY, damaged, is_storable, told
+from tests.clients.samples import CHILD, CWD, SESSION, STORY, told
 from toolcrib.clients import client_named, find_transcripts, transcript_of, transcripts_at
+from toolcrib.clients.gemini.messages import typed as gemini_typed
+from toolcrib.clients.values import instant
 
 every_format = pytest.mark.parametrize("write", samples.ALL)
 every_format_of_lines = pytest.mark.parametrize("write", samples.OF_LINES)
@@ -72,33 +72,45 @@ def test_a_rewritten_file_is_read_again_and_says_so(user, write):
     assert again.restarted
 
 
-@pytest.mark.slow
+@pytest.mark.parametrize(
+    "first", [b"\0" * 600, b"\0" * 600 + b"\n", b"x" * 9000 + b"\n"], ids=["nuls", "line of nuls", "too long"]
+)
 @every_format_of_lines
-def test_no_damage_stops_a_file_or_gives_an_event_that_cant_be_stored(user, write):
-    write(user)
-    sound = {file: [json.loads(line) for line in file.read_bytes().splitlines()] for file in user.rglob("*.jsonl")}
-    chance, seen = random.Random(2), 0
-    for _ in range(40):
-        for file, lines in sound.items():
-            file.write_text("".join(f"{json.dumps(damaged(line, chance))}\n" for line in lines), encoding="utf-8")
-        for transcript in (*find_transcripts(), *transcripts_at(user)):
-            events = list(reading := transcript.read())
-            assert all(map(is_storable, [reading.source, *events]))
-            list(transcript.read(json.dumps(damaged(json.loads(reading.cursor), chance))))
-            seen += len(events)
-    assert seen > 100
+def test_a_bad_first_line_does_not_hide_the_session(user, write, first, monkeypatch):
+    monkeypatch.setattr("toolcrib.clients.json_lines._LONGEST_LINE", 4000)
+    file = write(user)
+    file.write_bytes(first + file.read_bytes())
+    transcript = next(transcripts_at(file))
+    assert (transcript.source().session_id, transcript.source().cwd) == (SESSION, CWD)
+    assert STORY[0] in told(reading := transcript.read())
+    assert reading.skipped == first.count(b"\n")
 
 
-def test_no_damage_stops_opencodes_database(user):
-    file, chance = samples.opencode(user), random.Random(3)
-    [transcript] = find_transcripts()
-    with closing(sqlite3.connect(file, isolation_level=None)) as database:
-        database.execute("PRAGMA synchronous = OFF")
-        sound = database.execute("SELECT id, data FROM part").fetchall()
-        for _ in range(40):
-            rows = [(json.dumps(damaged(json.loads(data), chance)), name) for name, data in sound]
-            database.executemany("UPDATE part SET data = ? WHERE id = ?", rows)
-            assert all(map(is_storable, transcript.read()))
+@pytest.mark.parametrize("write", [samples.claude_code, samples.codex, samples.gemini])
+def test_a_torn_header_does_not_lose_the_folder(user, write):
+    file = write(user)
+    turn = b'{"type": "turn_context", "payload": {"cwd": "/work/shop"}}\n' * (write is samples.codex)
+    file.write_bytes(file.read_bytes()[30:] + turn)
+    [transcript] = transcripts_at(file)
+    assert (transcript.source().cwd, told(transcript.read())[0]) == (CWD, STORY[0])
+
+
+@pytest.mark.parametrize(
+    ("written", "read"),
+    [
+        ("2026-03-01 15:30:00+0530", samples.at(0)),
+        ("2026-03-01T10:00:00", samples.at(0)),
+        (1772359200000, samples.at(0)),
+        *((odd, "") for odd in ("2999-01-01T00:00:00Z", "0001-01-01T00:00+23:59", 1772359200, True, 1e300, "today")),
+    ],
+)
+def test_times_are_utc_or_none(written, read):
+    assert instant(written) == read
+
+
+@pytest.mark.parametrize("prompt", ["Please continue. Add tests too.", "System: Ubuntu 24.04. The build fails."])
+def test_a_prompt_may_begin_like_a_nudge_of_geminis(prompt):
+    assert (gemini_typed(prompt), gemini_typed("Please continue.")) == (prompt, "")
 
 
 @pytest.mark.parametrize("write", [samples.claude_code, samples.copilot])

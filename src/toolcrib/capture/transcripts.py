@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from pathlib import Path
 from typing import Any, TypedDict
 
 from toolcrib.capture.digest import Digest, Digester, turn_mark
@@ -91,7 +92,7 @@ class Pass:
         last = digester.drain(self.reading.source, forked_from)
         self.position = {
             "session": self.key,
-            "fingerprint": self._fingerprint,
+            "fingerprint": "" if self.reading.unreadable else self._fingerprint,
             "cursor": self.reading.cursor,
             "copying": copying,
             "learners": {name: learner.state for name, learner in learners.items()},
@@ -113,7 +114,8 @@ class Tally:
     clients: Counter[str] = field(default_factory=Counter)
     unchanged: int = 0
     bytes_read: int = 0
-    skipped_lines: int = 0
+    skipped_lines: Counter[str] = field(default_factory=Counter)  # by transcript
+    unreadable: dict[Path, OSError] = field(default_factory=dict)
 
 
 class Intake:
@@ -147,7 +149,8 @@ class Intake:
             self._digests.append(digest)
         self._marks[position_name(transcript)] = unread.position
         self.tally.bytes_read += unread.reading.bytes_read
-        self.tally.skipped_lines += unread.reading.skipped
+        self.tally.skipped_lines[str(transcript.path)] += unread.reading.skipped
+        self.tally.unreadable |= unread.reading.unreadable
 
     def note(self, name: str, mark: Any) -> None:
         self._marks[name] = mark

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import importlib
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from stat import S_ISREG
 from typing import TYPE_CHECKING
 
 from toolcrib.core.errors import ToolError
@@ -45,15 +46,29 @@ def find_transcripts() -> Iterator[Transcript]:
         yield from client.find_transcripts()
 
 
-def transcripts_at(path: Path) -> Iterator[Transcript]:
-    """The transcripts in a file, or anywhere under a folder, known by their content."""
+def transcripts_at(path: Path, skip: Callable[[Path, OSError], object] = lambda *_: None) -> Iterator[Transcript]:
+    """The transcripts in a file, or anywhere under a folder, known by their content.
+
+    `skip` is told of each file that is named like a transcript, and is not read as one.
+    """
     covered: set[Path] = set()
     files = [path] if path.is_file() else [Path(folder, name) for folder, _, names in os.walk(path) for name in names]
-    for file in sorted(filter(Path.is_file, files), key=lambda file: (len(file.parts), file)):  # parents come first
-        if file not in covered:
-            for transcript in next(filter(None, (client.recognise(file) for client in all_clients())), ()):
+    for file in sorted(files, key=lambda file: (len(file.parts), file)):  # parents come first
+        try:
+            for transcript in _recognised(file) if file.absolute() not in covered else ():
                 covered.update(transcript.files())
                 yield transcript
+        except OSError as problem:
+            if file.suffix.lower() == ".jsonl" or file.match("opencode*.db") or file.match("chats/session-*.json"):
+                skip(file, problem)
+
+
+def _recognised(file: Path) -> list[Transcript]:
+    if S_ISREG(file.stat().st_mode):  # opening a pipe would wait for ever
+        for client in all_clients():
+            if found := client.recognise(file):
+                return found
+    raise OSError("it holds no session in any client's format")
 
 
 def resume_command(client: str, session_id: str) -> str:

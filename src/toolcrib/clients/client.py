@@ -67,7 +67,7 @@ class Client(ABC):
         return iter(())
 
     def recognise(self, file: Path) -> list[Transcript]:
-        """The sessions in a file, if its content is this client's."""
+        """The sessions in a file, if its content is this client's. One that can't be read raises OSError."""
         return []
 
     def transcript(self, file: Path, session_id: str) -> Transcript | None:

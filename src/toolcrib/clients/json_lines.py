@@ -63,10 +63,7 @@ class LinesTranscript(Transcript):
 
     @classmethod
     def recognise(cls, file: Path) -> list[Transcript]:
-        with suppress(OSError):
-            if any(cls.is_own(line) for line in head(file)):
-                return [cls(file)]
-        return []
+        return [cls(file)] if any(map(cls.is_own, head(file))) else []
 
     @staticmethod
     @abstractmethod
@@ -74,24 +71,30 @@ class LinesTranscript(Transcript):
         """Whether only this client writes such a line."""
 
     def _events(self, reading: Reading) -> Iterator[Event]:
-        parsers = [self.parser(reading.source, file) for file in self.files()]
-        names = ["", *(parser.file.name for parser in parsers[1:])]
-        streams = [_stream(parser, name, reading) for parser, name in zip(parsers, names, strict=True)]
+        main, *subagents = (self.parser(reading.source, file) for file in self.files())
+        streams = [_stream(main, "", reading), *(_subagent_stream(parser, reading) for parser in subagents)]
         yield from heapq.merge(*streams, key=lambda event: event.at)
-        if branch := parsers[0].branch:
+        if branch := main.branch:
             reading.positions["branch"] = branch
         if isinstance(latest := reading.positions.get("branch"), str):
             reading.source = replace(reading.source, branch=latest)
 
 
 def head(file: Path) -> Iterator[Line]:
-    """The first lines that parse, read only as far as they are asked for."""
+    """The first lines that parse, read only as far as they are asked for. If whole lines give none, that is OSError."""
+    has_lines = has_json = False
     with file.open("rb") as stream:
+        # A folder may hold large files of any kind, and only one that is named as a transcript is worth searching.
+        is_searched = file.suffix.lower() == ".jsonl"
         for raw in islice(iter(lambda: stream.readline(_LONGEST_LINE), b""), _HEAD_LINES):
-            if b"\0" in raw[:_CHECKED_BYTES] or len(raw) == _LONGEST_LINE:
-                return
             if (line := _parsed(raw)) is not None:
+                has_json = True
                 yield line
+            elif not is_searched and (b"\0" in raw[:_CHECKED_BYTES] or len(raw) == _LONGEST_LINE):
+                return
+            has_lines |= not raw.isspace() and (raw.endswith(b"\n") or b"\r" in raw)
+    if is_searched and has_lines and not has_json:
+        raise OSError("it is not UTF-8 text with one JSON object on each line")
 
 
 def tail(file: Path, mentioning: str) -> Iterator[Line]:
@@ -106,10 +109,17 @@ def tail(file: Path, mentioning: str) -> Iterator[Line]:
 
 def _parsed(raw: bytes) -> Line | None:
     try:
-        line = json.loads(raw.decode(errors="replace").lstrip("\ufeff"))
+        line = json.loads(raw.decode(errors="replace").lstrip("\ufeff\0"))  # a crash can leave NULs before a line
     except (ValueError, RecursionError):
         return None
     return line if isinstance(line, dict) else None
+
+
+def _subagent_stream(parser: Parser, reading: Reading) -> Iterator[Event]:
+    try:
+        yield from _stream(parser, parser.file.name, reading)
+    except OSError as problem:
+        reading.unreadable[parser.file] = problem
 
 
 def _stream(parser: Parser, name: str, reading: Reading) -> Iterator[Event]:

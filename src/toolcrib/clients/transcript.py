@@ -4,7 +4,7 @@ import json
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ class Reading:
     positions: dict[str, Any]
     events: Callable[["Reading"], Iterator[Event]]
     skipped: int = 0  # lines that are torn or of an unknown kind
+    unreadable: dict[Path, OSError] = field(default_factory=dict)  # subagents' files, which don't stop the pass
     bytes_read: int = 0
     restarted: bool = False  # a file was rewritten and is read from its start, so its events may have come before
 
@@ -52,7 +53,7 @@ class Transcript(ABC):
 
     def fingerprint(self) -> str:
         """Changes whenever there may be more to read. It opens no file of lines."""
-        stats = [file.stat() for file in self.files()]
+        stats = [file.stat() for file in self.files() if file == self.path or file.exists()]
         return f"{len(stats)}:{sum(stat.st_size for stat in stats)}:{max(stat.st_mtime_ns for stat in stats)}"
 
     @abstractmethod

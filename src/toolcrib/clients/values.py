@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import time
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from pathlib import Path
@@ -14,12 +15,20 @@ from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.core.patterns import lazy_pattern
 
 _PATCHED_FILE = lazy_pattern(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)", re.MULTILINE)
+_EARLIEST_YEAR = 2000
 _SAVED_BYTES_AT_EACH_END = 4 * ERROR_OUTPUT_CHARS
 
 
 def text(value: Any) -> str:
     """Text that either back end can store, or nothing."""
     return well_formed(value).replace("\0", "␀") if isinstance(value, str) else ""
+
+
+def required_text(value: Any) -> str:
+    """For a field without which a transcript's line is lost, so that the line is counted as skipped."""
+    if not isinstance(value, str):
+        raise TypeError("a text is missing")
+    return text(value)
 
 
 def mapping(value: Any) -> Mapping[str, Any]:
@@ -47,18 +56,32 @@ def is_true(value: Any) -> bool:
 
 
 def instant(value: Any) -> str:
-    """ISO 8601 in UTC, from ISO 8601 or from milliseconds since 1970."""
+    """ISO 8601 in UTC, from ISO 8601 or from milliseconds since 1970. Every client's clock is UTC.
+
+    A time from a wrong clock is none, or its session would be the latest for years.
+    """
     try:
         moment = datetime.fromisoformat(value) if isinstance(value, str) else datetime.fromtimestamp(value / 1000, UTC)
-        return f"{moment.astimezone(UTC).isoformat(timespec='milliseconds')[:-6]}Z"
+        moment = moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
     except (TypeError, ValueError, OverflowError, OSError):
         return ""
+    is_plausible = _EARLIEST_YEAR <= moment.year <= time.gmtime().tm_year + 1
+    return f"{moment.isoformat(timespec='milliseconds')[:-6]}Z" if is_plausible else ""
 
 
 def block_texts(content: Any) -> list[str]:
     """The texts of a message whose content is one string or a list of blocks."""
     blocks = content if isinstance(content, list) else [content]
     return [each for block in blocks if (each := text(block.get("text") if isinstance(block, dict) else block))]
+
+
+def required_texts(content: Any) -> list[str]:
+    """As `block_texts`, but a block that should hold text and doesn't raises one of MISSHAPEN."""
+    if not isinstance(content, list):
+        return [required_text(content)]
+    blocks = [{"text": block} if isinstance(block, str) else block for block in content]
+    texts = (block["text"] for block in blocks if block.get("type") in ("text", "Text") or "text" in block)
+    return list(filter(None, map(required_text, texts)))
 
 
 def tagged(*names: str) -> re.Pattern[str]:

@@ -20,9 +20,6 @@ from toolcrib.clients.footprint import (
     server_entries,
     skill_files,
 )
-from toolcrib.clients.footprint import shared_skills as shared_skills
-from toolcrib.clients.footprint import shell_command as shell_command
-from toolcrib.clients.grants import granted as granted
 from toolcrib.clients.grants import rules
 from toolcrib.clients.transcript import MISSHAPEN, Transcript
 from toolcrib.clients.values import home
@@ -75,9 +72,8 @@ class ClaudeCode(Client):
             yield f"{_TOOL_PREFIX}read_* in {settings} lets tools read files and pages unasked. Remove it to be asked."
 
     def hook_events(self, payload: Payload, local: bool) -> tuple[Source, list[Event]]:
-        return hooks.source(self.name, payload, local), [] if hooks.is_borrowed(payload) else hooks.events(
-            payload, local
-        )
+        events = [] if hooks.is_borrowed(payload) else hooks.events(payload, local)
+        return hooks.source(self.name, payload, local), events
 
     def hook_output(self, payload: Payload, answer: Answer) -> dict[str, Any]:
         return hooks.output(payload, answer)

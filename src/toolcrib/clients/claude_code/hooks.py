@@ -131,8 +131,8 @@ def _tool_events(name: str, payload: Payload, subagent: str, local: bool) -> lis
     return [replace(call, exit_code=1) if call.exit_code is None and not call.unfinished else call]
 
 
-def output(payload: Payload, answer: Answer) -> dict[str, Any]:
+def output(payload: Payload, answer: Answer, listens: tuple[str, ...] = _MODEL_LISTENS) -> dict[str, Any]:
     reply: dict[str, Any] = {"systemMessage": answer.person} if answer.person else {}
-    if answer.model and (name := payload.get("hook_event_name")) in _MODEL_LISTENS:
+    if answer.model and (name := payload.get("hook_event_name")) in listens:
         reply["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": answer.model[:_CONTEXT_CHARS]}
     return reply

@@ -9,7 +9,7 @@ from typing import Any
 
 from toolcrib.clients.claude_code.messages import FILE_TOOLS, SHELL_TOOLS, after_error, after_success, file_path, typed
 from toolcrib.clients.json_lines import Line, LinesTranscript, Parser, UnknownLine, head
-from toolcrib.clients.values import block_texts, instant, mapping, text
+from toolcrib.clients.values import block_texts, instant, mapping, required_text, required_texts, text
 from toolcrib.core.events import Command, Compaction, Event, Prompt, Reply, Source
 
 _SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
@@ -50,27 +50,28 @@ class _Parser(Parser):
         blocks = content if isinstance(content, list) else []
         if line["type"] == "assistant":
             for block in blocks:
-                if block["type"] == "tool_use":
+                if required_text(block["type"]) == "tool_use":
                     self._hold_call(block, subagent)
             is_models = line["message"].get("model") != "<synthetic>" and not line.get("isApiErrorMessage")
-            if is_models and (reply := "\n".join(block_texts(content)).strip()):
+            if is_models and (reply := "\n".join(required_texts(content)).strip()):
                 yield Reply(id=text(line.get("uuid")), at=instant(line.get("timestamp")), subagent=subagent, text=reply)
-        elif results := [block for block in blocks if block["type"] == "tool_result"]:
+        elif results := [block for block in blocks if required_text(block["type"]) == "tool_result"]:
             for block in results:
                 yield from self._result(line, block, subagent)
         elif not subagent:  # a subagent's prompt is its parent's words
             yield from _prompt(line, content)
 
     def _hold_call(self, block: Line, subagent: str) -> None:
-        call_id, tool, tool_input = text(block["id"]), block["name"], mapping(block.get("input"))
-        if tool in SHELL_TOOLS and (command := text(tool_input.get("command"))):
+        call_id, tool, tool_input = required_text(block["id"]), required_text(block["name"]), block["input"]
+        if tool in SHELL_TOOLS and (command := required_text(tool_input["command"])):
             in_background = tool_input.get("run_in_background") is True
             self.hold(call_id, Command(id=call_id, subagent=subagent, command=command, unfinished=in_background))
-        elif tool in FILE_TOOLS and (path := file_path(tool_input)):
+        elif tool in FILE_TOOLS:
+            path = required_text(file_path(tool_input) or None)
             self.hold(call_id, FILE_TOOLS[tool](id=call_id, subagent=subagent, path=path))
 
     def _result(self, line: Line, block: Line, subagent: str) -> Iterator[Event]:
-        call, failed = self.take(text(block["tool_use_id"])), block.get("is_error")
+        call, failed = self.take(required_text(block["tool_use_id"])), block.get("is_error")
         if not (call or failed):
             return
         call = call and replace(call, at=instant(line.get("timestamp")))
@@ -102,7 +103,8 @@ class ClaudeTranscript(LinesTranscript):
         return [self.path, *_subagent_files(self.path)]
 
     def source(self) -> Source:
-        first = next((line for line in head(self.path) if line.get("cwd") or self.is_own(line)), {})
+        with_folder = (line for line in head(self.path) if text(line.get("cwd")))
+        first = next(with_folder, None) or next(filter(self.is_own, head(self.path)), {})
         # A fork may begin with lines that still name the session that it came from.
         named = "" if _SESSION_ID.fullmatch(self.path.stem) else text(first.get("sessionId"))
         return Source(
@@ -125,5 +127,5 @@ def _branch(line: Line) -> str:
 def _prompt(line: Line, content: Any) -> Iterator[Event]:
     if any(map(line.get, _NOT_THE_PERSONS)) or mapping(line.get("origin")).get("kind", "human") != "human":
         return
-    if prompt := "\n".join(filter(None, map(typed, block_texts(content)))):
+    if prompt := "\n".join(filter(None, map(typed, required_texts(content)))):
         yield Prompt(id=text(line.get("uuid")), at=instant(line.get("timestamp")), text=prompt)

@@ -24,7 +24,6 @@ from toolcrib.clients.footprint import (
     skill_files,
 )
 from toolcrib.clients.grants import granted
-from toolcrib.clients.grants import rules as rules
 from toolcrib.clients.transcript import Transcript
 from toolcrib.clients.values import home, mapping
 from toolcrib.core.events import Event, Source

@@ -18,7 +18,17 @@ from typing import Any
 
 from toolcrib.clients.codex.items import command_line, edits, execution_events, typed, with_output
 from toolcrib.clients.json_lines import Line, LinesTranscript, Parser, UnknownLine, head
-from toolcrib.clients.values import block_texts, decoded, instant, mapping, patched_files, text, whole_number
+from toolcrib.clients.values import (
+    block_texts,
+    decoded,
+    instant,
+    mapping,
+    patched_files,
+    required_text,
+    required_texts,
+    text,
+    whole_number,
+)
 from toolcrib.core.events import Command, Compaction, Event, Prompt, Reply, Source
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "container.exec")
@@ -69,15 +79,17 @@ class _Parser(Parser):
         return f"{self.peek('turn') or text(line.get('timestamp'))}:{zlib.crc32(said.encode()):x}"
 
     def _event(self, line: Line, payload: Line) -> Iterator[Event]:
-        item = payload["item"] if payload["type"] == "item_completed" else payload
-        match item["type"]:
+        item = payload["item"] if required_text(payload["type"]) == "item_completed" else payload
+        match required_text(item["type"]):
             case "UserMessage" | "user_message" if not self._subagent:
-                if said := "\n".join(filter(None, map(typed, block_texts(item.get("content", item.get("message")))))):
+                if said := "\n".join(filter(None, map(typed, _texts(item)))):
                     yield Prompt(**self._common(line, item.get("id") or self._made_id(line, said)), text=said)
             case "AgentMessage" | "agent_message":
-                if said := "\n".join(block_texts(item.get("content", item.get("message")))).strip():
+                if said := "\n".join(_texts(item)).strip():
                     yield Reply(**self._common(line, item.get("id") or self._made_id(line, said)), text=said)
             case "CommandExecution":
+                if not command_line(item["command"]):
+                    raise ValueError("it has no command")
                 self.take(text(item["id"]))
                 self.take(f"process {item.get('process_id')}")
                 yield from execution_events(item, self.source.cwd, **self._common(line, item["id"]))
@@ -89,18 +101,19 @@ class _Parser(Parser):
                     yield from edits(paths, self.source.cwd, **self._common(line, call_id))
 
     def _tool_call(self, line: Line, payload: Line) -> Iterator[Event]:
-        kind, name = payload["type"], payload.get("name")
+        kind, name = required_text(payload["type"]), payload.get("name")
         if kind in ("function_call_output", "custom_tool_call_output"):
-            yield from self._result(line, text(payload["call_id"]), "\n".join(block_texts(payload["output"])))
+            output = "\n".join(block_texts(payload["output"]))
+            yield from self._result(line, required_text(payload["call_id"]), output)
         elif name == "apply_patch":
             patch = payload.get("input") or decoded(payload["arguments"])["input"]
-            self.hold(text(payload["call_id"]), patched_files(text(patch)))
+            self.hold(required_text(payload["call_id"]), patched_files(required_text(patch)))
         elif name == "write_stdin":
-            self.hold(text(payload["call_id"]), f"process {decoded(payload['arguments'])['session_id']}")
+            self.hold(required_text(payload["call_id"]), f"process {decoded(payload['arguments'])['session_id']}")
         elif name in _SHELL_TOOLS or kind == "local_shell_call":
             arguments = decoded(payload.get("arguments") or payload["action"])
             if command := command_line(arguments.get("cmd") or arguments["command"]):
-                self.hold(call_id := text(payload["call_id"]), Command(id=call_id, command=command))
+                self.hold(call_id := required_text(payload["call_id"]), Command(id=call_id, command=command))
 
     def _result(self, line: Line, call_id: str, output: str) -> Iterator[Event]:
         """A command that outlasts its call goes on as a process, which the model polls for the rest."""
@@ -152,7 +165,7 @@ class CodexTranscript(LinesTranscript):
         return Source(
             client=self.client,
             session_id=text(parent or meta.get("id")) or self.path.stem[-36:],
-            cwd=text(meta.get("cwd")),
+            cwd=text(meta.get("cwd")) or _first_folder(self.path),
             transcript=str(self.path),
             branch=text(git.get("branch")),
             commit=text(git.get("commit_hash")),
@@ -161,6 +174,15 @@ class CodexTranscript(LinesTranscript):
 
 def is_subagent(file: Path) -> bool:
     return bool(_IS_SUBAGENT.search(_first_bytes(file)))
+
+
+def _texts(item: Line) -> list[str]:
+    return required_texts(item.get("content", item.get("message")))
+
+
+def _first_folder(file: Path) -> str:
+    """Each turn names it again, so a torn first line doesn't lose the session."""
+    return next(filter(None, (text(mapping(line.get("payload")).get("cwd")) for line in head(file))), "")
 
 
 def _session_meta(file: Path) -> Mapping[str, Any]:

@@ -19,10 +19,6 @@ from toolcrib.clients.footprint import (
     shared_skills,
     skill_files,
 )
-from toolcrib.clients.footprint import hook_entries as hook_entries
-from toolcrib.clients.footprint import shell_command as shell_command
-from toolcrib.clients.grants import granted as granted
-from toolcrib.clients.grants import rules as rules
 from toolcrib.clients.transcript import Transcript
 from toolcrib.clients.values import home
 from toolcrib.core.events import Event, Source

@@ -26,10 +26,8 @@ _TOLD_BY = {
 }
 _MATCHERS = {"preToolUse": SHELL_TOOLS, "postToolUse": (*SHELL_TOOLS, *FILE_TOOLS)}
 _MODEL_LISTENS = ("sessionStart", "subagentStart", "userPromptSubmitted", "preToolUse", "postToolUse")
-_WITHOUT_NEWS = (
-    "postToolUseFailure",
-    "subagentStop",
-)  # a failed command is a success, and a subagent has agentStop too
+# A failed command is reported as a success, and a subagent has agentStop too.
+_NOT_INSTALLED = ("postToolUseFailure", "subagentStop")
 
 
 def config(command: list[str]) -> dict[str, list[Any]]:
@@ -39,7 +37,7 @@ def config(command: list[str]) -> dict[str, list[Any]]:
     return {
         event: [hook | ({"matcher": "|".join(_MATCHERS[event])} if event in _MATCHERS else {})]
         for event in _TOLD_BY
-        if event not in _WITHOUT_NEWS
+        if event not in _NOT_INSTALLED
     }
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from toolcrib.clients.copilot.messages import planned, ran, running_shell, typed
+from toolcrib.clients.copilot.messages import FILE_TOOLS, SHELL_TOOLS, planned, ran, running_shell, typed
 from toolcrib.clients.json_lines import Line, LinesTranscript, Parser, UnknownLine, head
-from toolcrib.clients.values import instant, mapping, text
+from toolcrib.clients.values import instant, mapping, required_text, text
 from toolcrib.core.events import Command, Compaction, Event, Prompt, Reply, Source
 
 _BOOKKEEPING = re.compile(
@@ -23,20 +23,24 @@ class _Parser(Parser):
         match kind := line["type"]:
             case "user.message":
                 is_persons = data.get("source") in (None, "user") and not data.get("isAutopilotContinuation")
-                if is_persons and not line.get("agentId") and (prompt := typed(text(data["content"]))):
+                if is_persons and not line.get("agentId") and (prompt := typed(required_text(data["content"]))):
                     yield Prompt(**_common(line), text=prompt)
             case "assistant.message" | "session.task_complete":
-                if reply := text(data.get("content") or data.get("summary")).strip():
+                said = data["content"] if kind == "assistant.message" else data.get("summary") or ""
+                if reply := required_text(said).strip():
                     yield Reply(**_common(line), text=reply)
             case "tool.execution_start":
-                call_id, tool, arguments = text(data["toolCallId"]), data["toolName"], data.get("arguments")
+                call_id, tool = required_text(data["toolCallId"]), required_text(data["toolName"])
+                arguments = data.get("arguments")
                 if tool in _POLLS:
                     self.hold(call_id, f"shell {arguments['shellId']}")
                 elif calls := planned(tool, arguments, self.source.cwd, **_common(line) | {"id": call_id}):
                     self.hold(call_id, calls)
+                elif tool in (*SHELL_TOOLS, *FILE_TOOLS):
+                    raise ValueError("it names no command and no file")
             case "tool.execution_complete":
                 at = instant(line.get("timestamp"))
-                yield from (replace(event, at=at) for event in self._result(text(data["toolCallId"]), data))
+                yield from (replace(event, at=at) for event in self._result(required_text(data["toolCallId"]), data))
             case "session.compaction_complete" if data.get("success", True):
                 yield Compaction(**_common(line))
             case "session.start" | "session.resume" | "session.context_changed":
@@ -71,7 +75,7 @@ class CopilotTranscript(LinesTranscript):
 
     @staticmethod
     def is_own(line: Line) -> bool:
-        return line.get("type") in ("session.start", "user.message") and "data" in line
+        return line.get("type") in ("session.start", "user.message", "assistant.message") and "data" in line
 
     def source(self) -> Source:
         start = next((mapping(line.get("data")) for line in head(self.path) if line.get("type") == "session.start"), {})

@@ -20,11 +20,10 @@ from toolcrib.clients.footprint import (
     skill_files,
 )
 from toolcrib.clients.gemini import hooks
-from toolcrib.clients.gemini.transcript import GeminiDocument, GeminiTranscript
+from toolcrib.clients.gemini.transcript import GeminiDocument, GeminiTranscript, was_converted
 from toolcrib.clients.grants import granted
-from toolcrib.clients.grants import rules as rules
 from toolcrib.clients.transcript import Transcript
-from toolcrib.clients.values import home
+from toolcrib.clients.values import home, mapping
 from toolcrib.core.events import Event, Source
 
 # At the lowest priority, so that any rule of the user's wins.
@@ -59,20 +58,20 @@ class Gemini(Client):
 
     def cautions(self, read: ReadConfig) -> Iterator[str]:
         settings = self.folder() / "settings.json"
-        if read(settings, "hooksConfig", "enabled") is False or SERVER_NAME in str(
-            read(settings, "hooksConfig", "disabled")
-        ):
+        switches = mapping(read(settings, "hooksConfig"))
+        if switches.get("enabled") is False or SERVER_NAME in str(switches.get("disabled")):
             yield f"hooksConfig in {settings} turns toolcrib's hooks off. Enter /hooks enable-all in Gemini CLI."
 
     def hook_events(self, payload: Payload, local: bool) -> tuple[Source, list[Event]]:
         return claude.source(self.name, payload, local), hooks.events(payload)
 
     def hook_output(self, payload: Payload, answer: Answer) -> dict[str, Any]:
-        return hooks.output(payload, answer)
+        return claude.output(payload, answer, hooks.MODEL_LISTENS)
 
     def find_transcripts(self) -> Iterator[Transcript]:
         for file in sorted(self.folder().glob("tmp/*/chats/session-*.json*")):
-            yield from [GeminiTranscript(file)] if file.suffix == ".jsonl" else GeminiDocument.recognise(file)
+            if file.suffix == ".jsonl" or (file.suffix == ".json" and not was_converted(file)):
+                yield self.transcript(file, "")
 
     def recognise(self, file: Path) -> list[Transcript]:
         return GeminiDocument.recognise(file) or GeminiTranscript.recognise(file)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from toolcrib.clients.client import Answer, Payload
+from toolcrib.clients.client import Payload
 from toolcrib.clients.footprint import HOOK_TIMEOUT_S, SERVER_NAME
 from toolcrib.clients.gemini.messages import FILE_TOOLS, SHELL_TOOL, tool_events, typed
 from toolcrib.clients.values import block_texts, mapping, text
@@ -17,7 +17,7 @@ _MATCHERS = {
     "PreCompress": "manual",
     "SessionEnd": "",
 }
-_MODEL_LISTENS = ("SessionStart", "BeforeAgent", "AfterTool")
+MODEL_LISTENS = ("SessionStart", "BeforeAgent", "AfterTool")
 
 
 def config(command: str) -> dict[str, list[Any]]:
@@ -45,10 +45,3 @@ def events(payload: Payload) -> list[Event]:
         case "SessionEnd":
             return [End()]
     return []
-
-
-def output(payload: Payload, answer: Answer) -> dict[str, Any]:
-    reply: dict[str, Any] = {"systemMessage": answer.person} if answer.person else {}
-    if answer.model and (name := payload.get("hook_event_name")) in _MODEL_LISTENS:
-        reply["hookSpecificOutput"] = {"hookEventName": name, "additionalContext": answer.model}
-    return reply

@@ -13,13 +13,13 @@ FILE_TOOLS: dict[str, type[FileRead | FileEdit]] = {"read_file": FileRead, "writ
 
 _INJECTED = tagged("hook_context", "session_context", "state_snapshot", "scratchpad")
 _CLIENTS_OWN = (
-    "System: ",
-    "Please continue.",
+    "System: Potential loop detected",
     "This is the Gemini CLI.",
     "I ran the following shell command:",
     "Here is the user's editor context",
     "Here is a summary of changes in the user's editor context",
 )
+_NUDGES = ("Please continue.", "System: Please continue.")
 _FILES_FOLLOW = "--- Content from referenced files ---"
 _CUT_NOTICE = re.compile(r"\AOutput too large\. [^\n]*\s*")
 _TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (.*)")
@@ -27,7 +27,7 @@ _TRAILER = re.compile(r"(Exit Code|Signal|Background PIDs|Process Group PGID): (
 
 def typed(message: str) -> str:
     message = _INJECTED.sub("", message.partition(_FILES_FOLLOW)[0]).strip()
-    return "" if message.startswith(_CLIENTS_OWN) else message
+    return "" if message in _NUDGES or message.startswith(_CLIENTS_OWN) else message
 
 
 def tool_events(tool: Any, arguments: Mapping[str, Any], result: str | None, cwd: str, **common: Any) -> list[Event]:

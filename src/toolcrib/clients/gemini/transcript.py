@@ -11,12 +11,12 @@ from typing import Any
 from toolcrib.clients.gemini.messages import tool_events, typed
 from toolcrib.clients.json_lines import Line, LinesTranscript, Parser, UnknownLine, head
 from toolcrib.clients.transcript import MISSHAPEN, Reading, Transcript
-from toolcrib.clients.values import block_texts, instant, mapping, text
+from toolcrib.clients.values import instant, mapping, required_text, required_texts, text
 from toolcrib.core.events import Compaction, Event, Prompt, Reply, Source
 
 _FINISHED = ("success", "error", "cancelled")
 _AFTER_A_SUMMARY = "Got it. Thanks for the additional context!"
-_DOCUMENT_START = re.compile(rb'\W*"sessionId": ?"([\w-]+)",\s*"projectHash"')
+_DOCUMENT_START = re.compile(rb'\W*"sessionId"\s*:\s*"([\w-]+)"\s*,\s*"projectHash"')
 
 
 class _Parser(Parser):
@@ -46,10 +46,10 @@ class _Parser(Parser):
             elif not self._subagent and (prompt := typed(message)):
                 yield Prompt(**common, text=prompt)
         elif line["type"] == "gemini":
-            if (reply := _said(line.get("content")).strip()) and reply != _AFTER_A_SUMMARY:
+            if (reply := _said(line.get("content", "")).strip()) and reply != _AFTER_A_SUMMARY:
                 yield Reply(**common, text=reply)
             for call in line.get("toolCalls") or ():
-                if call["status"] in _FINISHED:
+                if required_text(call["status"]) in _FINISHED:
                     fields = common | {"id": text(call["id"]), "at": instant(call.get("timestamp")) or common["at"]}
                     yield from tool_events(
                         call["name"], mapping(call["args"]), _result(call), self.source.cwd, **fields
@@ -64,7 +64,7 @@ class GeminiTranscript(LinesTranscript):
 
     @staticmethod
     def is_own(line: Line) -> bool:
-        return "projectHash" in line and "sessionId" in line and "messages" not in line
+        return _is_header(line) or (line.get("type") == "gemini" and "content" in line)
 
     def files(self) -> list[Path]:
         """A chat's name ends with the start of its session's id."""
@@ -86,11 +86,7 @@ class GeminiDocument(Transcript):
 
     @classmethod
     def recognise(cls, file: Path) -> list[Transcript]:
-        """One that was resumed has been copied to a file of lines."""
-        with suppress(OSError):
-            if file.suffix == ".json" and _document_id(file) and not file.with_suffix(".jsonl").exists():
-                return [cls(file)]
-        return []
+        return [cls(file)] if file.suffix.lower() == ".json" and _document_id(file) and not was_converted(file) else []
 
     def source(self) -> Source:
         return _source(self.path, _document_id(self.path), self.path.parent)
@@ -100,9 +96,9 @@ class GeminiDocument(Transcript):
         reading.bytes_read, reading.restarted = len(raw), bool(reading.positions)
         reading.positions["read"] = True
         try:
-            messages = list(json.loads(raw)["messages"])
-        except MISSHAPEN:
-            messages = [None]
+            messages = list(json.loads(raw.decode("utf-8-sig", "replace"))["messages"])
+        except MISSHAPEN as problem:
+            raise OSError(f"it is not UTF-8 JSON with a list of messages: {problem}") from problem
         parser = _Parser(reading.source, self.path)
         for message in messages:
             try:
@@ -111,14 +107,23 @@ class GeminiDocument(Transcript):
                 reading.skipped += 1
 
 
+def was_converted(document: Path) -> bool:
+    """A chat that is resumed gets copied to a file of lines."""
+    return document.with_suffix(".jsonl").exists()
+
+
 def _document_id(file: Path) -> str:
     with file.open("rb") as stream:
         found = _DOCUMENT_START.match(stream.read(200))
     return found[1].decode() if found else ""
 
 
+def _is_header(line: Line) -> bool:
+    return "projectHash" in line and "sessionId" in line and "messages" not in line
+
+
 def _header(file: Path) -> Line:
-    return next(filter(GeminiTranscript.is_own, head(file)), {})
+    return next(filter(_is_header, head(file)), {})
 
 
 def _source(file: Path, session_id: str, chats: Path) -> Source:
@@ -130,7 +135,7 @@ def _source(file: Path, session_id: str, chats: Path) -> Source:
 
 def _said(content: Any) -> str:
     parts = content if isinstance(content, list) else [content]
-    return "\n".join(block_texts([part for part in parts if not mapping(part).get("thought")]))
+    return "\n".join(required_texts([part for part in parts if not mapping(part).get("thought")]))
 
 
 def _result(call: Line) -> str | None:

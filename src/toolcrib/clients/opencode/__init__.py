@@ -1,7 +1,6 @@
 """OpenCode. It has no hooks of its own, so data/opencode-plugin.js reports its events in Claude Code's shape."""
 
 import json
-import os
 import shlex
 from collections.abc import Iterator
 from dataclasses import replace
@@ -10,7 +9,6 @@ from typing import Any
 
 from toolcrib.clients.claude_code import hooks
 from toolcrib.clients.client import Answer, Client, Payload
-from toolcrib.clients.client import ReadConfig as ReadConfig
 from toolcrib.clients.footprint import (
     SERVER_NAME,
     Entry,
@@ -20,15 +18,12 @@ from toolcrib.clients.footprint import (
     shared_skills,
     skill_files,
 )
-from toolcrib.clients.footprint import command_and_args as command_and_args
-from toolcrib.clients.footprint import hook_entries as hook_entries
-from toolcrib.clients.footprint import shell_command as shell_command
-from toolcrib.clients.grants import granted as granted
 from toolcrib.clients.grants import rules
 from toolcrib.clients.opencode.parts import tool_events
-from toolcrib.clients.opencode.transcript import OpenCodeTranscript, sessions_in
+from toolcrib.clients.opencode.transcript import OpenCodeTranscript, is_database, sessions_in
 from toolcrib.clients.transcript import Transcript
 from toolcrib.clients.values import home, mapping, text
+from toolcrib.core.environment import variables
 from toolcrib.core.events import Event, Source
 from toolcrib.core.shipped import shipped_path
 
@@ -77,10 +72,13 @@ class OpenCode(Client):
 
     def find_transcripts(self) -> Iterator[Transcript]:
         for file in _databases():
-            yield from sessions_in(file)
+            try:
+                yield from sessions_in(file)
+            except OSError:
+                yield OpenCodeTranscript(file, "")  # reading it raises the cause, and the other databases go on
 
     def recognise(self, file: Path) -> list[Transcript]:
-        return sessions_in(file)
+        return sessions_in(file) if is_database(file) else []
 
     def transcript(self, file: Path, session_id: str) -> Transcript:
         return OpenCodeTranscript(file, session_id)
@@ -98,7 +96,7 @@ class OpenCode(Client):
 def _databases() -> list[Path]:
     """Each release channel has its own."""
     folder = home("XDG_DATA_HOME", ".local", "share") / "opencode"
-    chosen = os.environ.get("OPENCODE_DB")
+    chosen = variables().get("OPENCODE_DB")
     return [file for file in ([folder / chosen] if chosen else sorted(folder.glob("opencode*.db"))) if file.is_file()]
 
 

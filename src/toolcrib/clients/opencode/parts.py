@@ -11,7 +11,7 @@ from toolcrib.core.events import Command, Event, FileEdit, FileRead
 _EDITS = ("edit", "multiedit", "write")
 _PATCHES = ("patch", "apply_patch")
 _CUT_NOTICE = re.compile(r"\A\.\.\.output truncated\.\.\.\s+Full output saved to: [^\n]*\s*")
-_CLIENTS_NOTE = re.compile(r"\n*<(?:shell|bash)_metadata>.*", re.DOTALL)
+_CLIENTS_NOTE = re.compile(r"\n{0,2}<(?:shell|bash)_metadata>.*", re.DOTALL)
 _OUR_NOTE = re.compile(r"\n\n(?:toolcrib(?::| has | recalls )|This command failed earlier and passes now).*", re.DOTALL)
 
 

@@ -5,13 +5,12 @@ import sqlite3
 from collections.abc import Generator, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
-from itertools import groupby
 from pathlib import Path
 from typing import Any
 
 from toolcrib.clients.opencode.parts import tool_events
 from toolcrib.clients.transcript import MISSHAPEN, Reading, Transcript
-from toolcrib.clients.values import instant, mapping, text
+from toolcrib.clients.values import instant, mapping, required_text, text, whole_number
 from toolcrib.core.events import Compaction, Event, Prompt, Reply, Source
 
 _FAMILY = """WITH RECURSIVE family(id) AS
@@ -52,7 +51,8 @@ class OpenCodeTranscript(Transcript):
                 WHERE session_id IN family ORDER BY time_created, id"""
             waiting = set()
             for session, created, message_id in database.execute(query, self._session):
-                place, (last, done) = f"{created:015}{message_id}", _position(reading, session)
+                place = f"{whole_number(created) or 0:015}{message_id}"
+                last, done = _position(reading, session)
                 if place < last or session in waiting:
                     continue
                 done = done if place == last else []
@@ -65,12 +65,12 @@ class OpenCodeTranscript(Transcript):
     ) -> Generator[Event, None, bool]:
         """Yields the events of its new parts, and returns whether later messages may be read."""
         subagent = "" if session == self._session["id"] else session
-        created, raw = database.execute("SELECT time_created, data FROM message WHERE id = ?", [message_id]).fetchone()
+        created, raw = database.execute("SELECT time_created, data FROM message WHERE id IS ?", [message_id]).fetchone()
         rows = database.execute("SELECT id, data FROM part WHERE message_id = ? ORDER BY id", [message_id])
         events: list[Event] = []
         is_settled = True
         for part_id, data in rows:
-            if part_id in done:
+            if str(part_id) in done:
                 continue
             try:
                 message, part = json.loads(raw), json.loads(data)
@@ -82,26 +82,24 @@ class OpenCodeTranscript(Transcript):
                 events += [replace(each, id=each.id or text(part_id), at=each.at or instant(created)) for each in found]
             except MISSHAPEN:
                 reading.skipped += 1
-            done.append(part_id)
-        for is_prompt, group in groupby(events, lambda event: isinstance(event, Prompt)):
-            prompts = list(group)
-            whole = "\n".join(each.text for each in prompts if isinstance(each, Prompt))
-            yield from [Prompt(id=prompts[0].id, at=prompts[0].at, text=whole)] if is_prompt else prompts
+            done.append(str(part_id))
+        yield from _with_prompts_joined(events)
         return is_settled
 
 
+def is_database(file: Path) -> bool:
+    """Whether it is a SQLite file with OpenCode's tables."""
+    with file.open("rb") as stream:
+        if stream.read(15) != b"SQLite format 3":
+            return False
+    with _opened(file) as database:
+        return {("session",), ("message",), ("part",)} <= set(database.execute("SELECT name FROM sqlite_master"))
+
+
 def sessions_in(file: Path) -> list[Transcript]:
-    """None, unless the file is such a database."""
-    try:
-        with file.open("rb") as stream:
-            if stream.read(15) != b"SQLite format 3":
-                return []
-        with _opened(file) as database:
-            database.execute("SELECT message.data, part.data FROM message, part LIMIT 0")
-            rows = database.execute("SELECT id FROM session WHERE parent_id IS NULL ORDER BY time_created, id")
-            return [OpenCodeTranscript(file, text(session_id)) for (session_id,) in rows]
-    except OSError:
-        return []
+    with _opened(file) as database:
+        rows = database.execute("SELECT id FROM session WHERE parent_id IS NULL ORDER BY time_created, id")
+        return [OpenCodeTranscript(file, text(session_id)) for (session_id,) in rows]
 
 
 @contextmanager
@@ -111,7 +109,14 @@ def _opened(file: Path) -> Iterator[sqlite3.Connection]:
             database.text_factory = lambda raw: raw.decode(errors="replace")
             yield database
     except sqlite3.Error as problem:
-        raise OSError(f"Can't read {file}: {problem}") from problem
+        raise OSError(f"SQLite can't read it: {problem}") from problem
+
+
+def _with_prompts_joined(events: list[Event]) -> list[Event]:
+    """One message is one prompt, however many parts it has."""
+    prompts = [event for event in events if isinstance(event, Prompt)]
+    whole = [replace(first, text="\n".join(each.text for each in prompts)) for first in prompts[:1]]
+    return [*whole, *(event for event in events if not isinstance(event, Prompt))]
 
 
 def _position(reading: Reading, session: str) -> tuple[str, list[str]]:
@@ -145,9 +150,12 @@ def _part_events(message: Any, part: Any, cwd: str, subagent: str) -> list[Event
         if part["type"] not in _BOOKKEEPING:
             raise ValueError("an unknown kind of part")
         return []
-    said = text(mapping(part.get("metadata")).get("typed", part["text"])).strip()  # our plugin notes a slash command
+    # The text is a slash command's expansion where our plugin has noted what was typed.
+    said = required_text(mapping(part.get("metadata")).get("typed", part["text"])).strip()
     if part.get("synthetic") or part.get("ignored") or not said:
         return []
     if message["role"] == "assistant":
         return [] if message.get("summary") else [Reply(text=said, subagent=subagent)]
+    if message["role"] != "user":
+        raise ValueError("an unknown role")
     return [] if subagent else [Prompt(text=said)]

@@ -140,6 +140,7 @@ def _details(result: Mapping[str, Any]) -> Iterator[str]:
         yield f"Already here: {result['already_present']:,}."
     if lines := result.get("skipped_lines"):
         yield f"Skipped lines that are torn or of an unknown kind: {lines:,}."
+        yield from (f"  {count:,} in {file}" for file, count in result["skipped_lines_by_file"].items())
     for each in result["skipped"]:
         yield f"Skipped {each['where']}: {each['reason']}"
     if unlisted := result["skipped_count"] - len(result["skipped"]):

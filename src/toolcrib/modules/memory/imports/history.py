@@ -30,7 +30,9 @@ from toolcrib.store.projects import checkouts
 
 _OLD_AFTER = timedelta(days=14)  # see `RECENT_ONLY`
 _NEVER_OLD = 10  # of the latest transcripts
+_MOST_NAMED = 5  # of the transcripts with skipped lines
 _NOT_OURS = re.compile(r"(?:^|/)(?:node_modules|vendor|third[-_]party|fixtures|testdata|templates?)/", re.IGNORECASE)
+_NO_FOLDER = "it names no working folder. If it is this project's, pass it to `toolcrib import`"
 _INDEX_LINE = re.compile(r"#.*|[-*] +\[.*\]\(.+\.md\).*|")
 
 
@@ -56,8 +58,11 @@ class History:
                 try:
                     self._intake.take(transcript, self._ctx.check_cancelled, old_before)
                 except OSError as problem:
-                    self._skipped.append({"where": str(transcript.path), "reason": problem.strerror or str(problem)})
+                    self.skip(transcript.path, problem)
             self._intake.flush()
+
+    def skip(self, file: Path, problem: OSError) -> None:
+        self._intake.tally.unreadable[file] = problem
 
     def take_project(self, root: Path) -> None:
         folders = ProjectFolders(root, checkouts(self._ctx.records))
@@ -76,6 +81,7 @@ class History:
     def result(self, format_name: str) -> Result:
         tally = self._intake.tally
         added = Counter(session=len(tally.added)) + self._added
+        unread = [{"where": str(file), "reason": why.strerror or str(why)} for file, why in tally.unreadable.items()]
         return {
             "format": format_name,
             "dry_run": self._dry_run,
@@ -88,9 +94,10 @@ class History:
             "transcripts": dict(tally.clients),
             "note_files": dict(self._note_files),
             "bytes_read": tally.bytes_read,
-            "skipped_lines": tally.skipped_lines,
-            "skipped_count": len(self._skipped),
-            "skipped": self._skipped,
+            "skipped_lines": tally.skipped_lines.total(),
+            "skipped_lines_by_file": dict((+tally.skipped_lines).most_common(_MOST_NAMED)),
+            "skipped_count": len(unread) + len(self._skipped),
+            "skipped": unread + self._skipped,
         }
 
     def _own_transcripts(self, folders: ProjectFolders) -> Iterator[Transcript]:
@@ -105,13 +112,17 @@ class History:
             if "session" in position:
                 yield transcript
             elif position.get("elsewhere") != these:
-                with suppress(OSError):  # whose it is can't be told
+                try:
                     if position.get("elsewhere") == (fingerprint := transcript.fingerprint()):
                         continue
                     if folders.holds(cwd := transcript.source().cwd):
                         yield from [transcript] * may_capture(cwd)
-                    else:
-                        self._intake.note(name, {"elsewhere": these if cwd else fingerprint})
+                        continue
+                    if not cwd and (any(reading := transcript.read()) or reading.skipped):
+                        self.skip(transcript.path, OSError(_NO_FOLDER))
+                    self._intake.note(name, {"elsewhere": these if cwd else fingerprint})
+                except OSError as problem:
+                    self.skip(transcript.path, problem)
 
     def _may_capture(self, cwd: str) -> bool:
         """A subfolder or another worktree may have turned capture off for the sessions that begin in it."""

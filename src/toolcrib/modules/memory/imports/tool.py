@@ -45,7 +45,7 @@ def write_memory_import(
         if not (root := ctx.caller.root) or path not in (root, ctx.caller.start):
             raise ToolError("invalid_arguments", "'history' is this project's own. Give `.` as the 'file_path'.")
         run.take_project(root)
-    elif transcripts := _transcripts(ctx, path):
+    elif transcripts := _transcripts(ctx, path, run):
         if scope == "global":
             raise ToolError("invalid_arguments", "A session belongs to its project. Leave out 'scope'.")
         run.take_transcripts(transcripts)
@@ -58,11 +58,11 @@ def write_memory_import(
     return result | {"skipped": result["skipped"][:_SKIPPED_LISTED]}
 
 
-def _transcripts(ctx: WriteContext, path: Path) -> list[Transcript]:
+def _transcripts(ctx: WriteContext, path: Path, run: History) -> list[Transcript]:
     if path.is_dir() and holds_notes(path) and not any(path.rglob("*.jsonl")):
         return []  # a folder of notes, and not worth opening every file below it
     found = []
-    for transcript in transcripts_at(path):
+    for transcript in transcripts_at(path, run.skip):
         ctx.check_cancelled()
         for link in filter(Path.is_symlink, transcript.files()):
             ctx.files.resolve(str(link))
