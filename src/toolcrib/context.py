@@ -17,8 +17,9 @@ import toolcrib.kinds  # noqa: F401 - registers the kinds with the store
 from toolcrib.access.files import Files
 from toolcrib.access.reach import Reach
 from toolcrib.core.errors import ToolError
-from toolcrib.store import commands, showings
+from toolcrib.store import commands, jobs, showings
 from toolcrib.store.changes import Change, open_change
+from toolcrib.store.pacing import Pace
 from toolcrib.store.places import checked_out
 from toolcrib.store.records import Records, Scope
 from toolcrib.store.sessions import SessionState, take_receipt
@@ -174,29 +175,53 @@ class WriteContext(ReadContext):
         super().__init__(process, caller, tool_name, control, extras)
         self._guard = guard
         self._receipt = ""
+        self.pace = Pace()
         self.database = process.database  # for what is no record, and so has no history: signals and proposals
 
     @contextmanager
     def change(self, continued: bool = False) -> Iterator[Change]:
         """One atomic, undoable change. Other writers wait, so read inside it what the write depends on.
 
-        A long job writes in many `continued` transactions, which are undone as one.
+        Work that resumes where it stopped writes in many `continued` transactions, which are undone as one.
         """
+        if continued:
+            self.database.give_way()
+        with self._transaction() as change:
+            if continued and self.change_id:
+                change.continue_from(self.change_id)
+            yield change
+        self._note_change(change.id, change.redacted)
+
+    @contextmanager
+    def job(self, small: bool = False, continued: bool = False) -> Iterator[jobs.Job]:
+        """One undoable change that may be long: all of it is stored or none, and other writers get between its steps.
+
+        One that is `small` takes a single step, and so doesn't wait for the project's other jobs.
+        """
+        project, pace = self.scope.project, None if small else self.pace
+        job = jobs.Job(self.database, project, self._transaction, pace, self.change_id if continued else None)
+        waiting = partial(self.progress, 0, None, "waiting for another import, consolidation or undo")
+        with nullcontext() if small else jobs.turn(self.database, project, waiting), job.running():
+            yield job
+        self._note_change(job.change_id, job.redacted)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[Change]:
         with open_change(self.database, self.scope, self.tool_name) as change, self._guard(change):
             if self.caller.root:
                 change.checked_out = cache(partial(checked_out, self.caller.root))
-            if continued and self.change_id:
-                change.continue_from(self.change_id)
             yield change
             self.check_cancelled()
             if change.revision and (receipt := self._receipt):
                 self._receipt = ""
                 if not take_receipt(change.connection, self.scope.project, self.scope.session, receipt):
                     raise _MadeAlready
-        self._extras.change_id = change.id or self._extras.change_id
-        self.note_redactions(change.redacted)
+
+    def _note_change(self, change_id: str | None, redacted: set[str]) -> None:
+        self._extras.change_id = change_id or self._extras.change_id
+        self.note_redactions(redacted)
         # A hook's process ends at once. It leaves the vectors to the next search, and so never imports numpy.
-        if change.id and self.caller.via != "hook":
+        if change_id and self.caller.via != "hook":
             self.recall.note_written()
 
     @contextmanager

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from toolcrib.core import limits
 from toolcrib.store import audit
 from toolcrib.store.changes import open_change
+from toolcrib.store.jobs import Job
 from toolcrib.store.records import FORGOTTEN, Records, Scope
 from toolcrib.store.undo import undo
 
@@ -30,8 +31,9 @@ def test_undoing_in_reverse_passes_through_every_earlier_state(crib, edits):
                 made[slot] = change.create("memory", value, {}).id
         trail += [(change.id, before)] if change.id else []
     for change_id, before in reversed(trail):
-        with open_change(database, scope, "test") as change:
-            undo(change, change_id)
+        job = Job(database, scope.project, lambda: open_change(database, scope, "test"), None, None)
+        with job.running():
+            undo(Records(database, scope), job, change_id)
         assert state() == before
 
 

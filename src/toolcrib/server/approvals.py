@@ -111,6 +111,8 @@ class _Decision:
         if self._spec.built_in and not self._left_the_queue:
             self._confirm(change.connection)
         yield
+        if change.is_partial:
+            return
         self._change_id = change.id or self._change_id
         # An import may take several transactions, and adds nothing twice, so it waits until it is whole.
         if self._spec.built_in and not self._spec.reads_file:

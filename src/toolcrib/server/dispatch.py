@@ -22,7 +22,7 @@ from toolcrib.server.loading import function_of, maker_of
 from toolcrib.server.paging import Pager, SavedResults
 from toolcrib.server.replies import Reply, error_reply, result_reply
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import audit
+from toolcrib.store import audit, jobs
 from toolcrib.store.changes import Change
 from toolcrib.store.projects import current_name
 from toolcrib.store.secrets import redact
@@ -126,6 +126,7 @@ class _Exchange(NamedTuple):
             return self._page(call, *saved)
         if call.offset and call.spec.permission != "read":
             raise ToolError("not_found", "No saved reply is left for these arguments, and the tool was not run again.")
+        self.extras.notices += jobs.recover(self.runtime.database, call.caller.project)
         result = self._run(call)
         if call.spec.hook:
             return Reply(well_formed(encode(result)))

@@ -1,7 +1,7 @@
 """Writing records. Every write but an amendment appends a version and belongs to a numbered change."""
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
@@ -29,6 +29,9 @@ class Change(Records):
         self.revision = 0
         self.redacted: set[str] = set()
         self.checked_out: Callable[[], tuple[str, str]] = lambda: ("", "")  # the writer's branch and commit
+        # In a step of a job, by seq: the version that it leaves, and the version and time that it found. See jobs.py.
+        self.journal: dict[int, tuple[int, int, str]] | None = None
+        self.is_partial = False  # it is a step of a job, and not the last
 
     @property
     def id(self) -> str | None:
@@ -67,6 +70,7 @@ class Change(Records):
         seq = insert_record(self.connection, (*values, encode_fields(clean), text))
         record = replace(Record(seq, *values, clean, text), project=project)
         links.file(self.connection, record)
+        self.note(record)
         return self._versioned(record)
 
     def revise(
@@ -101,13 +105,14 @@ class Change(Records):
         wanted = self._overlaid(record, text, fields, status, key)
         if wanted == record and at in (None, record.updated_at):
             return record
-        self._take_revision()
+        self.take_revision()
         # Vectors are made anew when the number rises, so a new text takes one, which no version will have.
         return self._update(replace(wanted, version=record.version + (wanted.text != record.text)), record, at)
 
     def put(self, wanted: Record, current: Record) -> Record:
         """Give a record exactly this text, fields, status and key, unless it has them already."""
         if wanted == current:
+            self.rely_on([current.uuid])
             return current
         self.begin()
         if current.kind in LAYOUTS and LAYOUTS[current.kind].running:
@@ -117,7 +122,20 @@ class Change(Records):
                 "WHERE record = ? AND version = (SELECT MAX(version) FROM versions WHERE record = ?)",
                 (*_content(current), current.seq, current.seq),
             )
-        return self._versioned(self._update(replace(wanted, version=current.version + 1), current))
+        record = self._update(replace(wanted, version=current.version + 1), current)
+        self.note(record, current)
+        return self._versioned(record)
+
+    def note(self, record: Record, earlier: Record | None = None) -> None:
+        if self.journal is not None:
+            found = (earlier.version, earlier.updated_at) if earlier else (0, "")
+            self.journal[record.seq] = (record.version, *self.journal.get(record.seq, (0, *found))[1:])
+
+    def rely_on(self, uuids: Sequence[str]) -> None:
+        """These hold what the caller wanted to write. If an unfinished job wrote that, it must outlast a rollback."""
+        if uuids and self.journal is None:
+            seqs = f"SELECT seq FROM records WHERE uuid IN ({placeholders(uuids)})"
+            self.connection.run(f"DELETE FROM job_writes WHERE record IN ({seqs})", uuids)
 
     def _overlaid(
         self, record: Record, text: str | None, fields: Mapping[str, Any] | None, status: str | None, key: str | None
@@ -165,13 +183,13 @@ class Change(Records):
         for (number,) in self.connection.rows(sql, (number_in("change", change_id),)):
             self.number = number
 
-    def _take_revision(self) -> None:
+    def take_revision(self) -> None:
         if not self.revision:
             self.revision = next_number(self.connection, "revision")
             links.catch_up(self.connection, self.revision)
 
     def begin(self) -> None:
-        self._take_revision()
+        self.take_revision()
         if self.number is not None:
             return
         self.number = next_number(self.connection, "change")

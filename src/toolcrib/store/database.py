@@ -47,6 +47,14 @@ class Database(ABC):
         """A transaction. Durable ones run one at a time across all processes, and survive a power cut."""
 
     @abstractmethod
+    def give_way(self) -> None:
+        """Let the writers that are waiting go first. For work that writes one transaction after another."""
+
+    @abstractmethod
+    def job_lock(self, project: str) -> AbstractContextManager[bool]:
+        """Whether the lock was free, and so is held for the block. It is released when its process dies."""
+
+    @abstractmethod
     def defer(self, *statements: tuple[str, Params]) -> None:
         """Write bookkeeping without waiting for another writer: now if possible, else soon after."""
 

@@ -7,11 +7,16 @@ from typing import Any
 from toolcrib.store.database import Reader, placeholders
 from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.records import COLUMNS, PRIVATE_SIGN, Record, Records, Scope, decode_fields
+from toolcrib.store.rollback import UNTOUCHED, as_before_jobs
 
 FORMAT = "toolcrib-export"
 FORMAT_VERSION = 1
 CHANGE_KEYS = ("uuid", "tool", "project", "author", "session", "at", "undone_by")
 _BATCH = 1000
+# An export holds all of a job or none of it.
+_FINISHED = (
+    f"NOT EXISTS (SELECT 1 FROM job_writes w WHERE w.record = records.seq AND w.earlier_version = 0 AND {UNTOUCHED})"
+)
 
 
 # What to export: the view of one scope, all but the private records of others than one author, or with None everything.
@@ -23,7 +28,7 @@ def exported(reader: Reader, extent: Extent = None, **header: object) -> Iterato
     yield {"format": FORMAT, "version": FORMAT_VERSION, "records": count(reader, extent)} | header
     for batch in batches(reader, extent):
         seqs = [record.seq for record in batch]
-        histories = _histories(reader, seqs)
+        histories = _histories(reader, {record.seq: record.version for record in batch})
         rows = reader.rows(f"SELECT record, times, last_used FROM uses WHERE record IN ({placeholders(seqs)})", seqs)
         uses = {seq: {"times": times, "last": last} for seq, times, last in rows}
         for record in batch:
@@ -32,15 +37,15 @@ def exported(reader: Reader, extent: Extent = None, **header: object) -> Iterato
 
 def count(reader: Reader, extent: Extent = None) -> int:
     condition, params = _condition(reader, extent)
-    return int(reader.rows(f"SELECT COUNT(*) FROM records WHERE {condition}", params)[0][0])
+    return int(reader.rows(f"SELECT COUNT(*) FROM records WHERE {condition} AND {_FINISHED}", params)[0][0])
 
 
 def batches(reader: Reader, extent: Extent = None) -> Iterator[list[Record]]:
     condition, params = _condition(reader, extent)
-    sql = f"SELECT {COLUMNS} FROM records WHERE seq > ? AND {condition} ORDER BY seq LIMIT {_BATCH}"
+    sql = f"SELECT {COLUMNS} FROM records WHERE seq > ? AND {condition} AND {_FINISHED} ORDER BY seq LIMIT {_BATCH}"
     last = 0
     while batch := [Record.from_row(row) for row in reader.rows(sql, (last, *params))]:
-        yield batch
+        yield as_before_jobs(reader, batch)
         last = batch[-1].seq
 
 
@@ -53,16 +58,20 @@ def _condition(reader: Reader, extent: Extent) -> tuple[str, tuple[str, ...]]:
     return f"(author = ? OR ({shared}))", (extent, *private, PRIVATE_SIGN)
 
 
-def _histories(reader: Reader, seqs: list[int]) -> dict[int, list[dict[str, Any]]]:
+def _histories(reader: Reader, latest: dict[int, int]) -> dict[int, list[dict[str, Any]]]:
+    """By seq, up to the `latest` version of each."""
+    seqs = list(latest)
     rows = reader.rows(
-        "SELECT v.record, v.status, v.key, v.fields, v.text, "
+        "SELECT v.record, v.version, v.status, v.key, v.fields, v.text, "
         "c.uuid, c.tool, c.project, c.author, c.session, c.at, u.uuid "
         "FROM versions v JOIN changes c ON c.number = v.change LEFT JOIN changes u ON u.number = c.undone_by "
         f"WHERE v.record IN ({placeholders(seqs)}) AND v.version > 0 ORDER BY v.record, v.version",
         seqs,
     )
     histories = defaultdict(list)
-    for seq, status, key, fields, text, *change in rows:
+    for seq, version, status, key, fields, text, *change in rows:
+        if version > latest[seq]:
+            continue
         content = {"status": status, "key": key, "fields": decode_fields(fields), "text": text}
         histories[seq].append({"change": dict(zip(CHANGE_KEYS, change, strict=True))} | content)
     return histories

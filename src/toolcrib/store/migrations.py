@@ -116,6 +116,14 @@ MIGRATIONS: dict[str, tuple[str, ...]] = {
         """CREATE TABLE people (
             login TEXT NOT NULL, sign TEXT NOT NULL, author TEXT NOT NULL, PRIMARY KEY (login, sign))""",
     ),
+    "0013_jobs": (
+        """CREATE TABLE jobs (
+            id BIGINT PRIMARY KEY, project TEXT NOT NULL, change BIGINT NOT NULL, tool TEXT NOT NULL,
+            revision BIGINT NOT NULL, steps INTEGER NOT NULL)""",
+        """CREATE TABLE job_writes (
+            record BIGINT NOT NULL, job BIGINT NOT NULL, version INTEGER NOT NULL, earlier_version INTEGER NOT NULL,
+            earlier_at TEXT NOT NULL, PRIMARY KEY (record, job))""",
+    ),
 }
 # What a step does after its statements, where SQL can't say it.
 _REWRITES = {"0011_command_labels": commands.drop_arguments}

@@ -147,6 +147,10 @@ class Records:
         found = self.where("key = ? AND kind = ? AND status != ?", (key, kind, "" if forgotten else FORGOTTEN))
         return sorted(found, key=lambda record: record.seq)
 
+    def by_keys(self, kind: str, keys: Iterable[str]) -> list[Record]:
+        """The live records that have one of these keys."""
+        return [each for each in self._among("key", keys) if each.kind == kind and each.status != FORGOTTEN]
+
     def by_key_prefix(self, kind: str, prefix: str, matching: bool = True) -> list[Record]:
         """The live records whose key begins so, or without `matching` the others, oldest first."""
         test = f"SUBSTR(key, 1, {len(prefix)}) {'=' if matching else '!='} ?"

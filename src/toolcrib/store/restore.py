@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from toolcrib.store import links
 from toolcrib.store.changes import Change, encode_fields, insert_record
-from toolcrib.store.database import Reader, next_number
+from toolcrib.store.database import Connection, Reader, next_number
 from toolcrib.store.layouts import short_id
 from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, decode_fields, stored_project
 
@@ -98,39 +98,37 @@ def _project(entry: Entry) -> str:
 class Restorer:
     """Takes entries that were checked and redacted already. Call `finish` after the last."""
 
-    def __init__(self, change: Change) -> None:
-        self._change = change
-        self._connection = change.connection
+    def __init__(self) -> None:
         self._numbers: dict[str, int] = {}
         self._undone_by: dict[int, str] = {}
 
-    def bring_back(self, record: Record, entry: Entry) -> Record:
+    def bring_back(self, change: Change, record: Record, entry: Entry) -> Record:
         content = {name: entry[name] for name in ("text", "fields", "status", "key")}
-        self._connection.run(
+        change.connection.run(
             "UPDATE records SET project = ?, author = ? WHERE seq = ?", (_project(entry), entry["author"], record.seq)
         )
-        return self._change.put(replace(record, **content), record)
+        return change.put(replace(record, **content), record)
 
-    def add(self, entry: Entry) -> Record:
-        self._change.begin()
+    def add(self, change: Change, entry: Entry) -> Record:
+        change.begin()
         history = entry["history"]
         values = (
             entry["uuid"],
-            short_id(entry["kind"], next_number(self._connection, entry["kind"])),
+            short_id(entry["kind"], next_number(change.connection, entry["kind"])),
             entry["kind"],
             _project(entry),
             *(entry[name] for name in ("author", "session", "status", "key")),
             len(history),
-            self._change.revision,
+            change.revision,
             entry["created_at"],
             entry["updated_at"],
         )
-        seq = insert_record(self._connection, (*values, encode_fields(entry["fields"]), entry["text"]))
+        seq = insert_record(change.connection, (*values, encode_fields(entry["fields"]), entry["text"]))
         versions = [
-            (self._change.number, entry),
-            *((self._number(each["change"]), {**entry, **each}) for each in history),
+            (change.number, entry),
+            *((self._number(change.connection, each["change"]), {**entry, **each}) for each in history),
         ]
-        self._connection.run_many(
+        change.connection.run_many(
             "INSERT INTO versions (record, version, change, status, key, fields, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (
                 (seq, version, number, each["status"], each["key"], encode_fields(each["fields"]), each["text"])
@@ -138,29 +136,30 @@ class Restorer:
             ),
         )
         if uses := entry.get("uses"):
-            self._connection.run(
+            change.connection.run(
                 "INSERT INTO uses (record, times, last_used) VALUES (?, ?, ?)", (seq, uses["times"], uses["last"])
             )
         record = Record.from_row((seq, *values, encode_fields(entry["fields"]), entry["text"]))
-        links.file(self._connection, record)
+        links.file(change.connection, record)
+        change.note(record)
         return record
 
-    def finish(self) -> None:
-        self._connection.run_many(
+    def finish(self, change: Change) -> None:
+        change.connection.run_many(
             "UPDATE changes SET undone_by = ? WHERE number = ?",
             ((self._numbers.get(uuid), number) for number, uuid in self._undone_by.items()),
         )
 
-    def _number(self, change: Entry) -> int:
+    def _number(self, connection: Connection, change: Entry) -> int:
         uuid = change["uuid"]
         if uuid not in self._numbers:
-            known = self._connection.rows("SELECT number FROM changes WHERE uuid = ?", (uuid,))
-            self._numbers[uuid] = known[0][0] if known else self._add_change(change)
+            known = connection.rows("SELECT number FROM changes WHERE uuid = ?", (uuid,))
+            self._numbers[uuid] = known[0][0] if known else self._add_change(connection, change)
         return self._numbers[uuid]
 
-    def _add_change(self, change: Entry) -> int:
-        number = next_number(self._connection, "change")
-        self._connection.run(
+    def _add_change(self, connection: Connection, change: Entry) -> int:
+        number = next_number(connection, "change")
+        connection.run(
             "INSERT INTO changes (number, uuid, tool, project, author, session, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (number, *(change[name] for name in ("uuid", "tool", "project", "author", "session", "at"))),
         )

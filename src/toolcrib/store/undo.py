@@ -4,20 +4,39 @@ from dataclasses import replace
 from itertools import pairwise
 
 from toolcrib.core.errors import ToolError
-from toolcrib.store import links, proposals
+from toolcrib.store import jobs, links, proposals
 from toolcrib.store.changes import Change
 from toolcrib.store.database import Reader
 from toolcrib.store.layouts import LAYOUTS, number_in, short_id
-from toolcrib.store.records import COLUMNS, FORGOTTEN, Record, Scope, Version
+from toolcrib.store.purge import in_any_project
+from toolcrib.store.records import COLUMNS, FORGOTTEN, Record, Records, Scope, Version
 
 
-def undo(change: Change, change_id: str, by_person: bool = False) -> list[Record]:
+def is_small(reader: Reader, change_id: str) -> bool:
+    """Whether a change can be undone in one transaction."""
+    sql = "SELECT 1 FROM versions WHERE change IN (SELECT number FROM changes WHERE number = ? OR uuid = ?)"
+    return len(reader.rows(f"{sql} LIMIT {jobs.SMALL + 1}", _names(change_id))) <= jobs.SMALL
+
+
+def undo(records: Records, job: jobs.Job, change_id: str, by_person: bool = False) -> list[Record]:
     """Put each record that a change touched back as it was. One that it created becomes forgotten."""
-    number, undone_by, touched = _find(change, change_id, by_person)
+    number, size, touched = _find(records, change_id, by_person)
     name = short_id("change", number)
-    if undone_by:
-        raise ToolError("invalid_arguments", f"{name} was already undone by {short_id('change', undone_by)}.")
-    restored = [change.put(_before(change, record, name), record) for record in touched]
+    _refuse_unless_in_force(records.reader, number)
+    planned = [(record, _before(records, record, name)) for record in touched]
+    restored = []
+    for change, chunk in job.chunks(planned):
+        current = {each.uuid: each for each in in_any_project(change.reader, [record.uuid for record, _ in chunk])}
+        for record, wanted in chunk:
+            if (now := current.get(record.uuid)) == record:
+                restored.append(change.put(wanted, record))
+            elif now:
+                _refuse_unless_in_force(change.reader, number)
+                restored.append(change.put(_before(change, now, name), now))
+    change = job.last_step()
+    _refuse_unless_in_force(change.reader, number)
+    if _size(change.reader, number) > size:
+        raise ToolError("invalid_arguments", f"Can't undo {name}: it is still being written. Wait until it ends.")
     _refuse_dangling_links(change, name, [record for record in restored if record.status == FORGOTTEN], number)
     proposals.follow_undo(change.connection, number)
     # Undoing an undo puts the first change back in force.
@@ -35,28 +54,44 @@ def changes_in_force(reader: Reader, scope: Scope) -> list[tuple[str, str]]:
     return [(short_id("change", number), tool) for number, tool in rows]
 
 
-def _find(change: Change, change_id: str, by_person: bool) -> tuple[int, int | None, list[Record]]:
-    rows = change.reader.rows(
-        "SELECT number, undone_by, project, author FROM changes WHERE number = ? OR uuid = ?",
-        (number_in("change", change_id) or 0, change_id.strip().lower()),
-    )
-    for number, undone_by, project, author in rows:
-        if by_person and (project, author) == (change.scope.project, change.scope.author):
+def _names(change_id: str) -> tuple[int, str]:
+    return number_in("change", change_id) or 0, change_id.strip().lower()
+
+
+def _size(reader: Reader, number: int) -> int:
+    return int(reader.rows("SELECT COUNT(*) FROM versions WHERE change = ?", (number,))[0][0])
+
+
+def _find(records: Records, change_id: str, by_person: bool) -> tuple[int, int, list[Record]]:
+    """The change's number, how many versions it has written, and their records."""
+    reader, scope = records.reader, records.scope
+    sql = "SELECT number, project, author FROM changes WHERE number = ? OR uuid = ?"
+    for number, project, author in reader.rows(sql, _names(change_id)):
+        size = _size(reader, number)
+        if by_person and (project, author) == (scope.project, scope.author):
             # A person's import may have restored records of other projects too.
             sql = f"SELECT {COLUMNS} FROM records WHERE seq IN (SELECT record FROM versions WHERE change = ?)"
-            if own := change.reader.rows(f"{sql} ORDER BY seq", (number,)):
-                return number, undone_by, [Record.from_row(row) for row in own]
-        seqs = {seq for (seq,) in change.reader.rows("SELECT record FROM versions WHERE change = ?", (number,))}
-        touched = change.by_seq(sorted(seqs))
+            if own := reader.rows(f"{sql} ORDER BY seq", (number,)):
+                return number, size, [Record.from_row(row) for row in own]
+        seqs = {seq for (seq,) in reader.rows("SELECT record FROM versions WHERE change = ?", (number,))}
+        touched = records.by_seq(sorted(seqs))
         if seqs and len(touched) == len(seqs):
-            return number, undone_by, list(touched.values())
+            return number, size, list(touched.values())
     raise ToolError(
         "not_found", f"This project has no change '{change_id[:80]}'. A record's history lists its changes."
     )
 
 
-def _before(change: Change, record: Record, name: str) -> Record:
-    history = change.history(record, first=0)
+def _refuse_unless_in_force(reader: Reader, number: int) -> None:
+    name = short_id("change", number)
+    for (undone_by,) in reader.rows("SELECT undone_by FROM changes WHERE number = ? AND undone_by > 0", (number,)):
+        raise ToolError("invalid_arguments", f"{name} was already undone by {short_id('change', undone_by)}.")
+    if jobs.is_unfinished(reader, number):
+        raise ToolError("invalid_arguments", f"Can't undo {name}: it is still being written. Wait until it ends.")
+
+
+def _before(records: Records, record: Record, name: str) -> Record:
+    history = records.history(record, first=0)
     own = [index for index, version in enumerate(history) if version.change_id == name]
     written, earlier = history[own[-1]], history[own[0] - 1] if history[own[0]].version > 1 else None
     layout = LAYOUTS.get(record.kind)

@@ -9,7 +9,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.knowledge.relatives import advice
 from toolcrib.server.recovery import backups_folder
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import integrity, listing, relatives
+from toolcrib.store import integrity, jobs, listing, relatives
 from toolcrib.store.backups import Backups, made_at
 from toolcrib.store.records import Records, Scope
 from toolcrib.store.recovery import is_sound
@@ -23,11 +23,11 @@ _ROOM_WANTED = 3  # times the store's size: a backup, and a purge's rewrite with
 def check_store(runtime: Runtime) -> Iterator[Finding]:
     try:
         database = runtime.database
-        count = listing.total(database)
         if fault := database.damage() or integrity.first_fault(database):
             yield "FAILED", f"The store {database.label} is damaged: {fault}. {_way_back(runtime)}"
             return
-        mode = runtime.settings.mode
+        yield from (("note", notice) for notice in jobs.recover(database))
+        count, mode = listing.total(database), runtime.settings.mode
         yield "ok", f"Your store {database.label} opens, with {count:,} records, and is sound; the mode is {mode}"
         yield from _writable(runtime)
         yield _backups(runtime)

@@ -8,11 +8,11 @@ import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 
-from toolcrib.interfaces.cli.common import open_terminal, printable
+from toolcrib.interfaces.cli.common import Terminal, open_terminal, printable
 from toolcrib.interfaces.dashboard.derived import with_derived
 from toolcrib.kinds import KINDS, descriptions, kind_of
 from toolcrib.kinds.kind import common_fields
-from toolcrib.store import tokens
+from toolcrib.store import jobs, tokens
 from toolcrib.store.clock import local_date
 from toolcrib.store.database import Reader
 from toolcrib.store.export import Extent, batches, count, exported
@@ -36,8 +36,16 @@ def add_export(parser: argparse.ArgumentParser) -> None:
 
 
 def _export(args: argparse.Namespace) -> None:
-    with open_terminal(args) as terminal, terminal.runtime.database.reading(snapshot=True) as reader:
+    with open_terminal(args) as terminal:
+        jobs.recover(terminal.runtime.database)
+        _print_export(args, terminal)
+
+
+def _print_export(args: argparse.Namespace, terminal: Terminal) -> None:
+    with terminal.runtime.database.reading(snapshot=True) as reader:
         caller = terminal.caller
+        if jobs.any_unfinished(reader):
+            print("Left out: an import, consolidation or undo that has not finished.", file=sys.stderr)
         extent: Extent = None
         if args.project:
             extent = Scope(caller.project, caller.author, caller.session)

@@ -1,5 +1,7 @@
 """Merging near-duplicates."""
 
+from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Annotated
 
 from toolcrib.context import WriteContext
@@ -11,7 +13,8 @@ from toolcrib.modules.memory.merging import Merge, plan_merges
 from toolcrib.modules.memory.profile import profile_diff, save_profile
 from toolcrib.modules.memory.views import mention
 from toolcrib.store.changes import Change
-from toolcrib.store.records import FORGOTTEN
+from toolcrib.store.jobs import Job
+from toolcrib.store.records import FORGOTTEN, Record
 
 _LISTED = 200
 
@@ -26,15 +29,15 @@ def mutate_memory_consolidate(
 
     No number, name, flag or negation is lost: a memory only joins one that holds all its words, in order.
     """
-    memories = list(ctx.records.each("memory", [ACTIVE]))
-    merges = plan_merges([each for each in memories if not is_stated(each)], threshold, ctx.progress)
-    statements = draft_statements(ctx, memories, {memory.uuid for merge in merges for memory in merge.removed})
-    if dry_run:
-        profile = profile_diff(ctx.records, statements)
-    else:
-        with ctx.change() as change:
-            merges = _apply(ctx, change, merges)
-            profile = save_profile(change, statements)
+    with nullcontext() if dry_run else ctx.job() as job:
+        memories = list(ctx.records.each("memory", [ACTIVE]))
+        merges = plan_merges([each for each in memories if not is_stated(each)], threshold, ctx.progress)
+        statements = draft_statements(ctx, memories, {memory.uuid for merge in merges for memory in merge.removed})
+        if job:
+            merges = _apply(ctx, job, merges)
+            profile = save_profile(job.last_step(), statements)
+        else:
+            profile = profile_diff(ctx.records, statements)
     removed = sum(len(merge.removed) for merge in merges)
     if len(merges) > _LISTED:
         ctx.notice(f"Only the first {_LISTED} of {len(merges):,} groups are listed.")
@@ -51,22 +54,31 @@ def mutate_memory_consolidate(
     }
 
 
-def _apply(ctx: WriteContext, change: Change, merges: list[Merge]) -> list[Merge]:
+def _apply(ctx: WriteContext, job: Job, merges: list[Merge]) -> list[Merge]:
     """The plan was made without the write lock, so a group that changed meanwhile is left alone."""
-    current = change.by_seq(memory.seq for merge in merges for memory in (merge.kept, *merge.removed))
-    intact = [
-        merge for merge in merges if all(current.get(memory.seq) == memory for memory in (merge.kept, *merge.removed))
-    ]
-    if len(intact) < len(merges):
-        ctx.notice(f"{len(merges) - len(intact)} groups changed meanwhile and were left alone.")
-    for merge in intact:
-        fields: Memory = {}
-        for memory in merge.removed:
-            kept, removed = MEMORY.filled({**merge.kept.fields, **fields}), MEMORY.fields(memory)
-            fields |= combined_fields(kept, removed)
-            fields["merged"] = kept["merged"] + removed["merged"] + 1
-            if removed["contradicts"]:
-                fields["contradicts"] = list(dict.fromkeys(kept["contradicts"] + removed["contradicts"]))
-            MEMORY.revise(change, memory, {"merged_into": merge.kept.uuid}, status=FORGOTTEN)
-        MEMORY.revise(change, merge.kept, fields)
-    return intact
+    done, changed = [], 0
+    for merge in merges:
+        kept, removed = merge.kept, list[Record]()
+        for change, chunk in job.chunks(merge.removed):
+            current = change.by_seq(memory.seq for memory in (kept, *chunk))
+            if any(current.get(memory.seq) != memory for memory in (kept, *chunk)):
+                changed += 1
+                break
+            kept = _merged(change, kept, chunk)
+            removed += chunk
+        done += [Merge(merge.kept, removed)] if removed else []
+    if changed:
+        ctx.notice(f"{changed} groups changed meanwhile and were left alone.")
+    return done
+
+
+def _merged(change: Change, survivor: Record, memories: Sequence[Record]) -> Record:
+    fields: Memory = {}
+    for memory in memories:
+        kept, removed = MEMORY.filled({**survivor.fields, **fields}), MEMORY.fields(memory)
+        fields |= combined_fields(kept, removed)
+        fields["merged"] = kept["merged"] + removed["merged"] + 1
+        if removed["contradicts"]:
+            fields["contradicts"] = list(dict.fromkeys(kept["contradicts"] + removed["contradicts"]))
+        MEMORY.revise(change, memory, {"merged_into": survivor.uuid}, status=FORGOTTEN)
+    return MEMORY.revise(change, survivor, fields)

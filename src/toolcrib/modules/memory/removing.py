@@ -10,8 +10,9 @@ from toolcrib.kinds import follow
 from toolcrib.modules.memory.views import mention
 from toolcrib.recall.service import Query
 from toolcrib.store import proposals
+from toolcrib.store.jobs import SMALL
 from toolcrib.store.records import FORGOTTEN
-from toolcrib.store.undo import undo
+from toolcrib.store.undo import is_small, undo
 
 _MATCHES = 20
 _LISTED = 100
@@ -32,11 +33,12 @@ def mutate_memory_forget(
         ctx.notice("Nothing was forgotten. Call again with the ids to forget.")
         matches = [mention(hit.record) | {"score": round(hit.score, 3)} for hit in hits]
         return {"matches": matches, "forgotten": []}
-    with ctx.change() as change:
-        named = (change.get(name, "memory" if name.isdigit() else None) for name in dict.fromkeys(names))
-        records = {record.id: record for record in named}
-        follow(change, [change.revise(record, status=FORGOTTEN) for record in records.values()])
-    return {"forgotten": list(records)}
+    with ctx.job(small=len(names) <= SMALL) as job:
+        named = (ctx.records.get(name, "memory" if name.isdigit() else None) for name in dict.fromkeys(names))
+        ids = list(dict.fromkeys(record.id for record in named))
+        gone = [change.revise(change.get(id), status=FORGOTTEN) for change, chunk in job.chunks(ids) for id in chunk]
+        follow(job.last_step(), gone)
+    return {"forgotten": ids}
 
 
 @tool(says="Undo the change {change_id}")
@@ -44,8 +46,9 @@ def mutate_memory_undo(
     ctx: WriteContext, change_id: Annotated[str, Arg("From a reply or a history: chg-001", max_length=100)]
 ) -> Result:
     """Revert a change to any kind of record, or an earlier undo. Refuses if a later change depends on it."""
-    with ctx.change() as change:
-        restored = undo(change, change_id, ctx.caller.person)
+    with ctx.job(small=is_small(ctx.records.reader, change_id)) as job:
+        restored = undo(ctx.records, job, change_id, ctx.caller.person)
+        change = job.last_step()
         follow(change, restored)
         requeued = proposals.requeued_by(change.reader, change.number or 0)
     if requeued:

@@ -2,6 +2,7 @@
 
 import re
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,7 +20,7 @@ from toolcrib.store.postgres import schema
 from toolcrib.store.postgres.link import WAIT_S, Address, Contended, Pool, RawConnection
 from toolcrib.store.postgres.schema import SCHEMA, WRITE_LOCK
 
-_READERS, _WRITERS = 8, 4
+_READERS, _WRITERS, _JOBS = 8, 4, 32
 _BOOKKEEPING_WAIT_S = 0.1  # well under deadlock_timeout, so that bookkeeping gives way before a durable write does
 _CLOSING_WAIT_S = 0.5
 _DEFERRED_KEPT = 10_000
@@ -37,6 +38,12 @@ _SETUP = f"""
 _READ_ONLY = "SET default_transaction_read_only = on"
 # A laptop that falls asleep in the middle of a write must not hold up the team.
 _NO_DAWDLING = f"SET idle_in_transaction_session_timeout = '{WAIT_S - 10}s'"
+# The job of a machine that vanishes without a word is taken for dead after a minute. One that is only slow never is.
+_WATCHED = (
+    "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3; "
+    "SET idle_session_timeout = 0"
+)
+_JOB_LOCKS = 0x6A6F6273  # the first of an advisory lock's two numbers
 
 _LITERAL_OR_PLACEHOLDER = re.compile(r"'[^']*'|\?")
 _PLAIN_INSERT = re.compile(r"INSERT INTO (\w+ \([\w, ]+\)) VALUES \([?, ]+\)")
@@ -118,6 +125,7 @@ class PostgresDatabase(Database):
         self._prepared = False
         self._readers = Pool(self._address, _READERS, _SETUP + _READ_ONLY)
         self._writers = Pool(self._address, _WRITERS, _SETUP + _NO_DAWDLING)
+        self._job_locks = Pool(self._address, _JOBS, _WATCHED)
         self._turn = threading.Lock()  # this process's writers queue here, and so hold no connection while they wait
         self._deferred: deque[tuple[str, Params]] = deque(maxlen=_DEFERRED_KEPT)
         self._flushing = threading.Lock()
@@ -183,6 +191,21 @@ class PostgresDatabase(Database):
                     "which may or may not have been stored. Look before you repeat it.",
                 ) from None
 
+    def give_way(self) -> None:
+        time.sleep(0.0005)  # the server's locks are fair, but a thread must wake to take this process's
+
+    @contextmanager
+    def job_lock(self, project: str) -> Iterator[bool]:
+        with self._job_locks.borrowed() as raw:
+            sql = f"SELECT pg_try_advisory_lock({_JOB_LOCKS}, hashtext(?))"
+            [(is_held,)] = _Connection(raw).rows(sql, (project,))
+            try:
+                yield is_held
+            finally:
+                if is_held:
+                    with suppress(psycopg.OperationalError):  # a lost connection has released it
+                        raw.execute("SELECT pg_advisory_unlock_all()")
+
     def defer(self, *statements: tuple[str, Params]) -> None:
         self._deferred.extend(statements)
         self._flush(_BOOKKEEPING_WAIT_S)
@@ -226,3 +249,4 @@ class PostgresDatabase(Database):
             self._flush(_CLOSING_WAIT_S)
         self._readers.close()
         self._writers.close()
+        self._job_locks.close()

@@ -12,12 +12,14 @@ from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import BeforeMigration, Connection, Database, Params, Reader, Row
 from toolcrib.store.migrations import migrate, pending_migrations
-from toolcrib.store.sqlite import files, hazards
+from toolcrib.store.sqlite import files, hazards, locks
 
 COLUMN_TYPES = {"serial": "INTEGER PRIMARY KEY AUTOINCREMENT", "bytes": "BLOB"}
 _WRITE_WAIT_S = 60.0
 _BOOKKEEPING_WAIT_S = 0.02
 _CLOSING_WAIT_S = 2.0
+_POLL_S, _SLOWEST_POLL_S = 0.0005, 0.02
+_GIVING_WAY_S = 0.05  # at most, or a stream of writers, or one that is suspended, would stop a job
 _DEFERRED_KEPT = 10_000
 _IDLE_CONNECTIONS = 4
 _NO_SPACE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
@@ -58,6 +60,7 @@ class SqliteDatabase(Database):
     ) -> None:
         """A backup stays one file, with no journal beside it."""
         self.path = path
+        self._real_path = path.resolve()  # the same for a process that reaches it through a link
         self.label = label or str(path)
         self._before_migration = before_migration
         self._is_backup = is_backup
@@ -149,13 +152,51 @@ class SqliteDatabase(Database):
     @contextmanager
     def writing(self, durable: bool = True, wait_s: float = _WRITE_WAIT_S) -> Iterator[Connection]:
         with self._borrowed(writable=True, may_wait=wait_s < _WRITE_WAIT_S) as connection:
-            connection.wait_at_most(waits.longest("lock", wait_s))
             connection.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
-            connection.run("BEGIN IMMEDIATE")
+            self._begin(connection, waits.longest("lock", wait_s))
             yield connection
             connection.run("COMMIT")
             if hazards.has_wal_reset_bug() and files.size_of(files.beside(self.path, "-wal")) > _JOURNAL_BYTES:
                 self._checkpoint(connection)
+
+    def _begin(self, connection: _Connection, wait_s: float) -> None:
+        """SQLite's own waiting sleeps for up to 100 ms at a time, and tells the lock's holder nothing."""
+        began = time.monotonic()
+        connection.wait_at_most(0)
+        with closing(locks.Share(self._lock_file(locks.QUEUE))) as place_in_queue:
+            while True:
+                try:
+                    connection.run("BEGIN IMMEDIATE")
+                    break
+                except sqlite3.OperationalError as problem:
+                    if _code_of(problem) != sqlite3.SQLITE_BUSY or (waited := time.monotonic() - began) >= wait_s:
+                        raise
+                place_in_queue.try_to_take()
+                time.sleep(min(max(waited / 20, _POLL_S), _SLOWEST_POLL_S))
+        connection.wait_at_most(wait_s)  # without WAL, a commit waits for readers
+
+    def give_way(self) -> None:
+        deadline = time.monotonic() + _GIVING_WAY_S
+        with suppress(OSError, sqlite3.Error):  # the write that follows says what is wrong with the disk
+            while time.monotonic() < deadline:
+                with locks.exclusive(self._lock_file(locks.QUEUE)) as nobody_waits:
+                    if nobody_waits:
+                        return
+                time.sleep(_POLL_S)
+
+    @contextmanager
+    def job_lock(self, project: str) -> Iterator[bool]:
+        """All projects share it, as they share the write lock."""
+        with ExitStack() as stack:
+            try:
+                with self._explained():
+                    is_held = stack.enter_context(locks.exclusive(self._lock_file(locks.JOB)))
+            except OSError as problem:
+                raise ToolError("upstream_error", f"Can't lock the store {self.path}: {problem.strerror}.") from problem
+            yield is_held
+
+    def _lock_file(self, suffix: str) -> Path:
+        return files.beside(self._real_path, suffix)
 
     def _checkpoint(self, writer: _Connection) -> None:
         """Under the write lock, so that no commit can race with it. If that is taken, its holder will do this."""

@@ -81,8 +81,7 @@ def _follow(
         batch.skip(where, f"{record.id} was edited here, so its {', '.join(clashes)} stayed as it is")
     if changes:
         status = changes.pop("status", None)
-        plan.revise(record, changes, status)
-        plan.retired[as_] += 1
+        plan.revise(record, changes, status, counted_as=as_)
         return True
     return False
 

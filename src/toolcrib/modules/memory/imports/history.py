@@ -25,6 +25,7 @@ from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.sources import read_files
 from toolcrib.store import marks
 from toolcrib.store.clock import stamp
+from toolcrib.store.pacing import sharing_the_interpreter
 from toolcrib.store.places import checked_out, git
 from toolcrib.store.projects import checkouts
 
@@ -149,11 +150,7 @@ class History:
     def take_notes(self, what: str, found: Listing, folders: list[Path]) -> None:
         ctx = self._ctx
         batch = read_files(ctx, found, folders)
-        if self._dry_run or not (found.files or folders):
-            outcome = landing.land(ctx.records, batch, ctx.caller)
-        else:
-            with ctx.change(continued=True) as change:
-                outcome = landing.land(change, batch, ctx.caller)
+        outcome = landing.land(ctx, batch, self._dry_run or not (found.files or folders), continued=True)
         ctx.note_redactions(batch.redacted)
         self._note_files += Counter({what: len(outcome.files)})
         self._added += outcome.added
@@ -164,7 +161,8 @@ class History:
     @contextmanager
     def _keeping_what_is_done(self) -> Iterator[None]:
         try:
-            yield
+            with sharing_the_interpreter():
+                yield
         except ToolError as problem:
             if not (change_id := self._ctx.change_id):
                 raise

@@ -1,9 +1,11 @@
 """Stores what a reader found, unless it is here already, in place of what its files said before."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
+from toolcrib.context import WriteContext
 from toolcrib.core.caller import Caller
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.memory import combined_fields
@@ -13,44 +15,81 @@ from toolcrib.modules.memory.imports.decisions import replace_decisions
 from toolcrib.modules.memory.imports.origins import TOOL, exists, file_of, is_outside, origins
 from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.replacing import replace_memories
-from toolcrib.store.changes import Change
+from toolcrib.store.jobs import SMALL, Job, is_running
 from toolcrib.store.records import GLOBAL, Records
 from toolcrib.store.restore import Arrival, arrivals, wordings
 
 Identity = tuple[str, ...]
 
 
-def land(records: Records, batch: Batch, caller: Caller) -> Plan:
-    """Write if `records` is an open change. Otherwise only count."""
-    outcome = Plan()
-    _replace(records, batch, caller, outcome)
+def land(ctx: WriteContext, batch: Batch, dry_run: bool, continued: bool = False) -> Plan:
+    if dry_run:
+        return _planned(ctx.records, batch, ctx.caller)
+    small = _may_go_ahead(ctx, batch)
+    with ctx.job(small, continued) as job:
+        items = list(batch.items)
+        plan = _planned(ctx.records, batch, ctx.caller)
+        if small:
+            job.step().rely_on([item.uuid for item in items])
+        _create(ctx, job, batch, plan)
+        plan.write_revisions(job, batch)
+    return plan
+
+
+def _may_go_ahead(ctx: WriteContext, batch: Batch) -> bool:
+    """A few memories needn't wait for a long job. Of other kinds, neither would notice what the other adds."""
+    if len(batch.items) > SMALL or any(item.kind != "memory" for item in batch.items):
+        return False
+    return (
+        is_running(ctx.database, ctx.scope.project)
+        and _planned(ctx.records, deepcopy(batch), ctx.caller).size() <= SMALL
+    )
+
+
+def _planned(records: Records, batch: Batch, caller: Caller) -> Plan:
+    plan = Plan()
+    _replace(records, batch, caller, plan)
     planned = [item.uuid for item in batch.items]
-    fresh = _sifted(batch, _known(records, batch), outcome)
+    plan.fresh = _sifted(batch, _known(records, batch), plan)
     stored_as = {uuid: item.uuid for uuid, item in zip(planned, batch.items, strict=True)}
-    outcome.added.update(item.kind for item in fresh)
-    outcome.files.update(file_of(item.origin) for item in fresh)
-    if not isinstance(records, Change):
-        return outcome
-    for item in fresh:
+    for item in plan.fresh:
         if successor := item.successor.uuid if item.successor else item.fields.get("superseded_by"):
             item.fields["superseded_by"] = stored_as.get(successor, successor)
-        kind = KINDS[item.kind]
-        if kind.keyed_by:
-            item.key = kind.owner_key(caller.author, caller.worktree)
-        if kind.displaced and any(map(kind.is_current, records.by_key(kind.name, item.key))):
-            item.status = kind.displaced
-        records.create(
-            item.kind,
-            item.text,
-            item.fields,
-            item.status,
-            item.key,
-            is_global=batch.is_global and item.kind == "memory",
-            uuid=item.uuid,
-            created_at=item.created_at,
-        )
-    outcome.write(records)
-    return outcome
+    plan.added.update(item.kind for item in plan.fresh)
+    plan.files.update(file_of(item.origin) for item in plan.fresh)
+    return plan
+
+
+def _create(ctx: WriteContext, job: Job, batch: Batch, plan: Plan) -> None:
+    successors, done = {item.fields.get("superseded_by") for item in plan.fresh}, 0
+    for change, chunk in job.chunks(plan.fresh):
+        ctx.progress(done, len(plan.fresh), "records")
+        done += len(chunk)
+        # The plan met none of these, so somebody has added them since.
+        found = change.by_keys("memory", [item.key for item in chunk if item.kind == "memory"])
+        twins = {each.key: each.uuid for each in found if each.project == GLOBAL or not batch.is_global}
+        for item in chunk:
+            if item.key in twins and item.uuid not in successors:
+                item.uuid = twins[item.key]
+                change.rely_on([item.uuid])
+                plan.added -= Counter([item.kind])
+                plan.already_present += 1
+                continue
+            kind = KINDS[item.kind]
+            if kind.keyed_by:
+                item.key = kind.owner_key(ctx.caller.author, ctx.caller.worktree)
+            if kind.displaced and any(map(kind.is_current, change.by_key(kind.name, item.key))):
+                item.status = kind.displaced
+            change.create(
+                item.kind,
+                item.text,
+                item.fields,
+                item.status,
+                item.key,
+                is_global=batch.is_global and item.kind == "memory",
+                uuid=item.uuid,
+                created_at=item.created_at,
+            )
 
 
 def _replace(records: Records, batch: Batch, caller: Caller, plan: Plan) -> None:

@@ -4,17 +4,17 @@ import json
 from pathlib import Path
 from typing import Any
 
-from toolcrib.context import ReadContext
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.kinds import KINDS
 from toolcrib.modules.memory.imports.batch import Batch, Unusable
 from toolcrib.modules.memory.imports.entries import cleaned, json_lines
 from toolcrib.modules.memory.imports.export_shapes import check_record
 from toolcrib.modules.memory.imports.plan import Plan
-from toolcrib.store.changes import Change
 from toolcrib.store.export import FORMAT, FORMAT_VERSION
+from toolcrib.store.jobs import SMALL
 from toolcrib.store.projects import current_name
-from toolcrib.store.records import FORGOTTEN, GLOBAL, Records
+from toolcrib.store.records import FORGOTTEN, GLOBAL, Record, Records
 from toolcrib.store.restore import Restorer, arrival_was_undone, is_key_held, stored_as
 from toolcrib.store.secrets import redact
 
@@ -72,37 +72,52 @@ def read(ctx: ReadContext, path: Path, header: dict[str, Any], batch: Batch, ado
     return entries
 
 
-def land(ctx: ReadContext, records: Records, entries: Located, batch: Batch) -> Plan:
-    """Restore the new entries if `records` is an open change. Otherwise only count them."""
+def land(ctx: WriteContext, entries: Located, batch: Batch, dry_run: bool) -> Plan:
     outcome = Plan()
-    restorer = Restorer(records) if isinstance(records, Change) else None
-    for where, entry in entries:
-        ctx.check_cancelled()
-        stored = stored_as(records.reader, entry["uuid"])
-        if stored and not (
-            stored.kind == entry["kind"]
-            and entry["status"] != FORGOTTEN
-            and (ctx.caller.person or _is_seen(ctx, stored.kind, stored.project, stored.author))
-            and arrival_was_undone(records.reader, stored)
-        ):
-            if all(getattr(stored, name) == entry[name] for name in ("text", "fields", "project")):
-                outcome.already_present += 1
-            else:
-                batch.skip(
-                    where,
-                    f"it is here as {stored.id}, with other details or in another project; that was left as it is",
-                )
-            continue
-        outcome.added[entry["kind"]] += 1
-        if restorer and isinstance(records, Change):
-            kind = KINDS[entry["kind"]]
-            displaces = kind.displaced and entry["status"] in kind.current and is_key_held(records.reader, entry)
-            record = restorer.bring_back(stored, entry) if stored else restorer.add(entry)
-            if displaces:
-                records.revise(record, status=kind.displaced)
-    if restorer:
-        restorer.finish()
+    if dry_run:
+        for where, entry in entries:
+            ctx.check_cancelled()
+            _is_new(ctx, ctx.records, where, entry, batch, outcome)
+        return outcome
+    restorer, done = Restorer(), 0
+    with ctx.job(small=len(entries) <= SMALL) as job:
+        for change, chunk in job.chunks(entries):
+            ctx.progress(done, len(entries), "records")
+            done += len(chunk)
+            for where, entry in chunk:
+                is_new, stored = _is_new(ctx, change, where, entry, batch, outcome)
+                if not is_new:
+                    change.rely_on([entry["uuid"]])
+                    continue
+                kind = KINDS[entry["kind"]]
+                displaces = kind.displaced and entry["status"] in kind.current and is_key_held(change.reader, entry)
+                record = restorer.bring_back(change, stored, entry) if stored else restorer.add(change, entry)
+                if displaces:
+                    change.revise(record, status=kind.displaced)
+        restorer.finish(job.last_step())
     return outcome
+
+
+def _is_new(
+    ctx: ReadContext, records: Records, where: str, entry: dict[str, Any], batch: Batch, outcome: Plan
+) -> tuple[bool, Record | None]:
+    """Counts the entry. Also returns the record with its UUID, which for a new one is what an undo left."""
+    stored = stored_as(records.reader, entry["uuid"])
+    if not stored or (
+        stored.kind == entry["kind"]
+        and entry["status"] != FORGOTTEN
+        and (ctx.caller.person or _is_seen(ctx, stored.kind, stored.project, stored.author))
+        and arrival_was_undone(records.reader, stored)
+    ):
+        outcome.added[entry["kind"]] += 1
+        return True, stored
+    if all(getattr(stored, name) == entry[name] for name in ("text", "fields", "project")):
+        outcome.already_present += 1
+    else:
+        batch.skip(
+            where, f"it is here as {stored.id}, with other details or in another project; that was left as it is"
+        )
+    return False, stored
 
 
 def _checked(value: Any, batch: Batch) -> dict[str, Any]:

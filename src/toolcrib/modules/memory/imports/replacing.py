@@ -66,8 +66,8 @@ def _still_said(batch: Batch, arrivals: list[Arrival], plan: Plan) -> set[int]:
             settled.add(id(item))
             item.uuid, own = record.uuid, plan.origins(record)
             if record.status == SUPERSEDED and record.fields.get("withdrawn") and not plan.moves(record):
-                plan.revise(record, {"withdrawn": False, "superseded_by": None, "imported_from": [item.origin]}, ACTIVE)
-                plan.added["memory"] += 1
+                fields = {"withdrawn": False, "superseded_by": None, "imported_from": [item.origin]}
+                plan.revise(record, fields, ACTIVE, counted_as="added")
                 continue
             plan.already_present += 1
             if item.origin not in own and record.status != FORGOTTEN:
@@ -124,8 +124,8 @@ def _successor_finder(new: list[Item], dropped: list[Arrival]) -> Callable[[Arri
 
 def _retire(arrival: Arrival, origin: str, successor: Item | None, plan: Plan) -> None:
     record = arrival.record
-    plan.revise(record, {"withdrawn": True, "imported_from": origins(record) or [origin]}, SUPERSEDED, successor)
-    plan.retired["superseded" if successor else "withdrawn"] += 1
+    fields = {"withdrawn": True, "imported_from": origins(record) or [origin]}
+    plan.revise(record, fields, SUPERSEDED, successor, "superseded" if successor else "withdrawn")
     if successor:  # the weight and the tags that a person gave it pass on
         first, now = MEMORY.filled(arrival.fields), MEMORY.fields(record)
         if now["importance"] != MEMORY.defaults["importance"]:

@@ -18,7 +18,7 @@ from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.sources import read_files, read_path
 from toolcrib.modules.memory.imports.synonyms import merge_synonyms
 from toolcrib.store.export import FORMAT
-from toolcrib.store.records import Records
+from toolcrib.store.pacing import sharing_the_interpreter
 
 _SKIPPED_LISTED = 1000
 
@@ -81,28 +81,25 @@ def _offer_mending(ctx: WriteContext, dry_run: bool, tried: bool = False) -> Non
         ctx.notice(earlier.offer(counts, tried))
 
 
+@sharing_the_interpreter()
 def _import_records(
     ctx: WriteContext, path: Path, dry_run: bool, scope: str | None, adopt: bool, mended: Listing | None = None
 ) -> Result:
-    land: Callable[[Records], Plan]
+    land: Callable[[bool], Plan]
     try:
         if header := own_export.header_of(ctx, path):
             if scope:
                 raise ToolError("invalid_arguments", "An export's records keep their own scope. Leave out 'scope'.")
             batch = Batch(FORMAT)
             entries = own_export.read(ctx, path, header, batch, adopt)
-            land, usable = partial(own_export.land, ctx, entries=entries, batch=batch), bool(entries)
+            land, usable = partial(own_export.land, ctx, entries, batch), bool(entries)
         else:
             batch = read_files(ctx, mended, [], scope) if mended else read_path(ctx, path, scope)
-            land, usable = partial(landing.land, batch=batch, caller=ctx.caller), bool(batch.items or batch.synonyms)
+            land, usable = partial(landing.land, ctx, batch), bool(batch.items or batch.synonyms)
     except OSError as problem:
         raise ToolError("invalid_arguments", f"Can't read {str(path)[:200]}: {problem.strerror}.") from problem
-    if dry_run:
-        outcome = land(ctx.records)
-    else:
-        with ctx.change() as change:
-            outcome = land(change)
-    if not (usable or mended or outcome.retired):
+    outcome = land(dry_run)
+    if not (usable or mended or any(outcome.counts().values())):
         reasons = "; ".join(f"{each['where']}: {each['reason']}" for each in batch.skipped[:5])
         if path.is_dir() and not (batch.files or batch.damaged):
             held = "no transcripts, no ai-memory-core files and no Markdown"

@@ -1,0 +1,177 @@
+"""A job is one change that is too long for one transaction. It is written in steps, and other writers get between.
+
+Until its last step it has a row in `jobs`, and `job_writes` lists the records that it has written. Its process holds
+a lock that ends with that process. So whoever gets the lock and finds a row has found a dead job, and rolls it back.
+"""
+
+import os
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from typing import TypeVar
+
+from toolcrib.core.errors import ToolError
+from toolcrib.store.changes import Change
+from toolcrib.store.database import Database, Reader
+from toolcrib.store.layouts import short_id
+from toolcrib.store.pacing import Pace, sharing_the_interpreter
+from toolcrib.store.projects import current_name
+
+SMALL = 200  # so few records are written in one transaction, and need no job
+_CHUNK = 20
+_QUEUE_POLL_S = 0.05
+_PARTIAL = "so the store holds only a part of it."
+
+_Item = TypeVar("_Item")
+OpenStep = Callable[[], AbstractContextManager[Change]]
+
+
+class Job:
+    """Plan without the write lock. Then, in each step, check that the records to be written are still as planned."""
+
+    def __init__(
+        self, database: Database, project: str, open_step: OpenStep, pace: Pace | None, change_id: str | None
+    ) -> None:
+        """Without a `pace` it takes one step, and so needs no lock."""
+        self.id = int.from_bytes(os.urandom(7))  # a counter would come round again in a restored store
+        self.project = project
+        self.change_id = change_id
+        self.steps = 0  # those that have been committed, or may have been
+        self.redacted: set[str] = set()
+        self._database, self._open_step = database, open_step
+        self._pace = pace
+        self._transaction = ExitStack()
+        self._change: Change | None = None
+
+    def chunks(self, items: Sequence[_Item]) -> Iterator[tuple[Change, Sequence[_Item]]]:
+        """The items a few at a time, each few with the transaction to write them in."""
+        for start in range(0, len(items), _CHUNK):
+            yield self.step(), items[start : start + _CHUNK]
+
+    def step(self) -> Change:
+        """The open transaction, or a new one if that has had its time."""
+        if self._change and self._pace and self._pace.is_step_over():
+            self._commit_step(self._change)
+        return self._change or self._begin_step()
+
+    def last_step(self) -> Change:
+        """The transaction that ends the job. Only here may it write what has no versions, such as an amendment."""
+        change = self.step()
+        self._pace = None
+        return change
+
+    def _begin_step(self) -> Change:
+        if self._pace:
+            self._database.give_way()
+        change = self._change = self._transaction.enter_context(self._open_step())
+        if self._pace:
+            self._pace.begin_step()
+            change.journal = {}
+        if self.change_id:
+            change.continue_from(self.change_id)
+        if self.steps and not change.reader.rows(
+            "SELECT 1 FROM jobs WHERE id = ? AND steps = ?", (self.id, self.steps)
+        ):
+            raise ToolError(
+                "upstream_error", "The store was restored, or the connection to it was lost. Run this again."
+            )
+        return change
+
+    def _commit_step(self, change: Change) -> None:
+        if change.journal:
+            self.steps += 1
+            self._note_writes(change)
+        change.is_partial = True
+        self._commit(change)
+
+    def _note_writes(self, change: Change) -> None:
+        change.connection.run(
+            "INSERT INTO jobs (id, project, change, tool, revision, steps) VALUES (?, ?, ?, ?, ?, ?) "
+            "ON CONFLICT (id) DO UPDATE SET change = excluded.change, steps = excluded.steps",
+            (self.id, self.project, change.number, change.tool, change.revision, self.steps),
+        )
+        rows = [(seq, self.id, *write) for seq, write in (change.journal or {}).items()]
+        insert = "INSERT INTO job_writes (record, job, version, earlier_version, earlier_at) VALUES (?, ?, ?, ?, ?)"
+        change.connection.run_many(insert, [row for row in rows if not row[3]])
+        change.connection.run_many(
+            f"{insert} ON CONFLICT (record, job) DO UPDATE SET version = excluded.version "
+            "WHERE job_writes.version = excluded.earlier_version",
+            [row for row in rows if row[3]],
+        )
+
+    def _commit(self, change: Change) -> None:
+        self._change = None
+        self._transaction.close()
+        self.change_id = change.id or self.change_id
+        self.redacted |= change.redacted
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        try:
+            with self._transaction:
+                yield
+                change = self.last_step()
+                if self.steps:
+                    change.connection.run("DELETE FROM job_writes WHERE job = ?", (self.id,))
+                    change.connection.run("DELETE FROM jobs WHERE id = ?", (self.id,))
+                self._commit(change)
+        except BaseException:
+            if self.steps:
+                with suppress(ToolError):  # the next call tries again, and says so if it can't
+                    _roll_back_all(self._database, self.project)
+            raise
+
+
+@contextmanager
+def turn(database: Database, project: str, waiting: Callable[[], None]) -> Iterator[None]:
+    """The jobs of a project run one at a time. `waiting` is called until it is this one's turn, and may raise."""
+    while True:
+        with database.job_lock(project) as is_held:
+            if is_held:
+                _roll_back_all(database, project)
+                with sharing_the_interpreter():
+                    yield
+                return
+        waiting()
+        time.sleep(_QUEUE_POLL_S)
+
+
+def is_running(database: Database, project: str) -> bool:
+    with database.job_lock(project) as is_held:
+        return not is_held
+
+
+def recover(database: Database, project: str | None = None) -> list[str]:
+    """Roll back each job whose process has died. Returns what a caller should be told, of one project's or of all."""
+    notices = []
+    for job, owner, change, tool, steps in database.rows("SELECT id, project, change, tool, steps FROM jobs"):
+        state = f"{'is still running' if steps else 'was interrupted, and is being rolled back'}, {_PARTIAL}"
+        try:
+            with database.job_lock(owner) as is_held:
+                if is_held:
+                    if job not in _roll_back_all(database, owner):
+                        continue  # it finished just now
+                    state = "was interrupted, and has been rolled back. Run it again."
+        except ToolError as problem:
+            state = f"has not finished, {_PARTIAL} It can't be rolled back yet. {problem.message}"
+        if project in (None, current_name(database, owner)):
+            notices.append(f"{tool} ({short_id('change', change)}) {state}")
+    return notices
+
+
+def any_unfinished(reader: Reader) -> bool:
+    return bool(reader.rows("SELECT 1 FROM jobs LIMIT 1"))
+
+
+def is_unfinished(reader: Reader, change: int) -> bool:
+    return bool(reader.rows("SELECT 1 FROM jobs WHERE change = ?", (change,)))
+
+
+def _roll_back_all(database: Database, project: str) -> list[int]:
+    """Hold the project's job lock."""
+    dead = [job for (job,) in database.rows("SELECT id FROM jobs WHERE project = ?", (project,))]
+    for job in dead:
+        from toolcrib.store.rollback import roll_back  # rarely needed, and every hook loads this file
+
+        roll_back(database, job)
+    return dead

@@ -1,0 +1,45 @@
+"""How long work that writes a lot keeps other writers waiting for only a small share of its time."""
+
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+# A call takes the write lock up to three times, with its bookkeeping, and may wait for a step each time.
+_SHARE = 1 / 80
+_SHORTEST_STEP_S = 0.005
+_LONGEST_STEP_S = 0.05
+_SWITCH_S = 0.0002
+
+_usual_switch_s: list[float] = []  # one for each thread that is inside `sharing_the_interpreter`
+_switching = threading.Lock()
+
+
+class Pace:
+    """Steps grow with the time spent so far, which is the least that the whole will take."""
+
+    def __init__(self) -> None:
+        self._began = time.monotonic()
+        self._step_ends = 0.0
+        self.begin_step()
+
+    def begin_step(self) -> None:
+        now = time.monotonic()
+        self._step_ends = now + min(max((now - self._began) * _SHARE, _SHORTEST_STEP_S), _LONGEST_STEP_S)
+
+    def is_step_over(self) -> bool:
+        return time.monotonic() >= self._step_ends
+
+
+@contextmanager
+def sharing_the_interpreter() -> Iterator[None]:
+    """Beside a thread that computes, each statement of another call would wait 5 ms for Python's global lock."""
+    with _switching:
+        _usual_switch_s.append(sys.getswitchinterval())
+        sys.setswitchinterval(_SWITCH_S)
+    try:
+        yield
+    finally:
+        with _switching:
+            sys.setswitchinterval(_usual_switch_s.pop())
