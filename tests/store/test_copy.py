@@ -50,7 +50,7 @@ def source(postgres, make_crib, home):
 
 def test_there_and_back_again_keeps_every_row_and_numbering_goes_on(source, postgres, cli, make_crib, tmp_path):
     before, url = everything(source), postgres.blank_database()
-    assert all(before.values())
+    assert [name for name in before if not before[name]] == ["jobs", "job_writes"]
     there = json.loads(cli("store", "copy", source.parent, url, "--json").stdout)
     assert {name: table["rows"] for name, table in there["tables"].items()} == {
         name: len(rows) for name, rows in before.items()

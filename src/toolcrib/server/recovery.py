@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from toolcrib.core.errors import ToolError
 from toolcrib.server.runtime import Runtime, open_database
-from toolcrib.store import listing
+from toolcrib.store import jobs, listing
 from toolcrib.store.backups import Backups, Folder, write_backup
 from toolcrib.store.home import clear_derived_files
 from toolcrib.store.recovery import checked_copy, is_store, restore_file, restore_rows
@@ -46,7 +46,6 @@ def restore(runtime: Runtime, backup: Path) -> Restored:
     _refuse_the_store_itself(runtime, backup)
     path, folder, fault = runtime.store_file, backups_folder(runtime), None
     with folder.locked(), checked_copy(backup, folder.path) as source:
-        records = listing.total(source)
         try:
             with closing(open_database(runtime.store_location, settings=runtime.settings)) as target:
                 if found := target.damage():
@@ -58,7 +57,8 @@ def restore(runtime: Runtime, backup: Path) -> Restored:
             kept, fault = folder.new_path("unusable"), problem.message
             restore_file(source, path, kept)
     clear_derived_files(runtime.settings.home)
-    return Restored(runtime.database.label, records, kept, fault)
+    jobs.recover(runtime.database)  # one that was running when the backup was taken
+    return Restored(runtime.database.label, listing.total(runtime.database), kept, fault)
 
 
 def _refuse_the_store_itself(runtime: Runtime, file: Path) -> None:

@@ -10,7 +10,7 @@ from tqdm import tqdm
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.common import print_result
 from toolcrib.server.runtime import STORE_FILE, Runtime, open_database
-from toolcrib.store import listing
+from toolcrib.store import jobs, listing
 from toolcrib.store.copy import copy_store
 
 _LOCATION = "a postgresql:// URL, a SQLite file, or a home folder"
@@ -33,6 +33,7 @@ def _copy(args: argparse.Namespace) -> None:
             target = runtime.database
             with tqdm(desc="Copying", unit=" rows", disable=args.json or None, leave=False) as bar:
                 tallies = copy_store(source, target, bar.update)
+            jobs.recover(target)
             if target.shared:
                 _index(runtime)
     counts = ", ".join(f"{name} {tally.rows:,}" for name, tally in tallies.items() if tally.rows)
