@@ -65,6 +65,10 @@ REFUSED = [
     (WEB + "    env_file: absent.env\n", 4, "missing-file"),
     (WEB + "    extends: base\n", 4, "undefined-service"),
     (WEB + "include: [absent.yaml]\n", 4, "missing-file"),
+    (WEB + "  x-base:\n    tty: true\n", 4, "no-image"),
+    (WEB + "---\n", 5, "yaml"),
+    (WEB + "    user: é\x01\n", 4, "yaml"),
+    (WEB + "    cpu_count: !<int> many\n", 4, "invalid-value"),
     ("services:\n  web:\n    tty: true\n", 2, "no-image"),
     ("x-a: &a\n  restrat: always\n" + WEB + "    <<: *a\n", 2, "unknown-key"),
 ]
@@ -110,9 +114,42 @@ def test_included_extended_and_overridden_files_count(check, project):
     assert config(project, "compose.yaml", "compose.prod.yaml").returncode == 0
 
 
+def test_defaults_nest_and_hold_braces_and_a_list_holds_a_question_mark(check, project):
+    text = WEB + "    command: [curl, http://web/up?full=1]\n    environment:\n      A: ${A:-${B:-${C:-x}}}\n"
+    text += """      B: '${B:-{"a":{"b":1}}}'\n      C: '${C:-a{b}'\n      D: $${D}\n"""
+    assert found(check(text)) == []
+    service = ComposeFile.read(text).content["services"]["web"]
+    assert service["environment"] == {"A": "x", "B": '{"a":{"b":1}}', "C": "a{b", "D": "${D}"}
+    assert service["command"] == json.loads(config(project).stdout)["services"]["web"]["command"]
+
+
+@pytest.mark.parametrize(
+    ("own", "name", "other", "findings"),
+    [
+        ("", "compose.override.yaml", "web: {depends_on: [db]}", [(2, "undefined-service")]),
+        ("    links: [db]\n" + DB, "compose.override.yaml", "db: {links: [web]}", [(4, "dependency-cycle")]),
+        ("    container_name: cc\n    scale: 2\n", "compose.override.yaml", "web: {scale: 1}", []),
+        ("    networks: [default]\n", "compose.override.yml", "web: {network_mode: host, networks: !reset []}", []),
+        ("include: [more.yaml]\n", "more.yaml", "db: {tty: true}", [(4, "no-image")]),
+        ("    extends: {file: a.yaml, service: a}\n", "a.yaml", "a: {volumes: [data:/d]}", [(2, "undefined-volume")]),
+    ],
+)
+def test_the_verdict_is_that_of_all_the_files_together(check, project, own, name, other, findings):
+    (project / name).write_text(f"services:\n  {other}\n", "utf-8")
+    answer = check(WEB + own)
+    assert found(answer) == findings
+    assert answer["valid"] == (not findings) == (config(project).returncode == 0)
+
+
+def test_of_two_files_in_a_folder_it_checks_the_one_that_compose_takes(check, crib, project):
+    check(WEB, "docker-compose.yml")
+    check("services: 1", "docker-compose.yaml")
+    assert crib.call(TOOL, file_path=".")["valid"] and config(project).returncode == 0
+
+
 def test_aliases_that_multiply_are_refused(crib, project):
     levels = [f"x-{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]" for n in range(1, 12)]
-    for text in ("\n".join(["x-0: &a0 [1]", *levels]), "a: &a [*a]", "[" * 50_000):
+    for text in ("\n".join(["x-0: &a0 [1]", *levels]), "a: &a [*a]", "[" * 500, "- " * 500):
         (project / "compose.yaml").write_text(text, "utf-8")
         assert crib.refusal(TOOL, file_path=".")["error"] == "too_large"
 
@@ -131,3 +168,28 @@ def test_no_damage_breaks_the_check_or_the_generator(check, crib, data):
     holder[key] = data.draw(st.sampled_from([None, True, -1, 1.5, "", "x", "${X}", [], [[1]], [{}], {}, {"a": {}}]))
     check(json.dumps(document))
     assert crib.reply("read_devops_compose_generator", {"services": [document]}).body.get("error") != "internal_error"
+
+
+SCRAPS = [
+    *"\t\n\r\x85\u2028\ufeff\x1b'\"[]{}:-?#|>%é",
+    "${",
+    "${A:-",
+    "&a ",
+    "*a",
+    "<<: ",
+    "!reset ",
+    "!!int ",
+    "\n---\n",
+]
+
+
+@settings(max_examples=30)
+@given(st.lists(st.tuples(st.integers(0, len(EVERY_KEY)), st.integers(0, 40), st.sampled_from(SCRAPS)), max_size=3))
+def test_damaged_text_gets_findings_on_its_lines(crib, project, edits):
+    text = EVERY_KEY
+    for start, length, scrap in edits:
+        text = text[:start] + scrap + text[start + length :]
+    (project / "compose.yaml").write_bytes(text.encode())
+    answer = crib.reply(TOOL, {"file_path": "."}).body
+    if answer.get("error") != "too_large":  # an alias may now lie inside its own anchor
+        assert all(1 <= line <= len(text.splitlines()) + 1 for line, _ in found(answer))

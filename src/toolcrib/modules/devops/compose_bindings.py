@@ -9,8 +9,9 @@ from dataclasses import dataclass
 from posixpath import normpath
 from typing import Any
 
-from toolcrib.modules.devops.compose_file import entries, is_unknown
+from toolcrib.modules.devops.compose_file import entries
 from toolcrib.modules.devops.compose_shapes import NAME, invalid
+from toolcrib.modules.devops.compose_variables import is_unknown
 
 _PORT = re.compile(
     r"(?:(?:(?P<host_ip>\[[0-9a-fA-F:.]+\]|[0-9.]*|[0-9a-fA-F]*:[0-9a-fA-F:]+):)??(?P<published>[0-9-]*):)?"
@@ -96,7 +97,7 @@ def clashes(published: list[Published], services: dict[str, Any]) -> Iterator[tu
     for port in sorted((each for each in published if each.ports), key=lambda port: port.ports.start):
         earlier = [other for other in open_ranges[port.protocol][-_MOST_OVERLAPS:] if port.ports.start in other.ports]
         for other in earlier:
-            if _share_address(port.address, other.address) and _run_together(port.service, other.service, services):
+            if _share_address(port.address, other.address) and run_together(port.service, other.service, services):
                 yield other, port
                 break
         open_ranges[port.protocol] = [*earlier, port]
@@ -107,8 +108,12 @@ def _share_address(first: str, second: str) -> bool:
     return not first or not second or first == second or (same_family and bool({first, second} & {"0.0.0.0", "::"}))
 
 
-def _run_together(first: str, second: str, services: dict[str, Any]) -> bool:
-    one, other = ({str(each) for _, each in entries(services[name].get("profiles"))} for name in (first, second))
+def profiles(service: dict[str, Any]) -> set[str]:
+    return {str(name) for _, name in entries(service.get("profiles"))}
+
+
+def run_together(first: str, second: str, services: dict[str, Any]) -> bool:
+    one, other = profiles(services[first]), profiles(services[second])
     return not one or not other or bool(one & other)
 
 

@@ -10,15 +10,16 @@ from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.devops.compose_consistency import inconsistencies, is_set, services_of
-from toolcrib.modules.devops.compose_file import ComposeFile, Place, Problem, entries, is_unknown, mapping, merged
+from toolcrib.modules.devops.compose_file import ComposeFile, Place, Problem, entries, mapping, merged, without
 from toolcrib.modules.devops.compose_hazards import hazards
 from toolcrib.modules.devops.compose_spec import check_shape
+from toolcrib.modules.devops.compose_variables import is_unknown
 
 _MOST_BYTES = 500_000
 _MOST_FILES = 50
 _MOST_FINDINGS = 200
 _SEVERITIES = ("error", "critical", "high", "medium", "low")
-_USUAL_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml")
+_USUAL_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")  # in Compose's order
 _VARIANT = re.compile(r"((?:docker-)?compose)[.-][\w.-]+\.ya?ml")
 
 
@@ -56,11 +57,12 @@ def read_devops_compose_check(
 
 
 class _Project:
-    """The file with what it includes, extends and overrides. Only its own lines get findings."""
+    """The file with what it includes, extends and overrides. Of the others, only errors are reported."""
 
     def __init__(self, ctx: ReadContext, path: Path, file: ComposeFile) -> None:
         self._ctx, self._path, self._file = ctx, path, file
         self._read: dict[Path, Any] = {path: file.content}
+        self._replaces = {path: file.replaces}
         self._problems: list[Problem] = []
         self._included: set[Path] = set()
         self._is_whole = True
@@ -68,16 +70,24 @@ class _Project:
     def problems(self) -> list[Problem]:
         own = self._file.content
         project = self._with_includes(self._path, (), ())
-        project = merged(self._base(), project)
-        if override := self._beside(f"{self._path.stem}.override") if self._path.name in _USUAL_NAMES else None:
-            # It may only add what is missing here, since its own lines are not the ones reported.
-            project = merged(self._other(override, ()), project)
+        project = effective = merged(self._base(), project)
+        if self._path.name in _USUAL_NAMES and (override := self._beside(f"{self._path.stem}.override")):
+            over = self._with_includes(override, (), ())
+            effective = merged(without(project, self._replaces.get(override, ())), over, base_first=True)
+            # A secret or an open port is in this file even where the override replaces it.
+            project = merged(over, project)
         if not own.keys() - {"version"}:
             self._problems.append(Problem((), "no-services", "The file defines nothing.", "Add `services:`."))
         for name, service in services_of(own).items():
             self._named_files(name, service)
-        found = [*inconsistencies(project, self._is_whole), *hazards(project)]
-        return self._problems + [each for each in found if self._is_own(each.place)]
+        for problem in inconsistencies(effective, self._is_whole):
+            if self._is_own(problem.place):
+                self._problems.append(problem)
+            elif problem.severity == "error":
+                place = problem.place if problem.place[:2] in self._file.lines else ("include",)
+                message = f"With the files that are read along with this one: {problem.message}"
+                self._problems.append(problem._replace(place=place, message=message))
+        return self._problems + [each for each in hazards(project) if self._is_own(each.place)]
 
     def _is_own(self, place: Place) -> bool:
         return place[:4] in self._file.lines or (len(place) > 3 and place[3] == 0 and place[:3] in self._file.lines)
@@ -93,10 +103,7 @@ class _Project:
         if not (variant and (leans or ".override." in self._path.name) and (base := self._beside(variant[1]))):
             return None
         self._ctx.notice(f"It was checked as an override of {base.name}.")
-        content = self._with_includes(base, (), ())
-        for *parents, key in self._file.replaces:
-            mapping(content, *map(str, parents)).pop(str(key), None)
-        return content
+        return without(self._with_includes(base, (), ()), self._file.replaces)
 
     def _other(self, path: Path, place: Place) -> Any:
         if path not in self._read:
@@ -105,7 +112,7 @@ class _Project:
                 if len(self._read) > _MOST_FILES:
                     raise ToolError("too_large", f"Only {_MOST_FILES} files are read.")
                 other = ComposeFile.read(self._ctx.files.read_text(str(path), _MOST_BYTES))
-                self._read[path] = other.content
+                self._read[path], self._replaces[path] = other.content, other.replaces
                 if fault := next(iter([*other.problems, *check_shape("file", other.content, ())]), None):
                     line = fault.line or other.line_of(fault.place)
                     message = f"{path.name}, line {line}: {fault.message}"
@@ -158,10 +165,9 @@ class _Project:
             message = f"{name} extends {base[:80]!r}, which is not in {file.name}."
             self._problems.append(Problem(place, "undefined-service", message, "Name a service of that file."))
         else:
-            inherited = dict(self._extended(file, base, place, (*through, (path, name))))
-            for replaced in (each[2] for each in self._file.replaces if each[:-1] == ("services", name)):
-                inherited.pop(replaced, None)
-            return merged(inherited, service)
+            inherited = self._extended(file, base, place, (*through, (path, name)))
+            replaced = [each[2:] for each in self._replaces[path] if each[:2] == ("services", name) and each[2:]]
+            return merged(without(inherited, replaced), service)
         return service
 
     def _named_files(self, name: str, service: dict[str, Any]) -> None:

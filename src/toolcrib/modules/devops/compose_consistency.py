@@ -8,9 +8,10 @@ from typing import Any
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.inventory import did_you_mean
-from toolcrib.modules.devops.compose_bindings import Published, mount_of, port_of
-from toolcrib.modules.devops.compose_file import Place, Problem, entries, is_unknown, mapping, named
+from toolcrib.modules.devops.compose_bindings import Published, mount_of, port_of, profiles, run_together
+from toolcrib.modules.devops.compose_file import Place, Problem, entries, mapping, named
 from toolcrib.modules.devops.compose_spec import Problems
+from toolcrib.modules.devops.compose_variables import is_unknown
 
 _SOURCES = {"secrets": ("file", "environment"), "configs": ("file", "environment", "content")}
 _SAME_SETTING = {
@@ -23,13 +24,7 @@ _UNITS = "bkmgtp"
 
 
 def services_of(project: Any) -> dict[str, dict[str, Any]]:
-    return {
-        name: each for name, each in mapping(project, "services").items() if isinstance(each, dict) and name[:2] != "x-"
-    }
-
-
-def profiles(service: dict[str, Any]) -> set[str]:
-    return {str(name) for _, name in entries(service.get("profiles"))}
+    return {name: each for name, each in mapping(project, "services").items() if isinstance(each, dict)}
 
 
 def is_set(value: Any) -> bool:
@@ -189,17 +184,12 @@ def _mounts(name: str, service: dict[str, Any]) -> Problems:
 def _shared_names(services: dict[str, dict[str, Any]]) -> Problems:
     owners: dict[str, str] = {}
     for name, service in services.items():
-        if (
-            isinstance(container := service.get("container_name"), str)
-            and (other := owners.setdefault(container, name)) != name
-        ):
-            first, second = profiles(service), profiles(services[other])
-            if not first or not second or first & second:
-                message = f"{other} and {name} have the same container_name."
-                place = ("services", name, "container_name")
-                yield Problem(
-                    place, "duplicate-container-name", message, "Rename one.", "high" if first or second else "error"
-                )
+        container = service.get("container_name")
+        other = owners.setdefault(container, name) if isinstance(container, str) else name
+        if other != name and run_together(name, other, services):
+            place, message = ("services", name, "container_name"), f"{other} and {name} have the same container_name."
+            severity = "high" if profiles(service) or profiles(services[other]) else "error"
+            yield Problem(place, "duplicate-container-name", message, "Rename one.", severity)
 
 
 def _cycle(services: dict[str, dict[str, Any]]) -> Problems:

@@ -1,13 +1,16 @@
 """Reads a compose file as Compose does, and remembers the line of each value."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple
 
 import yaml
+from yaml.composer import Composer
 
 from toolcrib.core.errors import ToolError
+from toolcrib.modules.devops.compose_variables import Interpolation
 
 Place = tuple[str | int, ...]
 
@@ -20,10 +23,6 @@ _CORE_TYPES = {  # YAML 1.2's: to PyYAML's 1.1, `no` is false and `22:22` a numb
     "float": r"[-+]?(?:[0-9]{1,30}\.[0-9]*|\.[0-9]+|[0-9]{1,30}(?=[eE]))(?:[eE][-+]?[0-9]{1,2})?",
     "merge": r"<<",
 }
-_DOLLAR = re.compile(
-    r"\$(?:(\$)|([A-Za-z_]\w*)|\{([A-Za-z_]\w*)(?:(:?[-?+])((?:[^{}]|\{[^{}]*\})*))?\}|(\{))", re.ASCII
-)
-_VARIABLE_CHARS = 10_000
 
 
 class Problem(NamedTuple):
@@ -33,17 +32,6 @@ class Problem(NamedTuple):
     fix: str
     severity: str = "error"  # an error is what `docker compose config` refuses
     line: int = 0  # if the place doesn't tell it
-
-
-class Filled(str):
-    """Text in which variables stood. They have their defaults, and `is_known` says whether each had one."""
-
-    written: str
-    is_known: bool
-
-
-def is_unknown(value: Any) -> bool:
-    return isinstance(value, Filled) and not value.is_known
 
 
 def named(place: Place) -> str:
@@ -66,29 +54,55 @@ def entries(value: Any) -> Iterator[tuple[str | int, Any]]:
         yield 0, value
 
 
-def merged(base: Any, over: Any) -> Any:
+def merged(base: Any, over: Any, base_first: bool = False) -> Any:
+    """Lists are joined. The items of the file that is being checked must come first, so that their places hold."""
     if isinstance(base, dict) and isinstance(over, dict):
-        return base | {key: merged(base.get(key), value) for key, value in over.items()}
-    if isinstance(base, list) and isinstance(over, list):  # its own first, so that their places hold
-        return over + [item for item in base if item not in over]
+        return base | {key: merged(base.get(key), value, base_first) for key, value in over.items()}
+    if isinstance(base, list) and isinstance(over, list):
+        first, second = (base, over) if base_first else (over, base)
+        present = set(map(json.dumps, first))
+        return first + [item for item in second if json.dumps(item) not in present]
     return base if over is None else over
 
 
-class _Loader(yaml.BaseLoader):
+def without(content: Any, places: Iterable[Place]) -> Any:
+    if not isinstance(content, dict) or not (places := set(places)):
+        return content
+    below: dict[str | int, list[Place]] = {}
+    for place in places:
+        below.setdefault(place[0], []).append(place[1:])
+    return {key: without(value, below.get(key, ())) for key, value in content.items() if (key,) not in places}
+
+
+class _Loader(Composer, yaml.CBaseLoader):
+    """Compose's parser is a port of libyaml. Python builds the nodes, since deep nesting would overflow C's stack."""
+
     yaml_implicit_resolvers: ClassVar[dict[Any, Any]] = {  # type: ignore[misc]
         None: [(name, re.compile(rf"(?:{pattern})\Z")) for name, pattern in _CORE_TYPES.items()]
     }
-    depth = 0
+
+    def __init__(self, text: str) -> None:
+        yaml.CBaseLoader.__init__(self, text)
+        Composer.__init__(self)
 
     def compose_node(self, parent: Any, index: Any) -> Any:
         if not self.check_event(yaml.AliasEvent):  # Compose lets an anchor's name be used again
-            self.anchors.pop(self.peek_event().anchor, None)  # type: ignore[no-untyped-call]
+            self.anchors.pop(self.peek_event().anchor, None)  # type: ignore[union-attr]
         return super().compose_node(parent, index)
 
-    def fetch_flow_collection_start(self, TokenClass: Any) -> None:
-        if self.flow_level > _DEEPEST:
-            raise RecursionError
-        super().fetch_flow_collection_start(TokenClass)
+
+def _not_yaml(text: str, problem: yaml.YAMLError) -> Problem:
+    if not isinstance(problem, yaml.MarkedYAMLError):
+        line = text.encode()[: getattr(problem, "position", 0)].count(b"\n") + 1
+        return Problem((), "yaml", "This is not YAML: it holds a control character.", "Remove it.", line=line)
+    said = str(problem.problem)[:200]
+    is_unclosed = "quoted scalar" in str(problem.context) or "expected ':'" in said
+    mark = problem.context_mark if is_unclosed else problem.problem_mark
+    row = mark.line if mark else 0
+    fix = "Check the indentation and the quotes here. Quote a value that holds `: ` or begins with `*`, `&` or `{`."
+    if re.match(r"[ -]*\t", "".join(text.split("\n")[row : row + 1])):
+        fix = "Indent with spaces, not tabs."
+    return Problem((), "yaml", f"This is not YAML: {said}.", fix, line=row + 1)
 
 
 @dataclass
@@ -103,25 +117,14 @@ class ComposeFile:
     @classmethod
     def read(cls, text: str) -> "ComposeFile":
         file = cls()
-        # PyYAML alone refuses a tab after a value or a colon.
-        text = re.sub(r"(?m)(?<=[^\s])[ \t]++(?=#|$)|(?<=:)\t++", lambda gap: " " * len(gap[0]), text)
         try:
-            for node in yaml.compose_all(text, _Loader):
-                file.content = merged(file.content, file._value(node, ()))
+            for number, node in enumerate(yaml.compose_all(text, _Loader)):
+                document = file._value(node, ())
+                if number and not (isinstance(document, dict) and isinstance(file.content, dict)):
+                    file._refuse(node, "yaml", "One of the file's documents is no mapping.", "Remove the stray `---`.")
+                file.content = merged(file.content, document)
         except yaml.YAMLError as problem:
-            mark, said = (
-                getattr(problem, "problem_mark", None),
-                getattr(problem, "problem", "it holds a control character"),
-            )
-            if "quoted scalar" in str(getattr(problem, "context", "")) or "expected ':'" in said:
-                mark = getattr(problem, "context_mark", mark)
-            fix = "Indent with spaces, not tabs." if "\\t" in said else "Check the indentation and the quotes here."
-            fix += " Quote a value that holds `: ` or begins with `*`, `&` or `{`." * ("\\t" not in said)
-            file = cls(
-                problems=[
-                    Problem((), "yaml", f"This is not YAML: {said[:200]}.", fix, line=mark.line + 1 if mark else 1)
-                ]
-            )
+            file = cls(problems=[_not_yaml(text, problem)])
         except RecursionError as problem:
             raise ToolError("too_large", f"The file nests deeper than {_DEEPEST} levels, or in a circle.") from problem
         return file
@@ -141,15 +144,17 @@ class ComposeFile:
             self.lines |= {(*place, at): item.start_mark.line + 1 for at, item in enumerate(node.value)}
             return [self._value(item, (*place, at)) for at, item in enumerate(node.value)]
         text = node.value
-        if node.tag == "int":
-            return int(text, 0) if text.lstrip("+-")[:2] in ("0x", "0o") else int(text.replace("_", ""))
-        if node.tag == "float":
-            return float(text)
-        return (
-            {"null": None, "bool": text.lower() == "true"}[node.tag]
-            if node.tag in ("null", "bool")
-            else self._filled(text, place)
-        )
+        if node.tag in _CORE_TYPES and re.fullmatch(_CORE_TYPES[node.tag], text):  # a tag may also be written out
+            match node.tag:
+                case "int":
+                    return int(text, 0) if text.lstrip("+-")[:2] in ("0x", "0o") else int(text.replace("_", ""))
+                case "float":
+                    return float(text)
+                case "bool":
+                    return text.lower() == "true"
+                case "null":
+                    return None
+        return self._filled(text, place) if "$" in text else text
 
     def _mapping(self, node: yaml.MappingNode, place: Place) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -181,22 +186,9 @@ class ComposeFile:
         self.problems.append(Problem((), rule, message, fix, line=node.start_mark.line + 1))
 
     def _filled(self, text: str, place: Place) -> str:
-        if "$" not in text:
-            return text
-        unknown = []
-
-        def fill(found: re.Match[str]) -> str:
-            escaped, bare, name, sign, default, broken = found.groups()
-            if broken:
-                fix = "Write ${NAME} or ${NAME:-default}, and $$ for a dollar sign that Compose should leave alone."
-                self.problems.append(Problem(place, "interpolation", f"{named(place)} has a malformed ${{…}}.", fix))
-            elif escaped or (sign and sign.endswith("-")):
-                return escaped or _DOLLAR.sub(fill, default)
-            elif sign and sign.endswith("?"):
-                self.required.add(name)
-            unknown.append(bare or name)
-            return found[0]
-
-        filled = Filled(_DOLLAR.sub(fill, text[:_VARIABLE_CHARS]) if len(text) <= _VARIABLE_CHARS else text)
-        filled.written, filled.is_known = text, not unknown and len(text) <= _VARIABLE_CHARS
-        return filled
+        interpolation = Interpolation(text)
+        self.required |= interpolation.required
+        if interpolation.is_malformed:
+            fix = "Write ${NAME} or ${NAME:-default}, and $$ for a dollar sign that Compose should leave alone."
+            self.problems.append(Problem(place, "interpolation", f"{named(place)} has a malformed ${{…}}.", fix))
+        return interpolation.result

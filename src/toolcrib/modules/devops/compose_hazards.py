@@ -7,9 +7,10 @@ from typing import Any
 
 from toolcrib.modules.devops.compose_bindings import Published, clashes, mount_of
 from toolcrib.modules.devops.compose_consistency import bindings, is_set, replicas, services_of
-from toolcrib.modules.devops.compose_file import Filled, Place, Problem, entries, is_unknown, mapping, named
+from toolcrib.modules.devops.compose_file import Place, Problem, entries, mapping, named
 from toolcrib.modules.devops.compose_shapes import shell_operator
 from toolcrib.modules.devops.compose_spec import Problems, spec
+from toolcrib.modules.devops.compose_variables import Filled, is_unknown
 from toolcrib.modules.devops.dockerfile_checks import base_fault, known
 from toolcrib.store.secrets import secret_kinds
 

@@ -8,7 +8,8 @@ from typing import Any
 
 from toolcrib.core.inventory import did_you_mean
 from toolcrib.core.shipped import load_data
-from toolcrib.modules.devops.compose_file import Place, Problem, is_unknown, named
+from toolcrib.modules.devops.compose_file import Place, Problem, named
+from toolcrib.modules.devops.compose_variables import is_unknown
 
 Problems = Iterator[Problem]
 _NAME = re.compile(r"[a-zA-Z0-9._-]+")
@@ -43,7 +44,7 @@ def check_shape(shape: str, value: Any, place: Place) -> Problems:
             if choice.endswith("named") and not _NAME.fullmatch(key):
                 message = f"{named(place)} has the name {key[:80]!r}."
                 yield Problem((*place, key), "invalid-name", message, "Use only letters, digits and _ . -")
-            elif not (key.startswith("x-") and len(place) == 1):
+            else:
                 yield from check_shape(choice[1 : choice.index("}")], item, (*place, key))
     elif choice in spec()["tables"]:
         yield from _table(choice, value, place)
