@@ -1,4 +1,6 @@
-"""Cutting a text to a number of characters. The mark of the cut counts towards that number."""
+"""Cutting a text or a list of names to size. The mark of a cut counts towards a text's size."""
+
+from collections.abc import Sequence
 
 
 def shortened(text: str, most: int) -> str:
@@ -12,3 +14,7 @@ def both_ends(text: str, most: int, gap: str = "…", tail: int | None = None) -
     kept = most - len(gap)
     tail = kept // 2 if tail is None else tail
     return text[: kept - tail] + gap + text[len(text) - tail :]
+
+
+def some_of(names: Sequence[str], most: int = 3) -> str:
+    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")

@@ -6,6 +6,8 @@ from collections import defaultdict
 from pathlib import Path
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.support.programs import git, make_repository
 
@@ -106,8 +108,8 @@ def test_the_map_leads_with_what_is_used_most_and_keeps_its_budget(crib, shop, b
     assert drawn.startswith("shop/money.py\n 1: def round_cents(amount)") and len(drawn) <= budget
 
 
-def test_a_focus_comes_first(crib, shop):
-    for focus in ("shop/a7.py", "view_h7"):
+def test_a_focus_comes_first(crib, shop, project):
+    for focus in ("shop/a7.py", "view_h7", "`view_h7()`. ?", "./shop/a7.py:3", str(project / "shop/a7.py")):
         assert crib.call(MAP, focus=focus, budget=300)["map"].startswith("shop/a7.py\n")
     assert "zeppelin" in notices(crib.call(MAP, focus="zeppelin"))
 
@@ -169,6 +171,52 @@ def test_a_qualified_name_picks_its_class(crib, write):
     write({"a.py": "class Cart:\n    def total(self): pass\nclass Bill:\n    def total(self): pass\n"})
     assert places(crib.call(FIND, name="Bill.total")["definitions"]) == [("a.py", 4)]
     assert "Close names: total" in notices(crib.call(FIND, name="totl"))
+
+
+@pytest.mark.parametrize(
+    ("name", "file", "line"),
+    [("Cart::$items", "a.php", 2), ("$node", "a.js", 1), ("A::operator()", "a.cpp", 2), ("operator->", "a.cpp", 3)],
+)
+def test_a_name_is_found_as_its_language_writes_it(crib, write, name, file, line):
+    write({"a.php": "<?php class Cart {\n  public $items; }\n", "a.js": "const $node = 1;\nconst node = 2;\n"})
+    write({"a.cpp": "struct A {\n  int operator()(int a);\n  A* operator->();\n};\n"})
+    assert places(crib.call(FIND, name=name)["definitions"]) == [(file, line)]
+
+
+def test_a_map_without_room_for_names_counts_files_by_folder_and_opens_tests_last(crib, write):
+    for folder, count in {"app/models": 20, "app/views": 10, "tests/models": 30, "tests/views": 20}.items():
+        write({f"{folder}/part_{number}.py": "" for number in range(count)})
+    expected = "80 other files, by folder:\n ./: tests 50, app 30\n app/: models 20, views 10"
+    assert crib.call(MAP, budget=100)["map"] == expected
+
+
+def test_definitions_nested_too_deep_are_left_out_with_a_notice(crib, write):
+    write({"a.cpp": "struct A {\n" * 1200 + "};\n" * 1200})
+    answer = crib.call(FIND, name="A")
+    assert len(answer["definitions"]) == 100 and "in part" in notices(answer) and crib.call(MAP)["files_shown"] == 1
+
+
+SCRAPS = [*"\n\r\f\u2028\ufeff'\"`()[]{}<>;:.,=#@$\\é😀", "", "/*", "?>", "class ", "struct ", "def ", "$A", "$$$"]
+EDITS = st.lists(st.tuples(st.integers(0, 110), st.integers(0, 12), st.sampled_from(SCRAPS)), max_size=4)
+
+
+def damaged(text, edits):
+    for start, length, scrap in edits:
+        text = text[:start] + scrap + text[start + length :]
+    return text
+
+
+@settings(max_examples=100)
+@given(st.sampled_from(list(SAMPLES)), EDITS, EDITS)
+def test_damaged_code_and_patterns_give_true_lines_or_a_refusal(crib, write, language, in_code, in_pattern):
+    name, text = SAMPLES[language]
+    write({name: (text := damaged(text, in_code))})
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    assert len(crib.call(MAP, path=name, budget=100)["map"]) <= 100
+    found = crib.call(FIND, name="total", path=name)
+    assert all("total" in lines[line - 1] for _, line in places(found["definitions"] + found["references"]))
+    answer = crib.reply(SEARCH, {"pattern": damaged("total($A)", in_pattern), "language": language, "path": name})
+    assert not answer.is_error or answer.body["error"] == "invalid_arguments"
 
 
 def test_what_was_not_read_whole_is_named(crib, write):

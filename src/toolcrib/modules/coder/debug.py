@@ -79,7 +79,7 @@ def _in_code(diagnosis: Diagnosis, code: str) -> Result:
         return {}
     mention = re.compile(rf"(?<!\w){re.escape(name)}(?!\w)")
     lines = [
-        {"line": n, "code": line.strip()[:200]} for n, line in enumerate(code.splitlines(), 1) if mention.search(line)
+        {"line": n, "code": line.strip()[:200]} for n, line in enumerate(code.split("\n"), 1) if mention.search(line)
     ]
     similar = get_close_matches(name[:60], set(re.findall(r"\w{2,60}", code)) - {name}, n=1, cutoff=0.8)
     return {"code_lines": lines[:5]} | ({"did_you_mean": similar[0]} if similar else {})

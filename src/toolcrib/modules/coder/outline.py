@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
-from toolcrib.core.text import shortened
+from toolcrib.core.text import shortened, some_of
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.coder.review.flow import Flow
 from toolcrib.modules.coder.source import Code, FilePath, Language, read_source
@@ -193,12 +193,8 @@ def _summary(definitions: list[Definition], result: Result) -> str:
     effects = list(dict.fromkeys(effect["kind"] for effect in result["side_effects"]))
     return " ".join(
         [
-            f"Defines {_listed(top)}." if top else "Defines no function or type.",
-            f"Imports {_listed(modules)}." if modules else "Imports nothing.",
-            f"Side effects: {_listed(effects)}." if effects else "No known call with a side effect.",
+            f"Defines {some_of(top, 8)}." if top else "Defines no function or type.",
+            f"Imports {some_of(modules, 8)}." if modules else "Imports nothing.",
+            f"Side effects: {some_of(effects, 8)}." if effects else "No known call with a side effect.",
         ]
     )
-
-
-def _listed(items: list[str]) -> str:
-    return ", ".join(items[:8]) + (f" and {len(items) - 8} more" if items[8:] else "")

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from dataclasses import dataclass
+from functools import cache
 from pathlib import PurePath
 from typing import Annotated
 
@@ -23,7 +24,7 @@ Language = Annotated[
         max_length=40,
     ),
 ]
-SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
+_SHEBANG = re.compile(r"#!\S*/(?:env\s+(?:-\S+\s+)*)?([a-z]+)")
 _FENCED = re.compile(r"```([\w+#]*)\n(.*\n)```", re.DOTALL)
 _GUESS_LIMIT = 50_000
 
@@ -39,6 +40,28 @@ def language_named(name: str) -> str | None:
     wanted = name.strip().lower()
     languages = load_data("coder", "languages.toml")
     return next((key for key, facts in languages.items() if wanted in (key, *facts.get("aliases", ()))), None)
+
+
+def required_language(name: str) -> str:
+    if known := language_named(name):
+        return known
+    raise ToolError("unsupported", f"There is no parser for {name!r}. Use: {all_languages()}.")
+
+
+def all_languages() -> str:
+    return ", ".join(load_data("coder", "languages.toml"))
+
+
+def language_of(path: str, text: str = "") -> str | None:
+    """By the file's extension, or else by its `#!` line."""
+    shebang = _SHEBANG.match(text)
+    return _by_extension().get(extension_of(path)) or (language_named(shebang[1]) if shebang else None)
+
+
+@cache
+def _by_extension() -> dict[str, str]:
+    languages = load_data("coder", "languages.toml")
+    return {extension: name for name, facts in languages.items() for extension in facts["extensions"]}
 
 
 def extension_of(path: str) -> str:
@@ -64,20 +87,10 @@ def read_source(ctx: ReadContext, code: str | None, file_path: str | None, langu
     text = read_code(ctx, code, file_path)
     if not file_path and (fenced := _FENCED.fullmatch(text.rstrip())):
         text, language = "\n" + fenced[2], language or language_named(fenced[1])  # lines keep their numbers
-    languages = load_data("coder", "languages.toml")
-    if language and language.strip().lower() not in ("", "auto"):
-        known = language_named(language)
-        if not known:
-            raise ToolError("unsupported", f"There is no parser for {language!r}. Use: {', '.join(languages)}.")
-    else:
-        extension = extension_of(file_path or "")
-        known = next((key for key, facts in languages.items() if extension in facts["extensions"]), None)
-        if not known and (shebang := SHEBANG.match(text)):
-            known = language_named(shebang[1])
-        if not known and extension:
-            raise ToolError(
-                "unsupported", f"There is no parser for .{extension} files. Set `language`: {', '.join(languages)}."
-            )
+    is_named = language and language.strip().lower() not in ("", "auto")
+    known = required_language(language) if language and is_named else language_of(file_path or "", text)
+    if not known and (extension := extension_of(file_path or "")):
+        raise ToolError("unsupported", f"There is no parser for .{extension} files. Set `language`: {all_languages()}.")
     if not file_path and known in (None, "python"):
         text = textwrap.dedent(text)
     if not known:
@@ -105,9 +118,8 @@ def _guess_language(text: str) -> str:
     """The first language whose grammar takes the code. Shell's and Ruby's take almost any words."""
     if text.lstrip().startswith("<?php"):
         return "php"
-    languages = load_data("coder", "languages.toml")
     if len(text) <= _GUESS_LIMIT:
-        for language in languages:
+        for language in load_data("coder", "languages.toml"):
             if language not in ("ruby", "shell") and not Tree(text + "\n", language).errors():
                 return str(language)
-    raise ToolError("invalid_arguments", f"Can't tell what language this is. Set `language`: {', '.join(languages)}.")
+    raise ToolError("invalid_arguments", f"Can't tell what language this is. Set `language`: {all_languages()}.")

@@ -1,5 +1,6 @@
 """Writes the map: the best-ranked definitions that fit the budget, then the folders that hold the rest."""
 
+import heapq
 import posixpath
 from collections import Counter, defaultdict
 from collections.abc import Callable
@@ -11,7 +12,7 @@ from toolcrib.modules.coder.navigation.symbols import Symbol
 
 _FOLDERS_SHARE = 0.15
 _MEMORY_SHARE = 0.15
-_FOLDERS_HEADING = "Other files:"
+_ASIDE_WEIGHT = 0.1  # of a test, an example or vendored code, in choosing which folder to open
 
 
 @dataclass
@@ -61,43 +62,42 @@ def _line(symbol: Symbol) -> str:
 
 
 def _other_files(files: list[SourceFile], folder: str, room: int) -> list[str]:
-    """The files by name if they fit. Otherwise counts by folder, opening the fullest folders while there is room."""
+    """The files by name if they fit. Otherwise counts by folder."""
     by_folder = defaultdict(list)
     for file in files:
         parent, name = posixpath.split(file.name)
         by_folder[parent].append(name)
-    lines = [
-        _FOLDERS_HEADING,
-        *(f" {parent or '.'}/: {' '.join(names)}" for parent, names in sorted(by_folder.items())),
-    ]
-    if not files or sum(len(line) + 1 for line in lines) <= room:
-        return lines if files else []
+    lines = ["Other files:", *(f" {parent or '.'}/: {' '.join(names)}" for parent, names in sorted(by_folder.items()))]
+    if not files:
+        return []
+    return lines if sum(len(line) + 1 for line in lines) <= room else _folder_counts(files, folder, room)
 
-    inside: dict[str, Counter[str]] = defaultdict(Counter)
-    for file in files:
-        parent = folder
-        for part in file.name.removeprefix(folder).split("/")[:-1]:
-            inside[parent][f"{part}/"] += 1
-            parent += f"{part}/"
-    weight = {folder: float(len(files))}
-    aside = Counter(posixpath.dirname(file.name) + "/" for file in files if file.is_aside(folder))
+
+def _folder_counts(files: list[SourceFile], folder: str, room: int) -> list[str]:
+    """Opens the fullest folders first, while there is room."""
     heading = f"{len(files):,} other files, by folder:"
     room -= len(heading) + 1
     if room < 0:
         return []
-    opened = {}
-    while weight:
-        parent = max(weight, key=lambda name: weight[name])
-        del weight[parent]
+    inside: dict[str, Counter[str]] = defaultdict(Counter)
+    weight: dict[str, float] = defaultdict(float)
+    for file in files:
+        parent, worth = folder, _ASIDE_WEIGHT if file.is_aside(folder) else 1
+        for part in file.name.removeprefix(folder).split("/")[:-1]:
+            inside[parent][f"{part}/"] += 1
+            parent += f"{part}/"
+            weight[parent] += worth
+    opened, pending = {}, [(0.0, folder)]
+    while pending:
+        _, parent = heapq.heappop(pending)
         children = inside[parent]
         line = f" {parent or './'}: " + ", ".join(f"{name[:-1]} {count}" for name, count in children.most_common(30))
         line += ", …" * (len(children) > 30)
-        is_passage = len(children) == 1 and inside[parent + min(children)] and parent != folder
-        if children and not is_passage:
+        only_leads_on = len(children) == 1 and inside[parent + min(children)] and parent != folder
+        if children and not only_leads_on:
             if len(line) >= room:
                 continue
             opened[parent], room = line, room - len(line) - 1
-        for name, count in children.items():
-            aside_count = sum(number for place, number in aside.items() if place.startswith(parent + name))
-            weight[parent + name] = count - 0.9 * aside_count
+        for name in children:
+            heapq.heappush(pending, (-weight[parent + name], parent + name))
     return [heading, *(opened[parent] for parent in sorted(opened))] if opened else [heading.partition(", by")[0]]

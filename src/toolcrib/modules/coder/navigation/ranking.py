@@ -158,18 +158,30 @@ def _stems(text: str) -> set[str]:
     return {re.sub(r"(?<=\w{3})(?:ing|ed|es|e|s)$", "", word.lower()) for word in _WORDS.findall(text)}
 
 
+def _terms(focus: str) -> list[str]:
+    """Without the punctuation of a sentence around them, and without the line of a `file:12`."""
+    words = focus.replace(",", " ").replace("\\", "/").replace("::", ".").split()
+    terms = (re.sub(r"(?::\d+)+$", "", word.lstrip("`\"'(").rstrip("/`\"'()?!.:;")) for word in words)
+    return list(dict.fromkeys(filter(None, (term.removeprefix("./").lstrip("/") for term in terms))))
+
+
+def _names_file(term: str, file: SourceFile) -> bool:
+    """Whether a term is a part of the file's path, or its absolute path."""
+    return f"/{term}/" in f"/{file.name}/" or term == file.path.replace("\\", "/").lstrip("/")
+
+
 def _focused(file_of: dict[Symbol, SourceFile], folder: str, focus: str) -> tuple[dict[Symbol, float], list[str]]:
     """How much the focus asks for each definition, and its terms that fit none."""
-    terms = list(dict.fromkeys(focus.replace(",", " ").replace("\\", "/").replace("::", ".").split()))
+    terms = _terms(focus)
     wanted: dict[Symbol, float] = defaultdict(float)
     unmatched = []
     paths = {file: _stems(file.name.removeprefix(folder).rpartition(".")[0]) for file in set(file_of.values())}
     words = {symbol: _stems(symbol.full_name) for symbol in file_of} if terms else {}
-    for term in (term.removeprefix("./").strip("/`\"'()?") for term in terms):
+    for term in terms:
         stems, is_path = _stems(term), "/" in term or "." in term
         found = {}
         for symbol, file in file_of.items():
-            if term in (symbol.name, symbol.full_name, symbol.owner) or (is_path and f"/{term}/" in f"/{file.name}/"):
+            if term in (symbol.name, symbol.full_name, symbol.owner) or (is_path and _names_file(term, file)):
                 found[symbol] = _FOCUS_NAMED if _stands_out(term) or is_path or len(terms) == 1 else _FOCUS_WORD
             elif stems and not is_path and (fits := (stems <= words[symbol]) + (stems <= paths[file])):
                 found[symbol] = _FOCUS_WORD * fits

@@ -24,6 +24,7 @@ from toolcrib.modules.coder.syntax import kinds
 CALLABLE = frozenset({"function", "method", "constructor", "property"})
 NAMESPACES = frozenset({"module", "namespace"})
 _SIGNATURE_CHARS = 160
+_DEEPEST = 100  # definitions inside each other
 _NAME_FIELDS = ("name", "declarator", "left", "key", "property")
 _SEVERAL = {"pattern_list", "tuple_pattern", "list_pattern", "left_assignment_list", "array_pattern", "object_pattern"}
 _OTHER_NAMES = {"string", "operator", "operator_name", "destructor_name", "primitive_type"}
@@ -96,7 +97,8 @@ def read_symbols(root: SgNode, text: str, language: str) -> FileSymbols:
         if offset not in reader.defined_at:
             uses.append(sys.intern(name))
             lines.append(bisect_right(reader.line_starts, offset))
-    return FileSymbols(definitions, Counter(uses), tuple(uses), lines, root.find(kind="ERROR") is None)
+    is_whole = root.find(kind="ERROR") is None and not reader.nests_too_deep
+    return FileSymbols(definitions, Counter(uses), tuple(uses), lines, is_whole)
 
 
 class _Reader:
@@ -105,6 +107,7 @@ class _Reader:
         self._facts = load_data("coder", "symbols.toml")[language]
         self.line_starts = line_starts(text)
         self.defined_at: set[int] = set()
+        self.nests_too_deep = False
 
     def _of_kind(self, names: Iterable[str]) -> list[SgNode]:
         return self._root.find_all(any=[{"kind": name} for name in names])
@@ -125,6 +128,9 @@ class _Reader:
             start, end = span(node)
             while enclosing and enclosing[-1][0] <= start:
                 enclosing.pop()
+            if len(enclosing) >= _DEEPEST:
+                self.nests_too_deep = True
+                continue
             parent = enclosing[-1][1] if enclosing else None
             if not node.is_named() or not (kind := self._kind(node, defines[node.kind()], parent)):
                 continue

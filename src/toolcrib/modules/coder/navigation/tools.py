@@ -9,7 +9,7 @@ from typing import Annotated
 
 from toolcrib.context import ReadContext
 from toolcrib.core.errors import ToolError
-from toolcrib.core.shipped import load_data
+from toolcrib.core.text import some_of
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.coder.navigation.layout import draw
 from toolcrib.modules.coder.navigation.notes import FileNotes, about_symbol
@@ -18,14 +18,15 @@ from toolcrib.modules.coder.navigation.ranking import rank
 from toolcrib.modules.coder.navigation.sources import (
     SourceFile,
     note_partly_parsed,
-    some_of,
     sources_under,
     with_progress,
 )
-from toolcrib.modules.coder.source import language_named
+from toolcrib.modules.coder.source import required_language
 
 Path = Annotated[str, Arg("A folder or a file", max_length=4096)]
 Limit = Annotated[int, Arg("The most to list", minimum=1, maximum=100_000)]
+_DOLLAR_IS_LETTER = ("javascript", "typescript", "java")  # PHP and shell only mark a variable with it
+_OPERATOR = re.compile(r"\boperator(?:\(\)|[^\w\s(]+)(?=(?:\(\))?$)")
 _INDEXED_WHOLE = 30_000_000  # characters. Past this, a look-up parses only the files that hold its name.
 
 
@@ -64,6 +65,8 @@ def read_coder_find_symbol(
     by name, not by type; comments and strings don't count."""
     *owners, word = _split_name(name)
     files = sources_under(ctx, path)
+    if word.startswith("$") and not any(word in file.text for file in files if file.language in _DOLLAR_IS_LETTER):
+        word = word[1:] or word
     if sum(len(file.text) for file in files) > _INDEXED_WHOLE:
         files = [file for file in files if word in file.text]
     folder = _common_folder(files)
@@ -93,7 +96,7 @@ def read_coder_find_symbol(
     if files and not defined:
         close = [symbol.full_name for _, symbol in namesakes] or _close_names(word, files)
         hint = f" Close names: {some_of(list(dict.fromkeys(close)))}." if close else ""
-        ctx.notice(f"No definition of {name} is under {path}. Local variables and parameters don't count.{hint}")
+        ctx.notice(f"No definition of {name} is under {path!r}. Local variables and parameters don't count.{hint}")
     remembered = about_symbol(ctx, word, [file.name for file, _ in defined])
     return {
         **({"remembered": remembered} if remembered else {}),
@@ -117,9 +120,7 @@ def read_coder_search(
     limit: Limit = 1000,
 ) -> Result:
     """Search a repository's code by its structure, with an ast-grep pattern. Layout and comments don't matter."""
-    if not (known := language_named(language)):
-        languages = ", ".join(load_data("coder", "languages.toml"))
-        raise ToolError("unsupported", f"There is no parser for {language!r}. Use: {languages}.")
+    known = required_language(language)
     compiled = _compiled(pattern, known)
     every = sources_under(ctx, path)
     files = [file for file in every if file.language == known or (known == "c" and file.name.endswith(".h"))]
@@ -131,7 +132,7 @@ def read_coder_search(
             raise ToolError("invalid_arguments", f"{problem}. Write whole code, with $$$ for arguments or a body.")
         ctx.notice(f"{problem}, so matches may be missing.")
     if every and not files:
-        ctx.notice(f"No {known} file is under {path}, only {', '.join(sorted({file.language for file in every}))}.")
+        ctx.notice(f"No {known} file is under {path!r}, only {', '.join(sorted({file.language for file in every}))}.")
     note_partly_parsed(ctx, [name for name, (_, is_whole) in found.items() if not is_whole])
     if len(matches) > limit:
         ctx.notice(f"There are {len(matches):,} matches. Narrow `path` or the pattern, or raise `limit`.")
@@ -143,10 +144,13 @@ _compiled = lru_cache(maxsize=16)(Pattern)
 
 def _split_name(name: str) -> list[str]:
     """The owners and the name, in any language's spelling."""
-    cleaned = name.strip().removesuffix("()")
-    if not re.fullmatch(r"(?:[\w$@#.:>\\~?!-]|operator\W+$)+", cleaned) or not re.search(r"\w", cleaned):
+    operator = _OPERATOR.search(name.strip())
+    path = name.strip()[: operator.start()] if operator else name.strip().removesuffix("()")
+    parts = [word for part in re.split(r"\.|::|->|#|\\", path) if (word := part.lstrip("@"))]
+    parts += [operator[0]] if operator else []
+    if not re.fullmatch(r"[\w$@#.:>\\~?!-]*", path) or not re.search(r"\w", "".join(parts)):
         raise ToolError("invalid_arguments", f"{name!r} is not a name. For a piece of code, use read_coder_search.")
-    return [part.lstrip("@") for part in re.split(r"\.|::|->|#|\\", cleaned) if part]
+    return parts
 
 
 def _belongs(owners: list[str], file: SourceFile, owner: str) -> bool:

@@ -50,7 +50,6 @@ STRINGS = _kinds("""
     interpolated_string_expression encapsed_string heredoc heredoc_body nowdoc raw_string ansi_c_string
     subshell shell_command_expression word simple_symbol char_literal character_literal rune_literal
 """)
-INTERPOLATIONS = _kinds("interpolation template_substitution simple_expansion expansion command_substitution")
 SCALARS = _kinds("""
     integer float number number_literal int_literal float_literal integer_literal real_literal
     decimal_integer_literal hex_integer_literal decimal_floating_point_literal true false boolean

@@ -133,10 +133,10 @@ class Tree:
         found = [node for kind in kinds for node in self._by_kind.get(kind, ())]
         return sorted(found, key=lambda node: (node.start, -node.end))
 
-    def matches(self, rule: dict[str, Any], capture: str = "VALUE") -> Iterator[tuple[Node, Node]]:
-        """Each match of an ast-grep rule, with the node that it captured or else itself."""
+    def matches(self, rule: dict[str, Any]) -> Iterator[tuple[Node, Node]]:
+        """Each match of an ast-grep rule, with its `$VALUE` or else itself."""
         for raw in self._raw.find_all(cast(Config, {"rule": rule})):
-            yield self.node_of[raw], self.node_of[raw.get_match(capture) or raw]
+            yield self.node_of[raw], self.node_of[raw.get_match("VALUE") or raw]
 
     def errors(self) -> list[dict[str, Any]]:
         """Where the grammar gave up or had to assume a token, once a line."""
