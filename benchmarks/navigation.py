@@ -53,7 +53,7 @@ def main() -> None:
         project = make_repository(Path(scratch, "project"))
         files = copy_project(options.folder, project / "src", options.files)
         print(f"{len(files):,} files, {sum(file.stat().st_size for file in files) / 1e6:.0f} MB\n")
-        print("| Tool | First | Repeated | Ratio | After an edit | Ratio | Edit seen |\n" + "| --- " * 7 + "|")
+        print("| Tool | First call | Repeated, as a share of the first | After an edit |\n" + "| --- " * 4 + "|")
         edited = project / "_edited.py"
         for tool, arguments, showing in CALLS:
             edited.write_text("import os\n")
@@ -65,12 +65,9 @@ def main() -> None:
                 again = median(timed(server, tool, arguments)[0] for _ in range(5))
                 edited.write_text(EDIT)
                 after, _ = timed(server, tool, arguments)
-                seen = edited.name in timed(server, tool, arguments | showing)[1]
-            print(
-                f"| `{tool}` | {first:.2f} s | {again:.3f} s | {again / first:.3f} | {after:.3f} s "
-                f"| {after / first:.3f} | {'yes' if seen else 'NO'} |",
-                flush=True,
-            )
+                if edited.name not in timed(server, tool, arguments | showing)[1]:
+                    sys.exit(f"{tool} did not show the edit.")
+            print(f"| `{tool}` | {first:.1f} s | {again / first:.1%} | {after / first:.1%} |", flush=True)
 
 
 if __name__ == "__main__":

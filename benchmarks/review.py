@@ -16,7 +16,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.shipped import load_data
 from toolcrib.modules.coder.review.reviewer import Review, review
 from toolcrib.modules.coder.review.rules import load_rules
-from toolcrib.modules.coder.source import MAX_CODE, Source
+from toolcrib.modules.coder.source import MAX_CODE, Source, language_of
 from toolcrib.modules.coder.syntax.tree import Tree
 
 LANGUAGES = load_data("coder", "languages.toml")
@@ -54,22 +54,21 @@ def cpu_seconds(text: str, language: str) -> float:
 
 
 def growth(rounds: int) -> None:
-    print(f"{'language':12}{'500 lines':>11}{'5,000 lines':>13}{'ratio':>7}")
+    print("| Language | 500 lines | 5,000 lines | Ratio |\n" + "| --- " * 4 + "|")
     for language in LANGUAGES:
         short, long = sample(language, 500), sample(language, 5000)
         run(sample(language, 100), language)
         times = [[cpu_seconds(text, language) for text in (short, long, short)] for _ in range(rounds)]
         small = mean(before + after for before, _, after in times) / 2
         large = mean(middle for _, middle, _ in times)
-        print(f"{language:12}{small:10.3f}s{large:12.3f}s{large / small:7.1f}")
+        print(f"| {language} | {small:.2f} s | {large:.2f} s | {large / small:.1f} |")
 
 
 def survey(folder: Path, show: bool, every: int) -> None:
-    by_extension = {f".{end}": name for name, facts in LANGUAGES.items() for end in facts["extensions"]}
     paths = [
         path
         for path in sorted(folder.rglob("*"))
-        if path.suffix in by_extension
+        if language_of(path.name)
         and path.is_file()
         and path.stat().st_size <= MAX_CODE
         and not SKIPPED_FOLDERS & set(path.relative_to(folder).parts)
@@ -80,7 +79,7 @@ def survey(folder: Path, show: bool, every: int) -> None:
     for path in paths[::every]:
         try:
             text = path.read_text(encoding="utf-8-sig")
-            found = run(text, by_extension[path.suffix], str(path))
+            found = run(text, language_of(path.name), str(path))
         except (ToolError, UnicodeDecodeError):
             totals["refused"] += 1
             continue
