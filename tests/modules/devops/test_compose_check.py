@@ -66,6 +66,7 @@ REFUSED = [
     (WEB + "    extends: base\n", 4, "undefined-service"),
     (WEB + "include: [absent.yaml]\n", 4, "missing-file"),
     (WEB + "  x-base:\n    tty: true\n", 4, "no-image"),
+    ("# nothing yet\n", 1, "no-services"),
     (WEB + "---\n", 5, "yaml"),
     (WEB + "    user: é\x01\n", 4, "yaml"),
     (WEB + "    cpu_count: !<int> many\n", 4, "invalid-value"),
@@ -95,6 +96,18 @@ def test_a_fault_has_its_line_and_compose_agrees_on_the_verdict(check, project, 
     assert answer["valid"] == ((text, line, rule) in LET_THROUGH) == (config(project).returncode == 0)
     assert answer["findings"][0]["fix"] and "hunter2" not in str(answer)
     assert check("\ufeff" + text.replace("\n", "\r\n")) == answer
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (WEB + "\ttty: true\n", "tabs"),
+        (f"```yaml\n{WEB}```\n", "fence"),
+        (WEB.replace(": ", ":\xa0") + "    tty: true\n", "U+00A0"),
+    ],
+)
+def test_broken_yaml_names_a_cause_that_is_hard_to_see(check, text, cause):
+    assert cause in check(text)["findings"][0]["fix"]
 
 
 def test_harmless_twins_have_no_findings(check):

@@ -20,6 +20,7 @@ _MOST_FILES = 50
 _MOST_FINDINGS = 200
 _SEVERITIES = ("error", "critical", "high", "medium", "low")
 _USUAL_NAMES = ("compose.yaml", "compose.yml", "docker-compose.yml", "docker-compose.yaml")  # in Compose's order
+_DEFINES_NOTHING = Problem((), "no-services", "The file defines nothing.", "Add `services:`.")
 _VARIANT = re.compile(r"((?:docker-)?compose)[.-][\w.-]+\.ya?ml")
 
 
@@ -35,8 +36,10 @@ def read_devops_compose_check(
         path = next((path / name for name in _USUAL_NAMES if (path / name).exists()), path / _USUAL_NAMES[0])
     file = ComposeFile.read(ctx.files.read_text(str(path), _MOST_BYTES))
     problems = list(file.problems)
-    if file.content is not None or not problems:
+    if file.content is not None:
         problems += check_shape("file", file.content, ())
+    elif not problems:
+        problems.append(_DEFINES_NOTHING)
     if isinstance(file.content, dict):
         problems += _Project(ctx, path, file).problems()
     if file.required:
@@ -77,7 +80,7 @@ class _Project:
             # A secret or an open port is in this file even where the override replaces it.
             project = merged(over, project)
         if not own.keys() - {"version"}:
-            self._problems.append(Problem((), "no-services", "The file defines nothing.", "Add `services:`."))
+            self._problems.append(_DEFINES_NOTHING)
         for name, service in services_of(own).items():
             self._named_files(name, service)
         for problem in inconsistencies(effective, self._is_whole):

@@ -100,8 +100,13 @@ def _not_yaml(text: str, problem: yaml.YAMLError) -> Problem:
     mark = problem.context_mark if is_unclosed else problem.problem_mark
     row = mark.line if mark else 0
     fix = "Check the indentation and the quotes here. Quote a value that holds `: ` or begins with `*`, `&` or `{`."
-    if re.match(r"[ -]*\t", "".join(text.split("\n")[row : row + 1])):
+    above, here = ["", *text.split("\n")[: row + 1]][-2:]
+    if re.match(r"[ -]*\t", here):
         fix = "Indent with spaces, not tabs."
+    elif here.startswith("```"):
+        fix = "Remove the lines of the Markdown fence."
+    elif "\xa0" in above + here:
+        fix = "Replace the no-break space (U+00A0) on this line or the one above with a plain space."
     return Problem((), "yaml", f"This is not YAML: {said}.", fix, line=row + 1)
 
 
