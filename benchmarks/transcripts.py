@@ -18,7 +18,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from resource import RUSAGE_SELF, getrusage
 
-from toolcrib.clients import transcript_of, transcripts_at
+from toolcrib.clients import client_named, transcript_of, transcripts_at
 
 
 def peak_megabytes() -> float:
@@ -29,7 +29,8 @@ def measure(client: str, file: Path) -> str:
     transcript, before = transcript_of(client, str(file), ""), peak_megabytes()
     assert transcript
     started = time.process_time()
-    events = sum(1 for _ in transcript.read())
+    for _ in transcript.read():
+        pass
     read, grown = time.process_time() - started, peak_megabytes() - before
     started = time.process_time()
     with file.open("rb") as lines:
@@ -37,7 +38,7 @@ def measure(client: str, file: Path) -> str:
             with suppress(ValueError):
                 json.loads(line)
     ratio = read / (time.process_time() - started)
-    return f"{client}: {events:,} events, {ratio:.1f} bare parses, {grown:.0f} MB more memory"
+    return f"{ratio:.1f} times | {grown:.0f} MB"
 
 
 def main() -> None:
@@ -48,6 +49,7 @@ def main() -> None:
     files = defaultdict(list)
     for transcript in (each for path in args.paths for each in transcripts_at(path) if each.path.suffix == ".jsonl"):
         files[transcript.client].append(transcript.path)
+    print("| Client | Sessions | CPU time, against `json.loads` | Growth of peak memory |\n| --- | --- | --- | --- |")
     for client, sources in files.items():
         with tempfile.TemporaryDirectory() as folder, ProcessPoolExecutor(1, get_context("spawn")) as fresh:
             with (long := Path(folder, "long.jsonl")).open("wb") as stream:
@@ -57,7 +59,8 @@ def main() -> None:
                     with source.open("rb") as lines:
                         stream.writelines(lines)
                     stream.write(b"\n")
-            print(fresh.submit(measure, client, long).result())
+            figures = fresh.submit(measure, client, long).result()
+            print(f"| {client_named(client).title} | {len(sources)} | {figures} |")
 
 
 if __name__ == "__main__":
