@@ -127,7 +127,7 @@ def test_damaged_payloads_are_answered_and_stored(user, crib, name):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_a_damaged_config_is_edited_and_restored_or_else_named(user, name):
+def test_a_damaged_config_is_edited_or_named(user, name):
     client, chance = client_named(name), random.Random(5)
     make_plan(client, Options()).apply()
     configs = [file for file in client.footprint(Options()).configs if file.suffix == ".json"]
@@ -140,7 +140,7 @@ def test_a_damaged_config_is_edited_and_restored_or_else_named(user, name):
                 for _, after in make_plan(client, options).files.values():
                     (after or "").encode()
             except ToolError as problem:
-                assert any(str(each) in problem.message for each in sound)
+                assert str(user) in problem.message
         file.write_text(json.dumps(sound[file]), encoding="utf-8")
 
 

@@ -8,6 +8,7 @@ from tests.clients.samples import CWD, ERROR, PATCH, PROMPT, REPLY, SESSION, STO
 from tests.support.programs import REPOSITORY, git
 from toolcrib.clients import NAMES, client_named
 from toolcrib.clients.client import Answer
+from toolcrib.interfaces.cli.hook import HookCommand
 
 APP = {"command": "python app.py"}
 
@@ -140,6 +141,12 @@ def test_cursor_is_briefed_through_the_command_from_another_folder(user, cli, cr
     start = payloads("cursor", user)[0] | {"workspace_roots": [str(project)]}
     done = cli("hook", "cursor", stdin="\ufeff" + json.dumps(start), cwd=user)
     assert "Ship gift cards" in json.loads(done.stdout)["additional_context"]
+
+
+@pytest.mark.parametrize(("stdin", "cause"), [(b'{"prompt": "to', "not JSON"), (b"[]", "not a JSON object")])
+def test_a_payload_that_cant_be_read_is_refused_with_the_cause(stdin, cause):
+    with pytest.raises(ValueError, match=cause):
+        HookCommand("codex", stdin)
 
 
 def test_the_server_follows_the_agent_into_a_worktree_but_not_a_subagent_or_out_of_the_project(shop, serve, tmp_path):

@@ -4,6 +4,7 @@ import pytest
 
 from toolcrib.core.inventory import inventory
 from toolcrib.core.shipped import load_data, shipped_path
+from toolcrib.modules.session.installed_skills import _read
 
 RULES = [(name, rule) for name, skill in load_data("skill-rules.toml").items() for rule in skill["rules"]]
 
@@ -55,3 +56,9 @@ def test_a_strong_match_is_mentioned_once_by_the_prompt_hook(crib):
     event = {"hook_event_name": "UserPromptSubmit", "prompt": "Check the login form for SQL injection"}
     assert "security-hardening" in crib.call("read_session_hook", **event)["hookSpecificOutput"]["additionalContext"]
     assert crib.call("read_session_hook", **event) == {}
+
+
+def test_a_description_with_a_colon_keeps_its_emoji(project):
+    (folder := project / ".claude" / "skills" / "launch").mkdir(parents=True)
+    (folder / "SKILL.md").write_text("---\ndescription: Launch rockets: fuel first 🚀\n---\n", encoding="utf-8")
+    assert _read(folder / "SKILL.md", 0).description == "Launch rockets: fuel first 🚀"

@@ -45,8 +45,7 @@ class HookCommand:
     """What one run of the command does, in its own process or in the server that it handed the event to."""
 
     def __init__(self, client_name: str, stdin: bytes, cwd: Path | None = None) -> None:
-        payload, client = json.loads(stdin), client_named(client_name)
-        payload = payload if isinstance(payload, dict) else {}
+        payload, client = _payload(stdin), client_named(client_name)
         source, events = client.hook_events(payload, local=True)  # only to see whether the store is needed, and where
         self.tools = [READ] * has_handler(READ_HANDLERS, events) + [WRITE] * has_handler(WRITE_HANDLERS, events)
         if may_give_receipt(events):
@@ -82,6 +81,16 @@ class HookCommand:
             with waits.limited(waits.Waits(0)), suppress(ToolError):
                 waits.give_up("store")
                 hook.keep(self._arguments, caller)
+
+
+def _payload(stdin: bytes) -> dict[str, Any]:
+    try:
+        payload = json.loads(stdin)
+    except (ValueError, RecursionError) as problem:
+        raise ValueError(f"its input is not JSON: {problem}") from problem
+    if not isinstance(payload, dict):
+        raise ValueError("its input is not a JSON object")
+    return payload
 
 
 def _hook(args: "argparse.Namespace") -> int:

@@ -39,7 +39,7 @@ def receipt_of(client: Client) -> Receipt | None:
         configs = {name: dict(noted) for name, noted in dict(stored.get("configs", {})).items()}
         noted = stored.get("options")
         options = Options(**noted | {"modules": tuple(noted["modules"])}) if noted else _options_shown_by(text, files)
-    except (ValueError, TypeError, LookupError) as problem:
+    except (ValueError, TypeError, LookupError, RecursionError) as problem:
         raise ToolError("invalid_arguments", f"The install receipt {path} is damaged. Remove it.") from problem
     return Receipt(options, configs, files)
 

@@ -11,6 +11,7 @@ import yaml
 
 from toolcrib.clients import all_clients
 from toolcrib.context import ReadContext
+from toolcrib.core.arguments import well_formed
 from toolcrib.core.shipped import shipped_path
 
 _FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)\n---", re.DOTALL)
@@ -61,4 +62,6 @@ def _read(path: Path, _changed_at: int) -> Skill:
     if not isinstance(fields, dict) or not isinstance(description := fields.get("description"), str):
         raise ValueError("its front matter has no description")
     name = fields.get("name")
-    return Skill(name[:100] if isinstance(name, str) else path.parent.name, description[:_DESCRIPTION_CHARS])
+    # An emoji that is escaped, by us above or by the author, arrives as two surrogates.
+    name = well_formed(name if isinstance(name, str) else path.parent.name)
+    return Skill(name[:100], well_formed(description)[:_DESCRIPTION_CHARS])

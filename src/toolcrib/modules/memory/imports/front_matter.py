@@ -7,6 +7,8 @@ from typing import Any
 
 import yaml
 
+from toolcrib.core.arguments import well_formed
+
 _FENCED = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(?=(?:[ \t]*(?:#.*)?\n)*[\w-]+[ \t]*[:=])((?s:.*?))\n\1[ \t]*(?=\n|$)")
 _KEY = re.compile(r"^(?=[\w-]+[ \t]*:)", re.MULTILINE)
 _COMMENT = re.compile(r"^[ \t]*#.*", re.MULTILINE)
@@ -21,13 +23,20 @@ def split(text: str) -> tuple[dict[str, Any], str]:
     while front := _FENCED.match(text, end, _MOST_CHARS):
         if not (read := _yaml(front[2]) if front[1] == "---" else _toml(front[2])):
             break
-        values |= {key: value for key, value in read.items() if value not in ("", [], "null", "~")}
+        values |= {key: _storable(value) for key, value in read.items() if value not in ("", [], "null", "~")}
         end = front.end()
     return values, "\n" * text.count("\n", 0, end) + text[end:]
 
 
 def as_text(value: Any) -> str:
     return ", ".join(map(as_text, value)) if isinstance(value, list) else " ".join(str(value or "").split())
+
+
+def _storable(value: Any) -> Any:
+    """An escape can spell a NUL or half a surrogate pair, as JSON writers do for an emoji."""
+    if isinstance(value, list):
+        return [_storable(each) for each in value]
+    return well_formed(value).replace("\0", "␀") if isinstance(value, str) else value
 
 
 def _yaml(source: str) -> dict[str, Any]:
@@ -38,7 +47,7 @@ def _yaml(source: str) -> dict[str, Any]:
         values[key] = _COMMENT.sub("", spelled).strip()
         if entry.count("[") + entry.count("{") > _MOST_BRACKETS:  # PyYAML takes quadratic time over them
             continue
-        with suppress(yaml.YAMLError, RecursionError, KeyError, TypeError):
+        with suppress(yaml.YAMLError, RecursionError, KeyError, TypeError, ValueError, OverflowError):
             # An alias could blow a short text up, and is a glob far more often than not.
             if not any(isinstance(token, yaml.AliasToken) for token in yaml.scan(entry)):
                 values[key] = yaml.load(entry, yaml.BaseLoader)[key]
@@ -48,6 +57,6 @@ def _yaml(source: str) -> dict[str, Any]:
 def _toml(source: str) -> dict[str, Any]:
     try:
         values = tomllib.loads(source)
-    except (tomllib.TOMLDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         return {}
     return {key: [*map(str, each)] if isinstance(each, list) else str(each) for key, each in values.items()}

@@ -12,6 +12,7 @@ from toolcrib.modules.memory.imports.batch import Batch, File, NoRecord
 from toolcrib.modules.memory.imports.entries import json_lines
 from toolcrib.modules.memory.imports.folders import Listing, listing
 from toolcrib.modules.memory.imports.origins import origin_of
+from toolcrib.store import export
 
 _FORMATS = (
     "a transcript, ai-memory-core's files, lme's brain.json, the MCP memory server's file, an export, or Markdown"
@@ -87,6 +88,11 @@ def _read_json(text: str, name: str, batch: Batch) -> None:
         batch.format = knowledge_graph.FORMAT
         knowledge_graph.read_nodes(json_lines(text, name, batch), batch)
         return
+    match document:
+        case [{"format": export.FORMAT}, *_]:
+            raise ToolError(
+                "unsupported", f"{name} is an export made into one array. It needs one record on each line."
+            )
     for reader in (lme, knowledge_graph, ai_memory_core) if isinstance(document, dict | list) else ():
         if reader.recognises(document):
             batch.format = reader.FORMAT
