@@ -180,7 +180,7 @@ class WriteContext(ReadContext):
 
     @contextmanager
     def change(self, continued: bool = False) -> Iterator[Change]:
-        """One atomic, undoable change. Other writers wait, so read inside it what the write depends on.
+        """One atomic, undoable change. The project's other writers wait, so read inside it what it depends on.
 
         Work that resumes where it stopped writes in many `continued` transactions, which are undone as one.
         """
@@ -193,21 +193,23 @@ class WriteContext(ReadContext):
         self._note_change(change.id, change.redacted)
 
     @contextmanager
-    def job(self, small: bool = False, continued: bool = False) -> Iterator[jobs.Job]:
+    def job(self, small: bool = False, continued: bool = False, whole_store: bool = False) -> Iterator[jobs.Job]:
         """One undoable change that may be long: all of it is stored or none, and other writers get between its steps.
 
-        One that is `small` takes a single step, and so doesn't wait for the project's other jobs.
+        One that is `small` takes a single step, and so doesn't wait for the project's other jobs. With
+        `whole_store` each step holds every project, and can write any record.
         """
         project, pace = self.scope.project, None if small else self.pace
-        job = jobs.Job(self.database, project, self._transaction, pace, self.change_id if continued else None)
+        open_step = partial(self._transaction, whole_store)
+        job = jobs.Job(self.database, project, open_step, pace, self.change_id if continued else None)
         waiting = partial(self.progress, 0, None, "waiting for another import, consolidation or undo")
         with nullcontext() if small else jobs.turn(self.database, project, waiting), job.running():
             yield job
         self._note_change(job.change_id, job.redacted)
 
     @contextmanager
-    def _transaction(self) -> Iterator[Change]:
-        with open_change(self.database, self.scope, self.tool_name) as change, self._guard(change):
+    def _transaction(self, whole_store: bool = False) -> Iterator[Change]:
+        with open_change(self.database, self.scope, self.tool_name, whole_store) as change, self._guard(change):
             if self.caller.root:
                 change.checked_out = cache(partial(checked_out, self.caller.root))
             yield change

@@ -46,13 +46,13 @@ def test_a_new_process_reads_only_its_candidates(shared, endpoint, monkeypatch):
     writer.add(*(f"{NOTES[n % len(NOTES)]} Ticket t{n}x." for n in range(1500)))
     writer.recall.embed_pending(lambda done, total: None)
     store, counts = shared(**endpoint.flags), []
-    from toolcrib.store.postgres.database import _Connection
+    from toolcrib.store.postgres.connection import PostgresConnection
 
-    def rows(*given, rows=_Connection.rows):
+    def rows(*given, rows=PostgresConnection.rows):
         counts.append(len(found := rows(*given)))
         return found
 
-    monkeypatch.setattr(_Connection, "rows", rows)
+    monkeypatch.setattr(PostgresConnection, "rows", rows)
     assert store.first("ticket t77x").endswith("t77x.")
     store.crib.call("read_memory_status")
     store.crib.call("write_memory_add", text="Ticket t77x is not closed.")

@@ -1,6 +1,7 @@
 """Hook events in Claude Code's shape, and services that fall silent."""
 
 import json
+import queue
 import socket
 import threading
 import time
@@ -33,7 +34,8 @@ class Gateway:
     """Forwards a loopback port to another. While `flowing` is clear, it takes everything and passes nothing on."""
 
     def __init__(self, port, round_trip_s=0.0):
-        self._round_trip_s = round_trip_s
+        self.round_trip_s = round_trip_s
+        self.round_trips, self._asking = 0, set()
         self._target, self._open = ("127.0.0.1", port), []
         self._listener = socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
@@ -48,16 +50,29 @@ class Gateway:
                 self._open += ends
                 for end in ends:
                     end.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-                time.sleep(2 * self._round_trip_s)  # for TCP's handshake and TLS's
-                for pair in (ends, ends[::-1]):
-                    threading.Thread(target=self._forward, args=pair, daemon=True).start()
+                time.sleep(2 * self.round_trip_s)  # for TCP's handshake and TLS's
+                for way in ((*ends, True), (*ends[::-1], False)):
+                    threading.Thread(target=self._forward, args=way, daemon=True).start()
 
-    def _forward(self, source, sink):
+    def _forward(self, source, sink, is_request):
+        """Each piece is delayed from its own arrival, so that several can be on their way."""
+        pieces = queue.SimpleQueue()
+        threading.Thread(target=self._deliver, args=(pieces, sink), daemon=True).start()
         with suppress(OSError):
             while (data := source.recv(65536)) and self.flowing.wait():
-                time.sleep(self._round_trip_s / 2)
-                sink.sendall(data)
+                if not is_request and sink in self._asking:
+                    self._asking.discard(sink)
+                    self.round_trips += 1
+                elif is_request:
+                    self._asking.add(source)
+                pieces.put((time.monotonic() + self.round_trip_s / 2, data))
+        pieces.put(None)
+
+    def _deliver(self, pieces, sink):
         with suppress(OSError):
+            for due, data in iter(pieces.get, None):
+                time.sleep(max(due - time.monotonic(), 0))
+                sink.sendall(data)
             sink.shutdown(socket.SHUT_RDWR)
 
     def __enter__(self):

@@ -133,7 +133,7 @@ def _proposed(runtime: Runtime, call: Call) -> ToolError:
 
     try:
         file = binding.file_state(call.spec, call.arguments, call.caller)
-        with runtime.database.writing() as connection:
+        with runtime.database.writing_in(call.caller.project) as connection:
             kept = binding.propose(connection, call.caller, call.spec, call.arguments, file)
     except ToolError as problem:
         return _denied(call.verdict, f"No proposal was kept: {problem.message}")

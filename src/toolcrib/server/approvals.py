@@ -61,7 +61,7 @@ def approve(runtime: Runtime, proposal_id: str, approver: Caller, seen: str | No
 def reject(runtime: Runtime, proposal_id: str, decider: Caller) -> list[str]:
     """Returns its id, and those of the proposals that fall with it."""
     _bind_released(runtime, decider)
-    with runtime.database.writing() as connection:
+    with runtime.database.writing_in(proposals.get(runtime.database, proposal_id).project) as connection:
         fallen = proposals.reject(connection, proposals.get(connection, proposal_id))
     for each in fallen:
         proposer = proposer_of(each, decider)
@@ -93,13 +93,13 @@ class _Decision:
     def run(self) -> Reply:
         database, proposal = self._runtime.database, self.proposal
         if not self._spec.built_in:  # no transaction covers what an extension does, so it is claimed beforehand
-            with database.writing() as connection:
+            with database.writing_in(proposal.project) as connection:
                 self._confirm(connection)
                 proposals.mark_running(connection, proposal)
         approval = Approval(proposal.id, self._approver.author, self._guard)
         reply = dispatch(self._runtime, proposal.tool, self.reviewed.arguments, self._proposer, approval=approval)
         if not self._left_the_queue:
-            with database.writing() as connection:
+            with database.writing_in(proposal.project) as connection:
                 if reply.is_error:
                     proposals.put_back(connection, proposal)
                 else:

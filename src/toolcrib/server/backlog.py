@@ -25,6 +25,7 @@ from toolcrib.server.admission import Request, judged, served
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.runtime import Runtime
 from toolcrib.store.clock import now
+from toolcrib.store.database import NO_PROJECT
 from toolcrib.store.places import Place
 from toolcrib.store.secrets import redact
 
@@ -92,8 +93,8 @@ def drain(runtime: Runtime, for_s: float = math.inf) -> bool:
     """Write what waits, oldest first, and return whether nothing is left. Call it within `waits.limited`."""
     deadline = time.monotonic() + for_s
     try:
-        with runtime.database.writing():
-            pass  # or each vain attempt would add an entry to the audit log
+        with runtime.database.writing_in(NO_PROJECT):
+            pass  # raises what is wrong with the store, for which no entry may be dropped
         runtime.database.defer()
         return runtime.spool.drain(lambda entry: time.monotonic() < deadline and _delivered(runtime, entry))
     except (ToolError, OSError):
@@ -105,9 +106,11 @@ def _delivered(runtime: Runtime, entry: dict[str, Any]) -> bool:
     problem = ""
     try:
         if "bookkeeping" in entry:
-            with runtime.database.writing() as connection:
-                for statement in entry["bookkeeping"]:
-                    connection.run(*statement)
+            with runtime.database.writing_in(NO_PROJECT) as connection:
+                for sql, params in entry["bookkeeping"]:
+                    connection.run_many(sql, [params])
+        elif not _can_write(runtime, entry["caller"]["project"]):
+            return False
         elif (reply := dispatch(*_call(runtime, entry))).is_error:
             problem = reply.body["message"]
     except (ToolError, TypeError, LookupError, AttributeError) as raised:
@@ -117,6 +120,13 @@ def _delivered(runtime: Runtime, entry: dict[str, Any]) -> bool:
     if problem:
         _log.warning("A hook's write that had waited in %s was dropped. %s", runtime.spool.folder, problem)
     return True
+
+
+def _can_write(runtime: Runtime, project: str) -> bool:
+    """Asked first, or each vain attempt would add an entry to the audit log."""
+    with suppress(ToolError), runtime.database.writing_in(project):
+        return True
+    return False
 
 
 def _call(runtime: Runtime, entry: dict[str, Any]) -> tuple[Runtime, str, Any, Caller]:

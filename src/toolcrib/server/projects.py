@@ -43,7 +43,8 @@ def merge(runtime: Runtime, caller: Caller, source: str, target: str) -> Merged:
     if backups.daily:
         with backups.folder.locked():
             merged.backup = str(backups.take("before-merge"))
-    with open_change(database, Scope(source, caller.author, caller.session), "project merge") as change:
+    scope = Scope(source, caller.author, caller.session)
+    with open_change(database, scope, "project merge", whole_store=True) as change:
         connection = change.connection
         merged.records = relatives.total(connection, source)
         if caller.project in (source, target):

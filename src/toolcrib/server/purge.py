@@ -56,7 +56,7 @@ def purge_records(runtime: Runtime, caller: Caller, ids: list[str], forgotten: b
     uuids, texts = [record.uuid for record in records], wordings(database, records)
     in_backup = partial(_erase_in_backup, scope, uuids, texts)
     with _purging(runtime, caller, holds_records(uuids, texts) if uuids else None, in_backup) as report:
-        with open_change(database, scope, "purge") as change:
+        with open_change(database, scope, "purge", whole_store=True) as change:
             report.purged = [record.id for record in _erase(change, uuids)]
         sessions = [each.fields["session_id"] for each in records if each.fields.get("session_id")]
         home.drop_waiting_writes(runtime.settings.home, [*sessions, *texts])

@@ -11,7 +11,7 @@ from typing import Literal
 
 from toolcrib.core.errors import ErrorCode, ToolError
 from toolcrib.core.settings import Settings
-from toolcrib.store.database import Database, Reader, counter_value
+from toolcrib.store.database import Database, Reader, Row, counter_value
 from toolcrib.store.purge import PURGES
 from toolcrib.store.sqlite import files
 from toolcrib.store.sqlite.database import SqliteDatabase
@@ -22,6 +22,8 @@ _STAMP = "%Y%m%dT%H%M%S.%fZ"
 _INTERVAL = timedelta(days=1)
 _KEPT_BY_DEFAULT = 3
 _LOCK_WAIT_S = 600
+# The sum tells of a write that had taken its revision before a backup, and was committed after it.
+_REVISIONS = "SELECT value, (SELECT SUM(revision) FROM records) FROM counters WHERE name = 'revision'"
 
 
 def write_backup(database: Database, target: Path, reader: Reader | None = None) -> None:
@@ -182,7 +184,7 @@ class Backups:
         if not self._database.rows("SELECT 1 FROM records LIMIT 1"):
             return False
         # Copies of an idle store would push out the ones that differ.
-        return not made or _revision_of(made[-1]) != counter_value(self._database, "revision")
+        return not made or _revisions_of(made[-1]) != self._database.rows(_REVISIONS)
 
 
 def made_at(backup: Path) -> datetime:
@@ -192,7 +194,7 @@ def made_at(backup: Path) -> datetime:
         return datetime.fromtimestamp(backup.stat().st_mtime, UTC)
 
 
-def _revision_of(backup: Path) -> int | None:
+def _revisions_of(backup: Path) -> list[Row] | None:
     with suppress(sqlite3.Error), closing(files.connect_untouched(backup)) as raw:
-        return next((value for (value,) in raw.execute("SELECT value FROM counters WHERE name = 'revision'")), None)
+        return raw.execute(_REVISIONS).fetchall()
     return None

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +10,21 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.ids import new_uuid
 from toolcrib.store import links
 from toolcrib.store.clock import now
-from toolcrib.store.database import Connection, Database, Params, next_number, placeholders, written_number
+from toolcrib.store.database import (
+    Connection,
+    Database,
+    Params,
+    ProjectWrite,
+    next_number,
+    placeholders,
+    written_number,
+)
 from toolcrib.store.layouts import LAYOUTS, number_in, short_id
 from toolcrib.store.projects import current_name
 from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, Scope, stored_project
 from toolcrib.store.secrets import redact, redact_text
+
+_LINKING_WAIT_S = 0.1
 
 
 class Change(Records):
@@ -27,6 +37,7 @@ class Change(Records):
         self.at = now()
         self.number: int | None = None
         self.revision = 0
+        self.found_unfiled_links = False
         self.redacted: set[str] = set()
         self.checked_out: Callable[[], tuple[str, str]] = lambda: ("", "")  # the writer's branch and commit
         # In a step of a job, by seq: the version that it leaves, and the version and time that it found. See jobs.py.
@@ -36,6 +47,23 @@ class Change(Records):
     @property
     def id(self) -> str | None:
         return short_id("change", self.number) if self.number else None
+
+    def hold(self, project: str, author: str) -> bool:
+        """Before writing a record of this project and author. True if another write to it may have just ended."""
+        if not isinstance(self.connection, ProjectWrite) or project == self.scope.project:
+            return False
+        if (project, author) != (GLOBAL, self.scope.author):
+            raise ValueError("Only a change of the whole store can write a record that its scope doesn't see.")
+        return self.connection.lock_global_records(author)
+
+    def find(self, name: str, kind: str | None = None) -> Record | None:
+        found = super().find(name, kind)
+        return super().find(name, kind) if found and self.hold(found.project, found.author) else found
+
+    def by_key(self, kind: str, key: str, forgotten: bool = False) -> list[Record]:
+        found = super().by_key(kind, key, forgotten)
+        is_outdated = any(self.hold(each.project, each.author) for each in found)
+        return super().by_key(kind, key, forgotten) if is_outdated else found
 
     def create(
         self,
@@ -50,12 +78,12 @@ class Change(Records):
         created_at: str | None = None,
     ) -> Record:
         """Add a record. `uuid` and `created_at` are for one that comes from elsewhere."""
-        self.begin()
         text, clean = redact_text(text, self.redacted), redact(dict(fields), self.redacted)
         project = GLOBAL if is_global else self.scope.project
+        self.hold(project, self.scope.author)
         values = (
             uuid or new_uuid(),
-            short_id(kind, next_number(self.connection, kind)),
+            self.next_id(kind),
             kind,
             stored_project(kind, project, self.scope.author),
             self.scope.author,
@@ -105,6 +133,7 @@ class Change(Records):
         wanted = self._overlaid(record, text, fields, status, key)
         if wanted == record and at in (None, record.updated_at):
             return record
+        self.hold(record.project, record.author)
         self.take_revision()
         # Vectors are made anew when the number rises, so a new text takes one, which no version will have.
         return self._update(replace(wanted, version=record.version + (wanted.text != record.text)), record, at)
@@ -114,10 +143,11 @@ class Change(Records):
         if wanted == current:
             self.rely_on([current.uuid])
             return current
+        self.hold(current.project, current.author)
         self.begin()
         if current.kind in LAYOUTS and LAYOUTS[current.kind].running:
             # The last version takes in its amendments, since undoing this write must bring them back.
-            self.connection.run(
+            self._write(
                 "UPDATE versions SET status = ?, key = ?, fields = ?, text = ? "
                 "WHERE record = ? AND version = (SELECT MAX(version) FROM versions WHERE record = ?)",
                 (*_content(current), current.seq, current.seq),
@@ -171,7 +201,7 @@ class Change(Records):
         return record
 
     def _versioned(self, record: Record) -> Record:
-        self.connection.run(
+        self._write(
             "INSERT INTO versions (record, version, change, status, key, fields, text) VALUES (?, ?, ?, ?, ?, ?, ?)",
             (record.seq, record.version, self.number, *_content(record)),
         )
@@ -184,27 +214,41 @@ class Change(Records):
             self.number = number
 
     def take_revision(self) -> None:
-        if not self.revision:
-            self.revision = next_number(self.connection, "revision")
-            links.catch_up(self.connection, self.revision)
+        self._next_numbers()
 
-    def begin(self) -> None:
-        self.take_revision()
+    def next_id(self, kind: str) -> str:
+        """For a record that this change is about to add."""
+        return short_id(kind, self.begin(kind)[kind])
+
+    def begin(self, *counters: str) -> dict[str, int]:
+        """Give the change its number, unless it has one, and advance these counters with it."""
         if self.number is not None:
-            return
-        self.number = next_number(self.connection, "change")
-        self.connection.run(
+            return self._next_numbers(*counters)
+        numbers = self._next_numbers("change", *counters)
+        self.number, scope = numbers["change"], self.scope
+        self._write(
             "INSERT INTO changes (number, uuid, tool, project, author, session, at) VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                self.number,
-                new_uuid(),
-                self.tool,
-                self.scope.project,
-                self.scope.author,
-                self.scope.session,
-                self.at,
-            ),
+            (self.number, new_uuid(), self.tool, scope.project, scope.author, scope.session, self.at),
         )
+        return numbers
+
+    def _next_numbers(self, *counters: str) -> dict[str, int]:
+        """The first call also takes the revision."""
+        connection = self.connection
+        if self.revision:
+            return {counter: next_number(connection, counter) for counter in counters}
+        if isinstance(connection, ProjectWrite):
+            numbers = connection.next_numbers(["revision", *counters], follower=(mark := links.mark()))
+            self.found_unfiled_links = mark not in numbers
+        else:
+            numbers = {counter: next_number(connection, counter) for counter in ("revision", *counters)}
+            links.catch_up(connection, numbers["revision"])
+        self.revision = numbers["revision"]
+        return numbers
+
+    def _write(self, sql: str, params: Params) -> None:
+        """Without a round trip of its own."""
+        self.connection.run_many(sql, [params])
 
 
 def insert_record(connection: Connection, values: Params) -> int:
@@ -222,7 +266,13 @@ def _content(record: Record) -> tuple[str, str, str, str]:
 
 
 @contextmanager
-def open_change(database: Database, scope: Scope, tool: str) -> Iterator[Change]:
-    with database.writing() as connection:
+def open_change(database: Database, scope: Scope, tool: str, whole_store: bool = False) -> Iterator[Change]:
+    """Without `whole_store`, it can write only the records that its scope sees, and other projects may not wait."""
+    with database.writing() if whole_store else database.writing_in(scope.project) as connection:
         # Another process may have renamed the project while this one waited for the lock.
-        yield Change(connection, replace(scope, project=current_name(connection, scope.project)), tool)
+        name = connection.project if isinstance(connection, ProjectWrite) else current_name(connection, scope.project)
+        yield (change := Change(connection, replace(scope, project=name), tool))
+    if change.found_unfiled_links:
+        # They may be any project's. While the store is too busy for this, readers work them out.
+        with suppress(ToolError), database.writing(wait_s=_LINKING_WAIT_S) as connection:
+            links.fill(connection)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from toolcrib.store.database import Reader
+from toolcrib.store.database import Database, Reader
 from toolcrib.store.purge import EPOCH
 
 
@@ -23,16 +23,25 @@ class VectorCheckpoint(NamedTuple):
     record: int = 0  # tells a store that was restored to fewer vectors
 
 
+_NOW = (
+    f"SELECT COALESCE((SELECT value FROM counters WHERE name = '{EPOCH}'), 0), "
+    "COALESCE((SELECT value FROM counters WHERE name = 'revision'), 0), "
+    "COALESCE((SELECT MAX(number) FROM changes), 0), "
+    "COALESCE((SELECT uuid FROM changes ORDER BY number DESC LIMIT 1), ''), "
+    "COALESCE((SELECT MAX(seq) FROM records), 0)"
+)
+
+
 def checkpoint_now(reader: Reader) -> Checkpoint:
-    [row] = reader.rows(
-        "SELECT COALESCE((SELECT value FROM counters WHERE name = ?), 0), "
-        "COALESCE((SELECT value FROM counters WHERE name = 'revision'), 0), "
-        "COALESCE((SELECT MAX(number) FROM changes), 0), "
-        "COALESCE((SELECT uuid FROM changes ORDER BY number DESC LIMIT 1), ''), "
-        "COALESCE((SELECT MAX(seq) FROM records), 0)",
-        (EPOCH,),
-    )
-    return Checkpoint(*row)
+    """For a store whose writes commit in the order of their revisions."""
+    return Checkpoint(*reader.rows(_NOW)[0])
+
+
+def now_and_settled(database: Database) -> tuple[Checkpoint, Checkpoint]:
+    """For any store. Go on from the second next time: it lies before every write that may still commit."""
+    [(*row, settled)] = database.rows(f"{_NOW}, {database.settled_revision}")
+    now = Checkpoint(*row)
+    return now, now._replace(revision=settled)
 
 
 def leads_to(reader: Reader, earlier: Checkpoint, now: Checkpoint) -> bool:

@@ -25,7 +25,25 @@ class Connection(Reader, Protocol):
     def run(self, sql: str, params: Params = ()) -> int:
         """Run a statement, and return how many rows it changed."""
 
-    def run_many(self, sql: str, batches: Iterable[Params]) -> None: ...
+    def run_many(self, sql: str, batches: Iterable[Params]) -> None:
+        """It needs no answer, so it may travel with a later statement of the transaction, and fail there."""
+
+
+class ProjectWrite(ABC):
+    """What a `Connection` also is when it holds one project, and other projects are being written beside it."""
+
+    project: str  # by its present name
+
+    @abstractmethod
+    def lock_global_records(self, author: str) -> bool:
+        """Hold these too, which their author can write from any project. False if they were held already."""
+
+    @abstractmethod
+    def next_numbers(self, counters: Sequence[str], follower: str = "") -> dict[str, int]:
+        """Advance counters outside the transaction, so that nobody waits for them. A rollback leaves a gap.
+
+        If the counter `follower` was level with `revision`, it stays so and is among the result.
+        """
 
 
 class Database(ABC):
@@ -33,6 +51,8 @@ class Database(ABC):
 
     label: str  # for people; holds no password
     shared: bool  # whether other machines use it too
+    # An SQL expression for the revision up to which every write is over. Use it outside a snapshot.
+    settled_revision = "COALESCE((SELECT value FROM counters WHERE name = 'revision'), 0)"
 
     def rows(self, sql: str, params: Params = ()) -> list[Row]:
         with self.reading() as reader:
@@ -43,8 +63,12 @@ class Database(ABC):
         """A connection that cannot write. With `snapshot`, all its statements see one moment."""
 
     @abstractmethod
-    def writing(self, durable: bool = True) -> AbstractContextManager[Connection]:
-        """A transaction. Durable ones run one at a time across all processes, and survive a power cut."""
+    def writing(self, durable: bool = True, wait_s: float = ...) -> AbstractContextManager[Connection]:
+        """A transaction. A durable one holds the whole store against all processes, and survives a power cut."""
+
+    def writing_in(self, project: str) -> AbstractContextManager[Connection]:
+        """A durable transaction that holds one project at least. It may be a `ProjectWrite`."""
+        return self.writing()
 
     @abstractmethod
     def give_way(self) -> None:
@@ -77,6 +101,8 @@ class Database(ABC):
     def close(self) -> None: ...
 
 
+# For `writing_in`, when what is written belongs to no project: tokens, signals and people. No project has this name.
+NO_PROJECT = ""
 BeforeMigration = Callable[[Database, Reader], None]  # called under the write lock, with its transaction
 _HAS_RETURNING = sqlite3.sqlite_version_info >= (3, 35)
 
@@ -100,6 +126,8 @@ def written_number(connection: Connection, sql: str, params: Params, column: str
 
 def next_number(connection: Connection, counter: str) -> int:
     """Advance a named counter. A number is never given out twice, even after a purge."""
+    if isinstance(connection, ProjectWrite):
+        return connection.next_numbers([counter])[counter]
     sql = "INSERT INTO counters (name, value) VALUES (?, 1) ON CONFLICT (name) DO UPDATE SET value = counters.value + 1"
     return written_number(connection, sql, (counter,), "value", "counters WHERE name = ?", counter)
 

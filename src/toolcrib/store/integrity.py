@@ -4,7 +4,7 @@ import json
 from contextlib import suppress
 
 from toolcrib.store.copy import batches, tables
-from toolcrib.store.database import Database, counter_value, next_number
+from toolcrib.store.database import NO_PROJECT, Database, counter_value, raise_counter
 
 
 class _TakenBack(Exception):
@@ -31,8 +31,8 @@ def first_fault(database: Database) -> str | None:
 
 def try_a_write(database: Database) -> None:
     """Raises what a write would, and leaves nothing."""
-    with suppress(_TakenBack), database.writing() as connection:
-        next_number(connection, "revision")
+    with suppress(_TakenBack), database.writing_in(NO_PROJECT) as connection:
+        raise_counter(connection, "trial", 1)
         raise _TakenBack
 
 

@@ -145,6 +145,9 @@ def recover(database: Database, project: str | None = None) -> list[str]:
     """Roll back each job whose process has died. Returns what a caller should be told, of one project's or of all."""
     notices = []
     for job, owner, change, tool, steps in database.rows("SELECT id, project, change, tool, steps FROM jobs"):
+        is_asked_for = project in (None, current_name(database, owner))
+        if database.shared and not is_asked_for:
+            continue  # no call waits for another project
         state = f"{'is still running' if steps else 'was interrupted, and is being rolled back'}, {_PARTIAL}"
         try:
             with database.job_lock(owner) as is_held:
@@ -154,7 +157,7 @@ def recover(database: Database, project: str | None = None) -> list[str]:
                     state = "was interrupted, and has been rolled back. Run it again."
         except ToolError as problem:
             state = f"has not finished, {_PARTIAL} It can't be rolled back yet. {problem.message}"
-        if project in (None, current_name(database, owner)):
+        if is_asked_for:
             notices.append(f"{tool} ({short_id('change', change)}) {state}")
     return notices
 
@@ -173,5 +176,5 @@ def _roll_back_all(database: Database, project: str) -> list[int]:
     for job in dead:
         from toolcrib.store.rollback import roll_back  # rarely needed, and every hook loads this file
 
-        roll_back(database, job)
+        roll_back(database, job, project)
     return dead

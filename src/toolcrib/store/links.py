@@ -1,14 +1,15 @@
 """The links table: which records point at a record or a name. It is derived from the records' fields and texts.
 
-Each relation has a mark in `counters`: the revision up to which its rows are right. A process that doesn't know the
-relation, such as an older release's, writes records and leaves the mark behind. The next change then files those
+Each set of relations has a mark in `counters`: every write up to that revision files their rows. A process with other
+relations, such as an older release's, writes records and leaves the mark behind. The next change then files those
 records, and until it does a reader works their links out itself.
 """
 
+import zlib
 from collections.abc import Collection, Iterator, Sequence
 
 from toolcrib.core.errors import ToolError
-from toolcrib.store.database import Connection, Reader, next_number, placeholders
+from toolcrib.store.database import Connection, Reader, next_number, placeholders, raise_counter
 from toolcrib.store.layouts import LAYOUTS, Link, as_target
 from toolcrib.store.records import Record, Records, decode_fields, in_batches
 
@@ -29,7 +30,7 @@ def holders(
     wanted = None if targets is None else {as_target(target) for target in targets}
     if not relations or wanted == set():
         return []
-    seqs = set(_unfiled(records.reader, relations))
+    seqs = set(_unfiled(records.reader))
     found = [each for each in records.by_seq(seqs).values() if _holds(each, relations, wanted)]
     filed = f"SELECT record FROM links WHERE relation IN ({placeholders(list(relations))})"
     tail = f"ORDER BY seq DESC LIMIT {limit + len(seqs)}" if limit else ""
@@ -51,11 +52,12 @@ def file(connection: Connection, record: Record, before: Record | None = None) -
 
 
 def catch_up(connection: Connection, revision: int) -> None:
-    """File what was written without its links, and move the marks to the revision that this transaction writes."""
+    """File what was written without its links, and move the mark to the revision that this transaction writes.
+
+    Hold the whole store.
+    """
     relations = _relations(None)
-    if not relations:
-        return
-    for batch in in_batches(_unfiled(connection, relations, revision)):
+    for batch in in_batches(_unfiled(connection, revision) if relations else ()):
         among = placeholders(batch)
         connection.run(
             f"DELETE FROM links WHERE record IN ({among}) AND relation IN ({placeholders(list(relations))})",
@@ -63,15 +65,16 @@ def catch_up(connection: Connection, revision: int) -> None:
         )
         stored = connection.rows(f"SELECT seq, kind, fields, text FROM records WHERE seq IN ({among})", batch)
         connection.run_many(_INSERT, [row for each in stored for row in _rows_of_stored(relations, *each)])
-    connection.run(
-        f"INSERT INTO counters (name, value) VALUES {', '.join(['(?, ?)'] * len(relations))} "
-        "ON CONFLICT (name) DO UPDATE SET value = excluded.value",
-        [value for name in relations for value in (name, revision)],
-    )
+    raise_counter(connection, mark(), revision)
+
+
+def mark() -> str:
+    """The name of this process's mark."""
+    return f"links.{zlib.crc32(' '.join(sorted(_relations(None))).encode()):08x}"
 
 
 def fill(connection: Connection) -> None:
-    """For a store that has just been migrated."""
+    """Catch up in a revision of its own."""
     if connection.rows("SELECT 1 FROM records LIMIT 1"):
         catch_up(connection, next_number(connection, "revision"))
 
@@ -81,11 +84,13 @@ def _relations(kinds: Collection[str] | None) -> Relations:
     return {f"{layout.name}.{link.relation}": (layout.name, link) for layout in layouts for link in layout.links}
 
 
-def _unfiled(reader: Reader, relations: Relations, writing: int | None = None) -> list[int]:
-    names = ["revision", *relations]
+def _unfiled(reader: Reader, writing: int | None = None) -> list[int]:
+    own, relations = mark(), _relations(None)
+    names = ["revision", own, *relations]
     rows = reader.rows(f"SELECT name, value FROM counters WHERE name IN ({placeholders(names)})", names)
     marks = {name: int(value) for name, value in rows}
-    oldest = min(marks.get(name, 0) for name in relations)
+    # An earlier format has a mark for each relation.
+    oldest = max(marks.get(own, 0), min((marks.get(name, 0) for name in relations), default=0))
     if oldest >= (writing - 1 if writing else marks.get("revision", 0)):
         return []
     return [seq for (seq,) in reader.rows("SELECT seq FROM records WHERE revision > ?", (oldest,))]

@@ -79,11 +79,6 @@ def latest(records: Records, kind: str, statuses: Sequence[str], limit: int, off
     return [found[seq] for seq in seqs if seq in found]
 
 
-def revision(reader: Reader) -> int:
-    """That of the store's latest write."""
-    return int(reader.rows("SELECT MAX(value) FROM counters WHERE name = 'revision'")[0][0] or 0)
-
-
 def written_since(records: Records, kind: str, since: int) -> Iterator[Record]:
     """The records of a kind with a later revision, forgotten ones too."""
     visible, scope = records.visible()

@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from toolcrib.core.errors import ToolError
-from toolcrib.store.database import Database
+from toolcrib.store.database import NO_PROJECT, Database
 from toolcrib.store.places import git, host_name
 
 STOCK_LOGINS = {
@@ -39,7 +39,7 @@ def author_for(database: Database, login: str, home: Path) -> str:
 
 
 def _claim(database: Database, login: str, signs: list[str], own: str) -> str:
-    with database.writing() as connection:
+    with database.writing_in(NO_PROJECT) as connection:
         people: dict[str, str] = dict(connection.rows("SELECT sign, author FROM people WHERE login = ?", (login,)))
         addressed = {author for sign, author in people.items() if sign.startswith("address:")}
         by_home = people.get(signs[-1])

@@ -69,7 +69,7 @@ class Record:
     status: str
     key: str  # what its module looks it up by, such as an error's signature hash
     version: int
-    revision: int  # rises with every write to the store, in commit order; an index follows it
+    revision: int  # rises with every write; an index follows it as far as `Database.settled_revision`
     created_at: str
     updated_at: str
     fields: dict[str, Any]

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 from toolcrib.store import links
 from toolcrib.store.changes import Change, encode_fields, insert_record
 from toolcrib.store.database import Connection, Reader, next_number
-from toolcrib.store.layouts import short_id
 from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, decode_fields, stored_project
 
 Entry = Mapping[str, Any]
@@ -104,17 +103,19 @@ class Restorer:
 
     def bring_back(self, change: Change, record: Record, entry: Entry) -> Record:
         content = {name: entry[name] for name in ("text", "fields", "status", "key")}
+        for owner in ((record.project, record.author), (entry["project"], entry["author"])):
+            change.hold(*owner)
         change.connection.run(
             "UPDATE records SET project = ?, author = ? WHERE seq = ?", (_project(entry), entry["author"], record.seq)
         )
         return change.put(replace(record, **content), record)
 
     def add(self, change: Change, entry: Entry) -> Record:
-        change.begin()
+        change.hold(entry["project"], entry["author"])
         history = entry["history"]
         values = (
             entry["uuid"],
-            short_id(entry["kind"], next_number(change.connection, entry["kind"])),
+            change.next_id(entry["kind"]),
             entry["kind"],
             _project(entry),
             *(entry[name] for name in ("author", "session", "status", "key")),

@@ -12,8 +12,9 @@ from toolcrib.store.changes import Change, encode_fields, open_change
 from toolcrib.store.database import Database, Reader, next_number, placeholders
 from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.pacing import Pace, sharing_the_interpreter
+from toolcrib.store.projects import OF_PROJECT
 from toolcrib.store.purge import EPOCH, drop_vectors
-from toolcrib.store.records import COLUMNS, FORGOTTEN, Record, Scope, decode_fields
+from toolcrib.store.records import COLUMNS, FORGOTTEN, PRIVATE_SIGN, Record, Scope, decode_fields
 
 _CHUNK = 50
 
@@ -32,22 +33,24 @@ class _Write(NamedTuple):
     is_untouched: bool
 
 
-def roll_back(database: Database, job: int) -> None:
-    with database.writing() as connection:
+def roll_back(database: Database, job: int, project: str) -> None:
+    with database.writing_in(project) as connection:
         # From here on the job can't take another step, even if it has only lost its lock.
         connection.run("UPDATE jobs SET steps = 0 WHERE id = ?", (job,))
-        found = connection.rows("SELECT project, revision FROM jobs WHERE id = ?", (job,))
+        found = connection.rows("SELECT revision FROM jobs WHERE id = ?", (job,))
     if not found:
         return
-    [(project, began)] = found
+    [(began,)], scope = found, Scope(project, "", "")
     # Revised records come first, since those that stay may link to created ones. The list is taken from its end.
     sql = "SELECT record FROM job_writes WHERE job = ? ORDER BY earlier_version > 0, record"
     left = [seq for (seq,) in database.rows(sql, (job,))]
+    sql = f"SELECT 1 FROM job_writes JOIN records ON seq = record WHERE job = ? AND NOT {OF_PROJECT} LIMIT 1"
+    whole_store = bool(database.rows(sql, (job, project, project + PRIVATE_SIGN)))
     pace = Pace()
     with sharing_the_interpreter():
         while left:
             database.give_way()
-            with open_change(database, Scope(project, "", ""), "rollback") as change:
+            with open_change(database, scope, "rollback", whole_store) as change:
                 pace.begin_step()
                 change.take_revision()
                 while True:
@@ -55,10 +58,10 @@ def roll_back(database: Database, job: int) -> None:
                     del left[-_CHUNK:]
                     if not left or pace.is_step_over():
                         break
-    with database.writing() as connection:
-        connection.run("DELETE FROM jobs WHERE id = ?", (job,))
-        for counter in (EPOCH, "revision"):  # an index can't follow a deletion
-            next_number(connection, counter)
+    with open_change(database, scope, "rollback") as change:
+        change.connection.run("DELETE FROM jobs WHERE id = ?", (job,))
+        change.take_revision()
+        next_number(change.connection, EPOCH)  # an index can't follow a deletion
 
 
 def as_before_jobs(reader: Reader, records: list[Record]) -> list[Record]:

@@ -6,7 +6,7 @@ from typing import Any
 from toolcrib.core.caller import Caller
 from toolcrib.core.frozen import frozen
 from toolcrib.store.clock import now
-from toolcrib.store.database import Database, Reader, next_number
+from toolcrib.store.database import NO_PROJECT, Database, Reader, next_number
 from toolcrib.store.layouts import short_id
 
 _EVERY_SESSION = ""
@@ -46,7 +46,7 @@ def in_force(reader: Reader, session: str) -> list[Signal]:
 
 def send(database: Database, caller: Caller, target: str, strategy: str, correction: dict[str, Any]) -> str:
     """Raise a signal, in place of the caller's earlier one for the same target."""
-    with database.writing() as connection:
+    with database.writing_in(NO_PROJECT) as connection:
         number = next_number(connection, "signal")
         connection.run("DELETE FROM signals WHERE session = ? AND target = ?", (_owner(caller), target))
         connection.run(
@@ -60,7 +60,7 @@ def send(database: Database, caller: Caller, target: str, strategy: str, correct
 def clear(database: Database, caller: Caller, target: str) -> bool:
     """An agent clears its session's signal for a target. A person clears everyone's."""
     condition, params = ("TRUE", ()) if caller.person else ("session = ?", (caller.session,))
-    with database.writing() as connection:
+    with database.writing_in(NO_PROJECT) as connection:
         return connection.run(f"DELETE FROM signals WHERE target = ? AND {condition}", (target, *params)) > 0
 
 

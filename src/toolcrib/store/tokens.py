@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import Mode
 from toolcrib.store.clock import now
-from toolcrib.store.database import Database, Reader, Row, next_number
+from toolcrib.store.database import NO_PROJECT, Database, Reader, Row, next_number
 from toolcrib.store.layouts import number_in, short_id
 
 _COLUMNS = "number, name, projects, mode, calls_per_minute, created_at, revoked_at"
@@ -28,7 +28,7 @@ class Token:
 def create(database: Database, name: str, projects: list[str], mode: Mode, calls_per_minute: int) -> tuple[Token, str]:
     """The token, and its secret, which can't be had again."""
     secret = f"crib_{secrets.token_urlsafe(32)}"
-    with database.writing() as connection:
+    with database.writing_in(NO_PROJECT) as connection:
         row = (next_number(connection, "token"), name, json.dumps(projects), mode, calls_per_minute, now(), None)
         connection.run(
             f"INSERT INTO tokens (digest, {_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)", (digest(secret), *row)
@@ -69,7 +69,7 @@ def revoke(database: Database, id_or_name: str) -> list[Token]:
     """Revoke one token by its id, or all of a holder's by name."""
     number = number_in("token", id_or_name) if id_or_name.lower().startswith("tok-") else None
     condition, value = ("number = ?", number) if number else ("name = ?", id_or_name)
-    with database.writing() as connection:
+    with database.writing_in(NO_PROJECT) as connection:
         live = f"revoked_at IS NULL AND {condition}"
         at = now()
         found = connection.rows(f"SELECT {_COLUMNS} FROM tokens WHERE {live} ORDER BY number", (value,))

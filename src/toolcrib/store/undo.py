@@ -45,6 +45,16 @@ def undo(records: Records, job: jobs.Job, change_id: str, by_person: bool = Fals
     return restored
 
 
+def reaches_beyond(view: Records, change_id: str) -> bool:
+    """Whether a change wrote records that this view doesn't see, as a person's import can."""
+    visible, scope = view.visible()
+    sql = (
+        "SELECT 1 FROM changes JOIN versions ON change = number JOIN records ON seq = record "
+        f"WHERE (number = ? OR changes.uuid = ?) AND NOT {visible} LIMIT 1"
+    )
+    return bool(view.reader.rows(sql, (*_names(change_id), *scope)))
+
+
 def changes_in_force(reader: Reader, scope: Scope) -> list[tuple[str, str]]:
     """The id and tool of each change of this session that has not been undone, newest first."""
     rows = reader.rows(

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from toolcrib.interfaces.dashboard.derived import marks
 from toolcrib.kinds import kind_of
 from toolcrib.kinds.kind import common_fields
+from toolcrib.server.runtime import Runtime
 from toolcrib.store import listing
+from toolcrib.store.checkpoints import now_and_settled
 from toolcrib.store.records import Record, Records
 
 _KEPT_LISTS = 8
@@ -31,7 +33,8 @@ class _List(NamedTuple):
 class Catalogue:
     """The first look at a kind reads all its records, and a later one only those written since."""
 
-    def __init__(self, _runtime: object) -> None:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
         self._lists: dict[tuple[str, str, str], _List] = {}
         self._lock = threading.Lock()
 
@@ -42,19 +45,19 @@ class Catalogue:
         """The latest first."""
         key = (records.scope.project, records.scope.author, kind)
         with self._lock:
-            known = _followed(records, kind, self._lists.get(key) or _List(-1, {}))
+            known = self._followed(records, kind, self._lists.get(key) or _List(-1, {}))
             if len(known.entries) != sum(listing.counts(records, kind).values()):  # some were purged or moved
-                known = _followed(records, kind, _List(-1, {}))
+                known = self._followed(records, kind, _List(-1, {}))
             others = [each for each in self._lists.items() if each[0] != key]
             self._lists = dict([*others, (key, known)][-_KEPT_LISTS:])
             return sorted(known.entries.values(), reverse=True)
 
-
-def _followed(records: Records, kind: str, known: _List) -> _List:
-    revision = listing.revision(records.reader)  # first, so that a write during this reading is read again
-    if revision != known.revision:
-        known.entries.update((each.seq, _entry(each)) for each in listing.written_since(records, kind, known.revision))
-    return _List(revision, known.entries)
+    def _followed(self, records: Records, kind: str, known: _List) -> _List:
+        now, settled = now_and_settled(self._runtime.database)  # first, so that a write during this is read again
+        if now.revision != known.revision:
+            written = listing.written_since(records, kind, known.revision)
+            known.entries.update((each.seq, _entry(each)) for each in written)
+        return _List(settled.revision, known.entries)
 
 
 def _entry(record: Record) -> Entry:

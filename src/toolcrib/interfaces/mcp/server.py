@@ -27,13 +27,14 @@ Request = ServerRequestContext[Any, Any]
 
 _PROGRESS_EVERY_S = 0.25
 _HEARTBEAT_EVERY_S = 2.0
+_CALLS_AT_ONCE = 500  # each has a thread, and those that wait for one project must leave some for the others
 
 
 def build_server(
     runtime: Runtime, caller_of: Callable[[Request], Caller], on_listed: Callable[[], None] = lambda: None
 ) -> Server[Any]:
     """`caller_of` runs on the call's worker thread, so it may use the store."""
-    questions = Questions()
+    questions, threads = Questions(), anyio.CapacityLimiter(_CALLS_AT_ONCE)
     listing = cache(lambda: types.ListToolsResult.model_validate({"tools": listed_tools(runtime)}))
 
     async def list_tools(ctx: Request, params: object) -> types.ListToolsResult:
@@ -70,7 +71,8 @@ def build_server(
 
     async def call_tool(ctx: Request, params: types.CallToolRequestParams) -> Any:
         control = Control()
-        work = partial(anyio.to_thread.run_sync, partial(run, ctx, params, control), abandon_on_cancel=True)
+        call = partial(run, ctx, params, control)
+        work = partial(anyio.to_thread.run_sync, call, abandon_on_cancel=True, limiter=threads)
         try:
             if "progress_token" not in (ctx.meta or ()):
                 return await work()

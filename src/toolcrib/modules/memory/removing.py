@@ -12,7 +12,7 @@ from toolcrib.recall.service import Query
 from toolcrib.store import proposals
 from toolcrib.store.jobs import SMALL
 from toolcrib.store.records import FORGOTTEN
-from toolcrib.store.undo import is_small, undo
+from toolcrib.store.undo import is_small, reaches_beyond, undo
 
 _MATCHES = 20
 _LISTED = 100
@@ -46,7 +46,8 @@ def mutate_memory_undo(
     ctx: WriteContext, change_id: Annotated[str, Arg("From a reply or a history: chg-001", max_length=100)]
 ) -> Result:
     """Revert a change to any kind of record, or an earlier undo. Refuses if a later change depends on it."""
-    with ctx.job(small=is_small(ctx.records.reader, change_id)) as job:
+    whole_store = ctx.caller.person and reaches_beyond(ctx.records, change_id)
+    with ctx.job(small=is_small(ctx.records.reader, change_id), whole_store=whole_store) as job:
         restored = undo(ctx.records, job, change_id, ctx.caller.person)
         change = job.last_step()
         follow(change, restored)

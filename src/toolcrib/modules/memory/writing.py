@@ -120,6 +120,8 @@ def _from_text(ctx: WriteContext, text: str, before: Record | None = None) -> Me
 
 def _twin(change: Change, text: str, is_global: bool) -> Record | None:
     """The live memory with this very text. One that only this project sees can't stand for a global one."""
+    if is_global:
+        change.hold(GLOBAL, change.scope.author)
     same = (memory for memory in change.by_key("memory", memory_key(text)) if memory.status == ACTIVE)
     return next((memory for memory in same if memory.project == GLOBAL or not is_global), None)
 

@@ -63,7 +63,7 @@ def _check_override(covered: list[ToolSpec], target: str, correction: dict[str, 
 
 def _propose_undoing(ctx: WriteContext, tools: set[str], signal_id: str) -> list[str]:
     """Newest first, which is the order in which they can be undone."""
-    with ctx.database.writing() as connection:
+    with ctx.database.writing_in(ctx.scope.project) as connection:
         proposed = [
             proposals.propose(connection, ctx.caller, _UNDO, {"change_id": change_id}, f"rollback {signal_id}")
             for change_id, name in changes_in_force(connection, ctx.scope)

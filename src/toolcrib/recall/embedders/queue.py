@@ -10,7 +10,7 @@ import numpy as np
 from toolcrib.recall.embedders.base import Embedder, Embedding, TextRefused
 from toolcrib.recall.passages import passages
 from toolcrib.store import vectors
-from toolcrib.store.checkpoints import Checkpoint, checkpoint_now, leads_to
+from toolcrib.store.checkpoints import Checkpoint, leads_to, now_and_settled
 from toolcrib.store.database import Database
 from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.vectors import Statement, StoredVector, Unembedded
@@ -46,14 +46,14 @@ class EmbeddingQueue:
         """List what was written since the last look, and return it."""
         model = self._embedder.model().key
         with self._listing:
-            now = checkpoint_now(self._database)
+            now, settled = now_and_settled(self._database)
             if now == self._checkpoint and model == self._model and not everything:
                 return []
             if everything or model != self._model or not leads_to(self._database, self._checkpoint, now):
                 self._model, self._checkpoint = model, Checkpoint()
                 self._waiting, self._deferred, self.refused = {}, [], set()
             fresh = vectors.lacking(self._database, model, self._view, self._kinds, self._checkpoint.revision)
-            self._checkpoint = now
+            self._checkpoint = settled
             self._waiting.update(dict.fromkeys(fresh))
             self.refused.difference_update(fresh)
             self._too_long |= len(self._waiting) > _WORTH_WAITING_FOR

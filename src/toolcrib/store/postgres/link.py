@@ -36,8 +36,11 @@ _DEFAULTS = {
     "tcp_user_timeout": 20_000,
 }
 _NOT_ADMITTED = ("password", "authentication", "pg_hba.conf", "does not exist", "permission denied", "not permitted")
-# The last is a purge that took a record from under its bookkeeping. Another try no longer sees that record.
-_CONTENTION = (errors.LockNotAvailable, errors.DeadlockDetected, errors.QueryCanceled, errors.ForeignKeyViolation)
+_CONTENTION = (
+    *(errors.LockNotAvailable, errors.DeadlockDetected, errors.QueryCanceled),
+    errors.ForeignKeyViolation,  # a purge took a record from under its bookkeeping
+    errors.UniqueViolation,  # one record was imported into two projects at once, or indexed in both as it moved
+)
 
 # The driver would log each failed attempt. The call that met the failure reports it instead.
 logging.getLogger("psycopg").setLevel(logging.CRITICAL)

@@ -12,8 +12,7 @@ Some stored names differ from the code's: `shelf` is a partition, `place` a posi
 
 import hashlib
 
-ENTRIES_LOCK = 0x63726962_0002  # advisory: held by whoever changes `recall_entries`
-GRAPH_LOCK = 0x63726962_0003
+from toolcrib.store.postgres.locks import ENTRIES_LOCK
 
 
 def hashed(*names: str) -> int:
@@ -182,5 +181,10 @@ STEPS: dict[str, tuple[str, ...]] = {
             SELECT new.number, seq, recall_shelf(project, author, kind, status) # recall_hash(new.model),
                 recall_signs_of(new.vector) FROM records WHERE seq = new.record FOR SHARE OF records""",
         ),
+    ),
+    # All projects' forgotten records are in partition 0, so they would wait for each other to count it.
+    "forgotten_uncounted": (
+        "DELETE FROM recall_shelves WHERE shelf = 0",
+        *_trigger("recall_skip_forgotten", "BEFORE INSERT ON recall_shelves FOR EACH ROW WHEN (new.shelf = 0)", "NULL"),
     ),
 }

@@ -8,12 +8,11 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from toolcrib.store.database import Connection, Reader
 from toolcrib.store.indexing import Document
-from toolcrib.store.postgres.search_schema import ENTRIES_LOCK, GRAPH_LOCK, sign_bits
+from toolcrib.store.postgres.locks import ENTRIES_LOCK, GRAPH_LOCK, OWNER
+from toolcrib.store.postgres.search_schema import sign_bits
 
 if TYPE_CHECKING:
     from toolcrib.store.postgres.database import PostgresDatabase
-
-Owners = Sequence[int] | None  # None stands for all
 
 _BATCH, _BATCH_BYTES = 500, 1_000_000
 _ENTRY_COLUMNS = (
@@ -45,41 +44,52 @@ class Entry(NamedTuple):
     spellings: list[str]
 
 
-def waiting(reader: Reader, owners: Owners, terms_format: int) -> tuple[bool, int]:
-    """Whether these owners have records to index, and the store's revision."""
-    [(queued, revision)] = reader.rows(
-        f"SELECT EXISTS (SELECT 1 FROM recall_pending WHERE {_among(owners)}) OR number < ?, "
-        "COALESCE((SELECT value FROM counters WHERE name = 'revision'), 0) FROM recall_format",
-        (terms_format,),
+class Waiting(NamedTuple):
+    owners: list[int]  # those with records to index
+    revision: int  # the store's
+    terms_format: int  # that of the entries
+
+
+def waiting(reader: Reader, owners: Collection[int] | None) -> Waiting:
+    """Among these owners, or all."""
+    queued = "SELECT DISTINCT owner FROM recall_pending"
+    if owners is not None:
+        queued = "SELECT o FROM unnest(?::bigint[]) o, LATERAL (SELECT 1 FROM recall_pending WHERE owner = o LIMIT 1) f"
+    [row] = reader.rows(
+        f"SELECT ARRAY({queued}), COALESCE((SELECT value FROM counters WHERE name = 'revision'), 0), number "
+        "FROM recall_format",
+        () if owners is None else (list(owners),),
     )
-    return queued, revision
+    return Waiting(*row)
 
 
-def any_left(reader: Reader, owners: Owners, revision: int) -> bool:
-    return bool(reader.rows(_any_left(owners), (revision,))[0][0])
-
-
-def _any_left(owners: Owners) -> str:
-    return f"SELECT EXISTS (SELECT 1 FROM recall_pending WHERE {_among(owners)} AND revision <= ?)"
-
-
-def _among(owners: Owners) -> str:
-    return "TRUE" if owners is None else f"owner IN ({', '.join(map(str, owners))})"
-
-
-def take_batch(connection: Connection, owners: Owners, terms_format: int) -> list[Queued]:
-    """Take the oldest records off the queue and delete their entries. Call `put_entries` in the same transaction."""
+def queue_all(connection: Connection, terms_format: int) -> None:
+    """For a release that makes other terms than the one that indexed the records."""
+    connection.run(f"SELECT pg_advisory_xact_lock({ENTRIES_LOCK})")
     connection.run(
-        f"SELECT pg_advisory_xact_lock({ENTRIES_LOCK}); "
-        # This release makes other terms than the one that indexed the records, so all are queued again.
-        f"WITH raised AS (UPDATE recall_format SET number = {terms_format} WHERE number < {terms_format} RETURNING 1) "
+        "WITH raised AS (UPDATE recall_format SET number = ? WHERE number < ? RETURNING 1) "
         "INSERT INTO recall_pending SELECT recall_owner(project, author), seq, 0 FROM records "
-        "WHERE EXISTS (SELECT 1 FROM raised) AND EXISTS (SELECT 1 FROM recall_entries) ON CONFLICT DO NOTHING"
+        "WHERE EXISTS (SELECT 1 FROM raised) AND EXISTS (SELECT 1 FROM recall_entries) ON CONFLICT DO NOTHING",
+        (terms_format, terms_format),
     )
+
+
+def any_left(reader: Reader, owner: int, revision: int) -> bool:
+    return bool(reader.rows(_any_left(owner), (revision,))[0][0])
+
+
+def _any_left(owner: int) -> str:
+    return f"SELECT EXISTS (SELECT 1 FROM recall_pending WHERE owner = {owner} AND revision <= ?)"
+
+
+def take_batch(connection: Connection, owner: int) -> list[Queued]:
+    """Take the oldest records off the queue and delete their entries. Call `put_entries` in the same transaction."""
+    connection.run_many(f"SELECT pg_advisory_xact_lock_shared({ENTRIES_LOCK})", [()])
+    connection.run_many(f"SELECT pg_advisory_xact_lock({OWNER}, ?)", [(owner >> 32,)])
     rows = connection.rows(
         f"""WITH oldest AS (
             SELECT ctid AS at, record, (SELECT octet_length(text) FROM records WHERE seq = record) AS size
-            FROM recall_pending WHERE {_among(owners)} ORDER BY owner, record LIMIT {_BATCH}),
+            FROM recall_pending WHERE owner = {owner} ORDER BY record LIMIT {_BATCH}),
         sized AS (SELECT at, SUM(size) OVER (ORDER BY record) - size AS before FROM oldest),
         taken AS (
             DELETE FROM recall_pending
@@ -101,12 +111,12 @@ def last_positions(reader: Reader, starts: Collection[int], span: int) -> dict[i
     return dict(reader.rows(sql, (list(starts),))) if starts else {}
 
 
-def put_entries(connection: Connection, entries: Sequence[Entry], owners: Owners, revision: int) -> bool:
+def put_entries(connection: Connection, entries: Sequence[Entry], owner: int, revision: int) -> bool:
     """Store them, and say whether any record up to this revision is still queued."""
     rows = [entry._asdict() | {"text_features": "\\x" + entry.text_features.hex()} for entry in entries]
     [(left,)] = connection.rows(
         "WITH stored AS (INSERT INTO recall_entries "
-        f"SELECT * FROM json_to_recordset(?::json) AS entry ({_ENTRY_COLUMNS})) {_any_left(owners)}",
+        f"SELECT * FROM json_to_recordset(?::json) AS entry ({_ENTRY_COLUMNS})) {_any_left(owner)}",
         (json.dumps(rows), revision),
     )
     return bool(left)

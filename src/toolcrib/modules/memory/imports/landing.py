@@ -65,6 +65,8 @@ def _create(ctx: WriteContext, job: Job, batch: Batch, plan: Plan) -> None:
     for change, chunk in job.chunks(plan.fresh):
         ctx.progress(done, len(plan.fresh), "records")
         done += len(chunk)
+        if batch.is_global:
+            change.hold(GLOBAL, ctx.caller.author)
         # The plan met none of these, so somebody has added them since.
         found = change.by_keys("memory", [item.key for item in chunk if item.kind == "memory"])
         twins = {each.key: each.uuid for each in found if each.project == GLOBAL or not batch.is_global}

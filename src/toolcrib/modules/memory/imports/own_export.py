@@ -14,6 +14,7 @@ from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.store.export import FORMAT, FORMAT_VERSION
 from toolcrib.store.jobs import SMALL
 from toolcrib.store.projects import current_name
+from toolcrib.store.purge import in_any_project
 from toolcrib.store.records import FORGOTTEN, GLOBAL, Record, Records
 from toolcrib.store.restore import Restorer, arrival_was_undone, is_key_held, stored_as
 from toolcrib.store.secrets import redact
@@ -80,7 +81,7 @@ def land(ctx: WriteContext, entries: Located, batch: Batch, dry_run: bool) -> Pl
             _is_new(ctx, ctx.records, where, entry, batch, outcome)
         return outcome
     restorer, done = Restorer(), 0
-    with ctx.job(small=len(entries) <= SMALL) as job:
+    with ctx.job(small=len(entries) <= SMALL, whole_store=_reaches_beyond(ctx, entries)) as job:
         for change, chunk in job.chunks(entries):
             ctx.progress(done, len(entries), "records")
             done += len(chunk)
@@ -96,6 +97,16 @@ def land(ctx: WriteContext, entries: Located, batch: Batch, dry_run: bool) -> Pl
                     change.revise(record, status=kind.displaced)
         restorer.finish(job.last_step())
     return outcome
+
+
+def _reaches_beyond(ctx: ReadContext, entries: Located) -> bool:
+    """Whether landing them writes records that the caller doesn't see, or brings such a record here."""
+    if not ctx.caller.person:
+        return False
+    stored = in_any_project(ctx.records.reader, [entry["uuid"] for _, entry in entries])
+    owners = {(entry["kind"], entry["project"], entry["author"]) for _, entry in entries}
+    owners |= {(each.kind, each.project, each.author) for each in stored if each.status == FORGOTTEN}
+    return not all(_is_seen(ctx, *owner) for owner in owners)
 
 
 def _is_new(

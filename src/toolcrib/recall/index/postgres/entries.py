@@ -7,10 +7,10 @@ import numpy as np
 from toolcrib.recall.analysis import TERMS_FORMAT, analyse
 from toolcrib.recall.query import tags_of
 from toolcrib.recall.words import spellings
-from toolcrib.store.database import Connection, Reader
+from toolcrib.store.database import Connection, Database, Reader
 from toolcrib.store.postgres import search_writes
 from toolcrib.store.postgres.search_schema import hashed
-from toolcrib.store.postgres.search_writes import Entry, Owners, Queued
+from toolcrib.store.postgres.search_writes import Entry, Queued, Waiting
 from toolcrib.store.records import FORGOTTEN, decode_fields
 from toolcrib.store.vectors import digest
 
@@ -21,16 +21,20 @@ _ALONE = 1 << (_SESSION_BITS + _NUMBER_BITS)
 _ALONE_SPACING = 64
 
 
-def waiting(reader: Reader, owners: Owners) -> tuple[bool, int]:
-    """Whether these owners have records to index, and the store's revision."""
-    return search_writes.waiting(reader, owners, TERMS_FORMAT)
+def waiting(database: Database, owners: Collection[int] | None) -> Waiting:
+    """What there is to index among these owners, or all."""
+    if (found := search_writes.waiting(database, owners)).terms_format >= TERMS_FORMAT:
+        return found
+    with database.writing(durable=False) as connection:
+        search_writes.queue_all(connection, TERMS_FORMAT)
+    return search_writes.waiting(database, owners)
 
 
-def index_batch(connection: Connection, owners: Owners, revision: int, sequential: Collection[str]) -> bool:
+def index_batch(connection: Connection, owner: int, revision: int, sequential: Collection[str]) -> bool:
     """Index the oldest of the queue, and say whether any up to this revision is left."""
-    batch = search_writes.take_batch(connection, owners, TERMS_FORMAT)
+    batch = search_writes.take_batch(connection, owner)
     entries = list(map(_entry, batch, _positions(connection, batch, sequential)))
-    return search_writes.put_entries(connection, entries, owners, revision)
+    return search_writes.put_entries(connection, entries, owner, revision)
 
 
 def tag_key(tag: str) -> str:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
+from toolcrib.core.turns import Turns
 from toolcrib.recall.background import Background
 from toolcrib.recall.embedders.base import Embedder, Model
 from toolcrib.recall.embedders.queue import EmbeddingQueue
@@ -38,7 +39,7 @@ class PostgresIndex:
         self._database, self._kinds = database, kinds
         self._sequential = {kind.name for kind in kinds if kind.sequential}
         self._background = Background(self._maintain)
-        self._indexing = threading.Lock()
+        self._indexing = Turns()
         self._behind: set[int] = set()  # owners whose queue a search could not finish
         self._graphs_to_build: dict[int, int] = {}  # by vector space, its dimensions
         self._graphs_asked_for: set[int] = set()
@@ -85,22 +86,25 @@ class PostgresIndex:
             search_writes.build_graph(self._database, space, dimensions)
 
     def _catch_up(self, owners: list[int] | None, stopped: Callable[[], bool]) -> bool:
-        """Index what was written before this call, one batch at least. False when stopped short of that."""
-        waiting, revision = entries.waiting(self._database, owners)
-        while waiting:
-            queued = self._indexing.locked()
-            if not self._indexing.acquire(timeout=waits.longest("store", threading.TIMEOUT_MAX)):
-                return False
-            try:
-                if queued and not search_writes.any_left(self._database, owners, revision):
-                    break  # another thread's batch took them along
+        """Index what was written before this call, one batch of each owner at least. False when stopped short."""
+        waiting = entries.waiting(self._database, owners)
+        # One at a time, so that a project's long queue never holds the global records, which others search too.
+        finished = [self._work_off(each, waiting.revision, stopped) for each in waiting.owners]
+        return all(finished)
+
+    def _work_off(self, owner: int, revision: int, stopped: Callable[[], bool]) -> bool:
+        while True:
+            queued = self._indexing.is_taken(owner)
+            with self._indexing.taken(owner, waits.longest("store", threading.TIMEOUT_MAX)) as in_time:
+                if not in_time:
+                    return False
+                if queued and not search_writes.any_left(self._database, owner, revision):
+                    return True  # another thread's batch took them along
                 with self._database.writing(durable=False) as connection:
-                    waiting = entries.index_batch(connection, owners, revision, self._sequential)
-            finally:
-                self._indexing.release()
-            if waiting and stopped():
+                    if not entries.index_batch(connection, owner, revision, self._sequential):
+                        return True
+            if stopped():
                 return False
-        return True
 
     def _ask_for_graphs(self, partitions: list[int], model: Model) -> None:
         if spaces := {vector_space(each, model.key) for each in partitions} - self._graphs_asked_for:
