@@ -40,7 +40,7 @@ class ProjectWrite(ABC):
 
     @abstractmethod
     def next_numbers(self, counters: Sequence[str], follower: str = "") -> dict[str, int]:
-        """Advance counters outside the transaction, so that nobody waits for them. A rollback leaves a gap.
+        """Advance counters outside the transaction, so that nobody waits for them. A rollback may leave a gap.
 
         If the counter `follower` was level with `revision`, it stays so and is among the result.
         """

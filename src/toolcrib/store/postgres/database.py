@@ -106,7 +106,11 @@ class PostgresDatabase(Database):
         opened = partial(PostgresProjectWrite, others=self._readers)
         with self._turn(project, WAIT_S), self._transaction(opened, WAIT_S) as connection:
             connection.lock(project)
-            yield connection
+            try:
+                yield connection
+            except Exception:
+                connection.give_numbers_back()
+                raise
 
     @contextmanager
     def _whole_store(self, wait_s: float) -> Iterator[PostgresConnection]:

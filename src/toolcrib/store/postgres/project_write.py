@@ -1,8 +1,12 @@
 """A durable transaction that locks one project, while other projects' transactions run beside it."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
-from toolcrib.store.database import ProjectWrite
+from psycopg.pq import TransactionStatus
+
+from toolcrib.core.errors import ToolError
+from toolcrib.store.database import Params, ProjectWrite, Row
 from toolcrib.store.postgres import locks
 from toolcrib.store.postgres.connection import PostgresConnection
 from toolcrib.store.postgres.link import Pool, RawConnection
@@ -21,6 +25,7 @@ _FOLLOW = (
     "AND value - 1 = COALESCE((SELECT value FROM counters WHERE name = ?), 0) "
     "ON CONFLICT (name) DO UPDATE SET value = excluded.value RETURNING name, value"
 )
+_GIVE_BACK = "UPDATE counters SET value = ? WHERE name = ? AND value = ? RETURNING name, value"
 
 
 class PostgresProjectWrite(PostgresConnection, ProjectWrite):
@@ -29,6 +34,7 @@ class PostgresProjectWrite(PostgresConnection, ProjectWrite):
         super().__init__(raw)
         self._others = others
         self._author: str | None = None
+        self._taken: dict[str, tuple[int, int]] = {}  # by counter, its value before and after the last unbroken run
 
     def lock(self, project: str) -> None:
         self.queue((f"SELECT pg_advisory_xact_lock_shared({locks.WRITE_LOCK})", ()))
@@ -42,12 +48,26 @@ class PostgresProjectWrite(PostgresConnection, ProjectWrite):
         return True
 
     def next_numbers(self, counters: Sequence[str], follower: str = "") -> dict[str, int]:
-        # Its commit needs no flush of its own: this write's comes later in the log, and takes it along.
+        following = [(_FOLLOW, (follower, follower))] if follower else []
+        numbers = dict(self._apart((_ADVANCE, (list(counters),)), *following))
+        for name in set(counters) - {"revision"}:
+            before, last = self._taken.get(name, (0, -1))
+            self._taken[name] = before if last == numbers[name] - 1 else numbers[name] - 1, numbers[name]
+        return numbers
+
+    def give_numbers_back(self) -> None:
+        """Before a rollback, so that it leaves no gap in the ids unless a later one has been taken."""
+        if self._taken and self.raw.info.transaction_status == TransactionStatus.INTRANS:
+            with suppress(ToolError):
+                runs = sorted(self._taken.items())
+                self._apart(*((_GIVE_BACK, (before, name, last)) for name, (before, last) in runs))
+
+    def _apart(self, *statements: tuple[str, Params]) -> list[Row]:
+        """A transaction in one round trip. It needs no flush: this write's commit comes later in the log."""
         with self._others.borrowed() as raw:
             connection = PostgresConnection(raw)
             connection.queue(
                 ("BEGIN ISOLATION LEVEL READ COMMITTED READ WRITE", ()), ("SET LOCAL synchronous_commit = off", ())
             )
-            following = [(_FOLLOW, (follower, follower))] if follower else []
-            *answers, _ = connection.exchange((_ADVANCE, (list(counters),)), *following, ("COMMIT", ()))
-            return dict(row for answer in answers for row in answer.fetchall())
+            *answers, _ = connection.exchange(*statements, ("COMMIT", ()))
+            return [row for answer in answers for row in answer.fetchall()]
