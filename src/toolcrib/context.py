@@ -37,6 +37,16 @@ _T = TypeVar("_T")
 Guard = Callable[[Change], AbstractContextManager[object]]
 
 
+class TeamServer(Protocol):
+    """A laptop's way to the team's store. See server/team/."""
+
+    def look_up(self, ctx: ReadContext, name: str, arguments: dict[str, Any]) -> Any: ...
+
+    def write(self, ctx: WriteContext, name: str, arguments: dict[str, Any]) -> tuple[Any, str | None]: ...
+
+    def post(self, ctx: WriteContext, name: str, contents: dict[str, Any]) -> None: ...
+
+
 class Process(Protocol):
     """What a context is made from."""
 
@@ -49,6 +59,9 @@ class Process(Protocol):
 
     @property
     def recall(self) -> Recall: ...
+
+    @property
+    def team(self) -> TeamServer: ...
 
     def serves(self, spec: ToolSpec) -> bool: ...
 
@@ -87,6 +100,9 @@ class ReadContext:
         self.session_state = _sealed(SessionState(process.database, caller.project, caller.session))
         # Answers that are costly to work out again, such as git's. All the project's sessions share them.
         self.project_state = _sealed(SessionState(process.database, caller.project, ""))
+        # On a laptop the records are on the team's server, and the store here has only this machine's bookkeeping.
+        self.on_laptop = bool(self.settings.server)
+        self._look_up: Callable[..., Any] = lambda *question: process.team.look_up(*question)
         self._control = control
         self._extras = extras
         self._recall: Callable[[], Recall] = lambda: _sealed(process.recall)
@@ -110,6 +126,14 @@ class ReadContext:
     def note_showing(self, showing: showings.Showing) -> None:
         """Bookkeeping: what a hook said."""
         self._note_showing(showing)
+
+    def showings(self) -> list[showings.Showing]:
+        """What hooks have said in this session."""
+        return showings.of_session(self.records, self.caller.client_session)
+
+    def ask_team(self, name: str, /, **arguments: Any) -> Any:
+        """On a laptop: one of the look-ups of the team's server."""
+        return self._look_up(self, name, arguments)
 
     def store_bytes(self) -> int:
         return int(self._store_bytes())
@@ -176,6 +200,7 @@ class WriteContext(ReadContext):
         self._guard = guard
         self._receipt = ""
         self.pace = Pace()
+        self._team: Callable[[], TeamServer] = lambda: process.team
         self.database = process.database  # for what is no record, and so has no history: signals and proposals
 
     @contextmanager
@@ -212,6 +237,8 @@ class WriteContext(ReadContext):
         with open_change(self.database, self.scope, self.tool_name, whole_store) as change, self._guard(change):
             if self.caller.root:
                 change.checked_out = cache(partial(checked_out, self.caller.root))
+            elif laptop := self.caller.laptop:
+                change.checked_out = lambda: (laptop.branch, laptop.commit)
             yield change
             self.check_cancelled()
             if change.revision and (receipt := self._receipt):
@@ -233,6 +260,20 @@ class WriteContext(ReadContext):
         with suppress(_MadeAlready):
             yield
         self._receipt = ""
+
+    def continue_change(self, change_id: str | None) -> None:
+        """Have `continued` transactions add to a change that an earlier call of this author began."""
+        self._extras.change_id = change_id or None
+
+    def send_to_team(self, name: str, /, **arguments: Any) -> Any:
+        """On a laptop: a part of an import, which the team's server stores now. The parts make up one change."""
+        result, change_id = self._team().write(self, name, arguments)
+        self.continue_change(change_id or self.change_id)
+        return result
+
+    def post_to_team(self, repeatable: bool = False, **contents: Any) -> None:
+        """On a laptop: what a hook learned. It waits in the spool, and is stored once unless it is `repeatable`."""
+        self._team().post(self, "" if repeatable else self._receipt, contents)
 
     @property
     def change_id(self) -> str | None:

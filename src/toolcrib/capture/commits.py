@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from toolcrib.capture.quoting import quote, without_private
-from toolcrib.context import WriteContext
+from toolcrib.capture.sending import send
+from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.commit import COMMIT, Commit
@@ -39,15 +40,21 @@ class Authored(NamedTuple):
     fields: Commit
 
 
-def unlearned(records: Records, root: Path, most: int, after: str = "", by_import: bool = False) -> list[str]:
+def unlearned(ctx: ReadContext, root: Path, most: int, after: str = "", by_import: bool = False) -> list[str]:
     """The hashes of the checked-out history's newest commits that have not been learned, oldest first."""
     since = [f"^{after}"] if after else []
     # The oldest commit of a shallow clone seems to add every file.
     parents = f"--min-parents={int(git(root, 'rev-parse', '--is-shallow-repository').strip() == 'true')}"
     hashes = git(root, "rev-list", "--no-merges", parents, "--ignore-missing", f"-{most}", "HEAD", *since, "--").split()
+    if ctx.on_laptop and by_import:
+        return list(ctx.ask_team("unknown_commits", hashes=hashes[::-1]))
+    return unknown_among(ctx.records, hashes[::-1], by_import)
+
+
+def unknown_among(records: Records, hashes: list[str], by_import: bool) -> list[str]:
     known = marks.among(records, map(commit_mark, hashes))
     again = {None, *(keys_of_undone_arrivals(records, COMMIT.name) if by_import else ())}
-    return [sha for sha in reversed(hashes) if known.get(commit_mark(sha)) in again]
+    return [sha for sha in hashes if known.get(commit_mark(sha)) in again]
 
 
 def learn_commits(ctx: WriteContext, root: Path, hashes: list[str], by_import: bool) -> Iterator[tuple[int, int]]:
@@ -58,10 +65,20 @@ def learn_commits(ctx: WriteContext, root: Path, hashes: list[str], by_import: b
         for commit in commits:
             if commit.fields["sha"] in own:
                 commit.fields["branch"] = branch
-        with ctx.change(continued=True) as change:
-            added = sum(_store(change, commit, by_import) for commit in commits)
-            marks.put(change, {commit_mark(commit.fields["sha"]): commit.key for commit in commits})
-        yield len(commits), added
+        if ctx.on_laptop:
+            sent = [{"identity": key, "at": at, "fields": fields} for key, at, fields in commits]
+            added = send(ctx, "commits", sent, by_import)
+        else:
+            with ctx.change(continued=True) as change:
+                added = store_commits(change, commits, by_import)
+        yield len(commits), sum(added)
+
+
+def store_commits(change: Change, commits: list[Authored], by_import: bool) -> list[bool]:
+    """Whether each was new."""
+    added = [_store(change, commit, by_import) for commit in commits]
+    marks.put(change, {commit_mark(commit.fields["sha"]): commit.key for commit in commits})
+    return added
 
 
 def _unmerged(root: Path) -> tuple[str, set[str]]:

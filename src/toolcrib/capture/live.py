@@ -49,11 +49,13 @@ def is_capturing(ctx: ReadContext) -> bool:
 def may_capture(settings: Settings, caller: Caller) -> bool:
     """In auto mode, a rule that only lets the hooks log errors doesn't let them keep prompts."""
     allowed = caller.mode != "auto" or matching_glob(settings.rules.allow, ("write_session_hook",))
-    return bool(settings.capture and allowed)
+    return bool(settings.capture and allowed and (not caller.laptop or caller.laptop.capturing))
 
 
 def has_history_to_learn(ctx: ReadContext) -> bool:
     """Whether `toolcrib init` has yet to be run in a repository that has commits."""
+    if ctx.caller.laptop:
+        return ctx.caller.laptop.has_history_to_learn
     root = ctx.caller.root
     return bool(root and is_capturing(ctx) and not marks.get(ctx.records, INITIALISED) and checked_out(root)[1])
 
@@ -99,7 +101,11 @@ def _store_event(ctx: WriteContext, source: Source, event: Event) -> None:
     digester = Digester(root, now(), live=True)
     digester.feed(event, source.cwd)
     digest = digester.drain(source)
-    if digest["runs"] or any(turn["prompt"] or turn.keys() & {"conclusion", "files"} for turn in digest["turns"]):
+    if not (digest["runs"] or any(turn["prompt"] or turn.keys() & {"conclusion", "files"} for turn in digest["turns"])):
+        return
+    if ctx.on_laptop:
+        ctx.post_to_team(digests=[digest])
+    else:
         with ctx.change() as change:
             store(change, digest)
 
@@ -157,7 +163,7 @@ def _take_new_commits(ctx: WriteContext) -> None:
     if (last := marks.get(ctx.records, name)) == head:
         return
     if last is not None:
-        list(learn_commits(ctx, root, unlearned(ctx.records, root, _MOST_NEW_COMMITS, last), by_import=False))
+        list(learn_commits(ctx, root, unlearned(ctx, root, _MOST_NEW_COMMITS, last), by_import=False))
     with ctx.change() as change:
         marks.put(change, {name: head})
 

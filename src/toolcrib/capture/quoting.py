@@ -3,11 +3,12 @@
 import posixpath
 import re
 from dataclasses import replace
+from typing import Any
 
 from toolcrib.core.events import Command, Event, Prompt, Reply
 from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.text import both_ends
-from toolcrib.store.secrets import redact_text
+from toolcrib.store.secrets import redact, redact_text
 
 _PRIVATE_TAG = lazy_pattern(r"<(/?)private\s*>", re.IGNORECASE)
 _GAP = "\n[…]\n"
@@ -37,6 +38,20 @@ def public(event: Event) -> Event:
     if isinstance(event, Command) and (_PRIVATE_TAG.search(event.command) or _PRIVATE_TAG.search(event.output)):
         return replace(event, command=without_private(event.command), output=without_private(event.output))
     return event
+
+
+def fit_to_send(value: Any, found: set[str] | None = None) -> Any:
+    """A JSON value without `<private>` parts or secrets. `found` gains the kinds of what was taken out."""
+    return redact(_all_public(value, set() if found is None else found), found)
+
+
+def _all_public(value: Any, found: set[str]) -> Any:
+    if isinstance(value, str) and _PRIVATE_TAG.search(value):
+        found.add("<private> text")
+        return without_private(value)
+    if isinstance(value, list | tuple):
+        return [_all_public(item, found) for item in value]
+    return {key: _all_public(item, found) for key, item in value.items()} if isinstance(value, dict) else value
 
 
 def quote(text: str, most: int) -> str:

@@ -6,13 +6,15 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
 from toolcrib.capture.digest import Digest, Digester, turn_mark
 from toolcrib.capture.folders import Roots
 from toolcrib.capture.learners import start_learners
-from toolcrib.capture.storing import standing, store
+from toolcrib.capture.sending import send
+from toolcrib.capture.storing import Standing, standing, store
 from toolcrib.clients.transcript import Transcript
 from toolcrib.context import WriteContext
 from toolcrib.core.events import Prompt
@@ -24,6 +26,7 @@ from toolcrib.store.records import Records
 _EVENTS_PER_DIGEST = 2000
 _DIGESTS_PER_WRITE = 25  # other writers wait for a transaction, so each is short
 _WRITE_EVERY_S = 1.0
+Standings = Callable[[Records, str], Standing]
 
 
 class Position(TypedDict, total=False):
@@ -41,7 +44,9 @@ def position_name(transcript: Transcript) -> str:
     return f"file:{hashlib.sha256(transcript.key.encode(errors='replace')).hexdigest()[:24]}"
 
 
-def unread_from(records: Records, transcript: Transcript, by_import: bool = False) -> Position | None:
+def unread_from(
+    records: Records, transcript: Transcript, by_import: bool = False, standing: Standings = standing
+) -> Position | None:
     """Where to go on, or None when there is nothing to learn. A transcript that was read before is not opened."""
     position: Position | None = marks.get(records, position_name(transcript))
     if not position or "session" not in position:
@@ -132,9 +137,9 @@ class Intake:
     def take(self, transcript: Transcript, check: Callable[[], None], old_before: str = "") -> None:
         """A transcript that can't be read raises OSError."""
         records = self._ctx.records
-        position = unread_from(records, transcript, self._by_import)
+        position = unread_from(records, transcript, self._by_import, self._standing)
         unread = None if position is None else Pass(records, transcript, position, self._marks)
-        if unread is None or (found := standing(records, unread.key)).bars(self._by_import):
+        if unread is None or (found := self._standing(records, unread.key)).bars(self._by_import):
             if unread:
                 self.note(position_name(transcript), {**unread.position, "session": unread.key})
             self.tally.unchanged += 1
@@ -152,18 +157,37 @@ class Intake:
         self.tally.skipped_lines[str(transcript.path)] += unread.reading.skipped
         self.tally.unreadable |= unread.reading.unreadable
 
+    def _standing(self, records: Records, key: str) -> Standing:
+        """A laptop's hook sends what it finds, and the server leaves out what was forgotten. An import asks first."""
+        if not (self._ctx.on_laptop and self._by_import):
+            return standing(records, key)
+        was_lost = key not in self._on_server and marks.get(records, f"sent:{key}")  # as in a halt, or a restore
+        return Standing("undone" if was_lost else self._on_server.get(key, "new"))
+
+    @cached_property
+    def _on_server(self) -> dict[str, Any]:
+        return dict(self._ctx.ask_team("session_standings"))
+
     def note(self, name: str, mark: Any) -> None:
         self._marks[name] = mark
 
     def flush(self) -> None:
         if not self._dry_run and (self._digests or self._marks):
+            results = self._sent() if self._ctx.on_laptop else []
             with self._ctx.change(continued=True) as change:
-                results = [(store(change, digest, self._by_import), digest) for digest in self._digests]
+                if not self._ctx.on_laptop:
+                    results = [store(change, digest, self._by_import) for digest in self._digests]
                 marks.put(change, self._marks)
-            for result, digest in results:
+            for result, digest in zip(results, self._digests, strict=False):
                 key = session_key(digest["client"], digest["session_id"])
                 if result and key not in self.tally.added:
                     (self.tally.added if result == "added" else self.tally.updated).add(key)
         self._digests.clear()
         self._marks.clear()
         self._written_at = time.monotonic()
+
+    def _sent(self) -> list[Any]:
+        for digest in self._digests:
+            if any(turn["prompt"] for turn in digest["turns"]):
+                self._marks[f"sent:{session_key(digest['client'], digest['session_id'])}"] = 1
+        return send(self._ctx, "digests", self._digests, self._by_import)

@@ -11,6 +11,8 @@ from toolcrib.core.tool import Traits
 Permission = Literal["read", "write", "mutate"]
 _PATH_OR_URL = re.compile(r"(?:^|_)(?:path|url)s?$")
 
+_CONSULT_RECORDS = ("read_coder_debug", "read_coder_architecture")
+
 
 @frozen(kw_only=True)
 class ToolSpec(Traits):
@@ -39,6 +41,12 @@ class ToolSpec(Traits):
     def reaches_out(self) -> bool:
         """Whether it can open a file or a page, for which a client has rules of its own."""
         return self.outside or self.forwards or any(map(_PATH_OR_URL.search, self.schema["properties"]))
+
+    @property
+    def needs_the_store(self) -> bool:
+        """Whether a laptop passes it on to the team's server. The hooks and the import work on both machines."""
+        is_about_records = self.module in ("memory", "trace", "session") or self.name in _CONSULT_RECORDS
+        return is_about_records and not (self.hook or self.reads_file)
 
     def is_listed(self, compact: bool) -> bool:
         if self.module == "tools":

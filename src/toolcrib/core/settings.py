@@ -25,6 +25,9 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 MOST_BUDGET = 100_000
 _LEAST_HOOK_WAIT_MS = 100  # with less, a healthy store would count as silent
 _BUDGETS = ("brief_budget", "prompt_budget")
+_DESTINATIONS, _CREDENTIALS = {"store", "server"}, {"token", "token_file"}
+_TOKEN = r"crib_[\w-]{30,}"
+_SERVER_URL = r"(?P<site>https?://(?:[\w.-]+|\[[0-9a-f:.]+\])(?::(?P<port>\d{1,5}))?)(?P<path>(?:/[\w.~%-]*)*)"
 
 # Each key of config.toml with its type. A str or int key is also read from TOOLCRIB_<KEY>.
 _KEYS: dict[str, type] = {
@@ -50,6 +53,10 @@ _KEYS: dict[str, type] = {
     "ask": list,
     "deny": list,
     "store": str,
+    "server": str,
+    "token": str,
+    "token_file": str,
+    "plain_http": bool,
     "backups": int,
     "embedder": str,
     "embed_url": str,
@@ -92,6 +99,10 @@ class Settings:
     http: str | None = None
     public_host: tuple[str, ...] = ()
     store: str | None = field(default=None, repr=False)
+    server: str | None = None  # the URL of a team's server, which then takes the store's place
+    token: str | None = field(default=None, repr=False)
+    token_file: str | None = None
+    plain_http: bool = False
     backups: int | None = None  # how many daily ones are kept; the default depends on the back end
     embedder: str | None = None
     embed_url: str | None = None
@@ -124,13 +135,29 @@ def load_settings(flags: Mapping[str, Any] | None = None) -> Settings:
     environment = {key: value for key, value in named.items() if value}
     values = _read_config(home / "config.toml")
     enabled = values.get("extensions", ())
-    values |= _checked(environment, "the TOOLCRIB_ variables", enabled) | _checked(given, "the command line", enabled)
+    values = _layered(
+        values, _checked(environment, "the TOOLCRIB_ variables", enabled), _checked(given, "the command line", enabled)
+    )
     if "lme" in values.get("compat", ()) and not values.keys() & {"embedder", "embed_url"}:
         from toolcrib.core.lme_settings import embedder_settings
 
         values |= embedder_settings()
     rules = Rules(**{key: values.pop(key, ()) for key in ("allow", "ask", "deny")})
     return Settings(home=home, rules=rules, **values)
+
+
+def _layered(*layers: dict[str, Any]) -> dict[str, Any]:
+    """The last wins. A token that was set beside one server's URL is never sent to another."""
+    values: dict[str, Any] = {}
+    token_is_for = None
+    for layer in layers:
+        for alternatives in (_DESTINATIONS, _CREDENTIALS):
+            if layer.keys() & alternatives:
+                values = {key: value for key, value in values.items() if key not in alternatives}
+        values |= layer
+        token_is_for = layer.get("server") if layer.keys() & _CREDENTIALS else token_is_for
+    is_anothers = token_is_for not in (None, values.get("server"))
+    return {key: value for key, value in values.items() if not (is_anothers and key in _CREDENTIALS)}
 
 
 def tightened_by_project(settings: Settings, start: Path, root: Path) -> Settings:
@@ -195,12 +222,33 @@ def _checked(raw: Mapping[str, Any], origin: str, enabled: tuple[str, ...]) -> d
         raise _refusal(origin, f"'permissive' contradicts mode '{values['mode']}'.")
     if "mode" in values:
         values["mode"] = cast(Mode, _choice("mode", values["mode"], MODES, origin))
+    if values.keys() & (_DESTINATIONS | _CREDENTIALS):
+        values = _with_team_checked(values, origin)
     if "extensions" in values:
         values["extensions"] = _names(values["extensions"])
     modules = (*module_summaries(), *enabled, *values.get("extensions", ()))
     for key, choices in (("modules", modules), ("compat", COMPAT_NAMES)):
         if key in values:
             values[key] = tuple(_choice(key, name, choices, origin) for name in _names(values[key]))
+    return values
+
+
+def _with_team_checked(values: dict[str, Any], origin: str) -> dict[str, Any]:
+    """No value is quoted, since a token may have been put in the wrong place."""
+    values = {key: value for key, value in values.items() if value or key not in ("server", *_CREDENTIALS)}
+    for first, second in (("store", "server"), ("token", "token_file")):
+        if values.get(first) and second in values:
+            raise _refusal(origin, f"set '{first}' or '{second}', not both.")
+    if values.get("store", "").strip().lower().startswith(("http://", "https://")):
+        values["server"] = values.pop("store")
+    if re.fullmatch(_TOKEN, values.get("token_file", "").strip()):
+        raise _refusal(origin, "the token's file was given as a token. Name a file, or set TOOLCRIB_TOKEN.")
+    if "server" in values:
+        parts = re.fullmatch(_SERVER_URL, values["server"].strip(), re.IGNORECASE | re.ASCII)
+        if not parts or int(parts["port"] or 0) > 65535 or re.search(_TOKEN, parts[0]):
+            form = "a URL such as https://crib.example.com, with no login, token or query in it"
+            raise _refusal(origin, f"'server' must be {form}.")
+        values["server"] = parts["site"].lower() + parts["path"].rstrip("/").removesuffix("/mcp")
     return values
 
 

@@ -10,7 +10,8 @@ from contextvars import ContextVar
 from typing import Literal
 
 # `lock` is the turn to write. `store` is any answer at all from the database.
-Awaited = Literal["lock", "store", "embedder"]
+# The last three are a team's server, and its consent to the token and to the project.
+Awaited = Literal["lock", "store", "embedder", "server", "token", "project"]
 
 _AFTER_GIVING_UP_S = 0.005
 
@@ -25,6 +26,12 @@ class Waits:
         self._least_s = least_s
         self.suspected = suspected
         self.given_up: set[Awaited] = set()
+        self.cause = ""  # why a team's server was given up, for the person
+        self.server_s = 0.0  # spent waiting for it
+
+    def longest_for_server(self) -> float:
+        """A hook may ask it several times, so the requests share one allowance."""
+        return self._least_s / 3 if "server" in self.suspected else self._least_s * 8 / 3 - self.server_s
 
     def longest(self, awaited: Awaited, stretch: float = 1.0) -> float:
         """`stretch` lengthens the least wait, for something that takes several round trips."""

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeVar, cast
 from weakref import WeakKeyDictionary, proxy
 
 from toolcrib.context import ReadContext
@@ -17,11 +17,13 @@ from toolcrib.knowledge.moves import Fate, WorkingTree
 from toolcrib.knowledge.paths import is_inside, project_path
 from toolcrib.knowledge.repository import OutOfTime, Repository
 from toolcrib.language.file_names import last_part, paths_in
+from toolcrib.store.places import TRUNKS
 from toolcrib.store.records import GLOBAL, Record
 
 if TYPE_CHECKING:
     from toolcrib.recall.query import Hit
 
+_Answer = TypeVar("_Answer")
 _MOST_CHECKED = 50
 _MOST_TOLD = 3
 _UNMERGED_WEIGHT = 0.75
@@ -39,40 +41,49 @@ class Doubts(NamedTuple):
 
 
 class Checkout:
-    """The caller's folder, as one call sees it."""
+    """The caller's folder, as one call sees it. Each public method is a question that a laptop answers too."""
 
     def __init__(self, ctx: ReadContext, root: Path) -> None:
         self._ctx = ctx
         self._repository = Repository(ctx, root)
-        self.tree = WorkingTree(self._repository)
+        self._tree = WorkingTree(self._repository)
         self._branches = Branches(self._repository)
 
-    def branch_label(self, record: Record) -> str:
-        if is_stated(record):  # the user's wish holds on every branch
-            return ""
-        branch, commit, sha = (str(record.fields.get(name) or "") for name in ("branch", "commit", "sha"))
-        try:
-            return self._branches.label(branch, commit or sha, record.created_at)
-        except OutOfTime:
-            self._ctx.notice(_LATE)
-            return ""
+    def branch_label(self, branch: str, commit: str, made_at: str) -> str:
+        return self._branches.label(branch, commit, made_at)
 
-    def lost_files(self, record: Record) -> list[Fate]:
+    def lost_files(self, paths: list[str], seen: list[str], branch: str) -> list[Fate]:
+        """`seen` are those that were there when the caller made the record, on `branch`."""
         fates = []
         try:
-            for path in named_paths(record, self._ctx.caller)[:_MOST_CHECKED]:
-                if "*" not in path and is_inside(path) and (fate := self.tree.fate(path) or self._unseen(record, path)):
+            for path in filter(is_inside, paths):
+                if fate := self._tree.fate(path) or (path in seen and self._unseen(path, branch)):
                     fates.append(fate)
         except OutOfTime:
             self._ctx.notice(_LATE)
         return fates
 
-    def _unseen(self, record: Record, path: str) -> Fate | None:
+    def former_paths(self, path: str) -> list[str]:
+        return self._tree.former_paths(path) if is_inside(path) else []
+
+    def other_paths(self, path: str) -> list[str]:
+        if not is_inside(path):
+            return []
+        tree = self._tree
+        fate, namesakes = tree.fate(path), [] if tree.has(path) else tree.ending_in(path)
+        now = fate.now.rstrip("/") if fate and fate.now else namesakes[0] if len(namesakes) == 1 else path
+        return [each for each in (now, *tree.former_paths(now)) if path not in (each, last_part(each))]
+
+    def has_namesake(self, tail: str, path: str) -> bool:
+        try:
+            return is_inside(tail) and bool(self._tree.has(tail) or set(self._tree.ending_in(tail)) - {path})
+        except OutOfTime:
+            return True
+
+    def _unseen(self, path: str, branch: str) -> Fate | None:
         """A file that git never knew was there when the record was made. Only that same folder can miss it."""
-        made_here = record.author == self._ctx.caller.author and self._is_main_worktree
-        was_here = made_here and record.fields.get("branch", "") == self._repository.branch
-        is_gone = path in record.fields.get("seen_files", ()) and not (self.tree.has(path) or self.tree.ending_in(path))
-        return Fate(path, "") if was_here and is_gone else None
+        was_here = self._is_main_worktree and branch == self._repository.branch
+        return Fate(path, "") if was_here and not (self._tree.has(path) or self._tree.ending_in(path)) else None
 
     @cached_property
     def _is_main_worktree(self) -> bool:
@@ -82,20 +93,44 @@ class Checkout:
 _checkouts: WeakKeyDictionary[ReadContext, Checkout] = WeakKeyDictionary()
 
 
-def checkout_of(ctx: ReadContext) -> Checkout | None:
-    """A remote caller has none."""
-    if ctx.caller.root and ctx not in _checkouts:
+def ask_checkout(ctx: ReadContext, unknown: _Answer, question: str, *arguments: Any) -> _Answer:
+    """The answer of a method of the caller's `Checkout`, on whichever machine that is."""
+    if ctx.caller.laptop:
+        return ctx.caller.laptop.ask(unknown, question, *arguments)
+    if not ctx.caller.root:
+        return unknown
+    if ctx not in _checkouts:
         _checkouts[ctx] = Checkout(proxy(ctx), ctx.caller.root)
-    return _checkouts.get(ctx)
+    try:
+        return cast(_Answer, getattr(_checkouts[ctx], question)(*arguments))
+    except OutOfTime:
+        ctx.notice(_LATE)
+        return unknown
 
 
 def doubts(ctx: ReadContext, record: Record) -> Doubts:
     """What has changed around a record. As a string it is a clause for the record's line, or empty."""
-    if record.project == GLOBAL or not (checkout := checkout_of(ctx)):
+    if record.project == GLOBAL or not ctx.caller.folder:
         return Doubts()
-    label = checkout.branch_label(record)
     # The files of an unmerged branch are not gone. They have yet to arrive.
-    return Doubts((), label) if label else Doubts(checkout.lost_files(record))
+    return Doubts((), label) if (label := _branch_label(ctx, record)) else Doubts(_lost_files(ctx, record))
+
+
+def _branch_label(ctx: ReadContext, record: Record) -> str:
+    branch, commit, sha = (str(record.fields.get(name) or "") for name in ("branch", "commit", "sha"))
+    is_here = branch in ("", *TRUNKS) or (ctx.caller.laptop and branch == ctx.caller.laptop.branch)
+    if is_here or is_stated(record):  # the user's wish holds on every branch
+        return ""
+    return ask_checkout(ctx, "", "branch_label", branch, commit or sha, record.created_at)
+
+
+def _lost_files(ctx: ReadContext, record: Record) -> list[Fate]:
+    paths = [path for path in named_paths(record, ctx.caller)[:_MOST_CHECKED] if "*" not in path and is_inside(path)]
+    seen = record.fields.get("seen_files", []) if record.author == ctx.caller.author else []
+    lost: list[Fate] = (
+        ask_checkout(ctx, [], "lost_files", paths, seen, record.fields.get("branch", "")) if paths else []
+    )
+    return [Fate(*each) for each in lost]
 
 
 def doubt_keys(ctx: ReadContext, record: Record) -> dict[str, Any]:
@@ -105,29 +140,21 @@ def doubt_keys(ctx: ReadContext, record: Record) -> dict[str, Any]:
 
 def former_paths(ctx: ReadContext, path: str) -> list[str]:
     """What a file was called before it was renamed."""
-    try:
-        return checkout.tree.former_paths(path) if is_inside(path) and (checkout := checkout_of(ctx)) else []
-    except OutOfTime:
-        ctx.notice(_LATE)
-        return []
+    return ask_checkout(ctx, [], "former_paths", path)
 
 
 def other_paths(ctx: ReadContext, path: str) -> list[str]:
     """What a file was called before, and what it has been called since. A bare name stands for the one file with it."""
-    if not (is_inside(path) and (checkout := checkout_of(ctx))):
-        return []
-    tree = checkout.tree
-    try:
-        fate, namesakes = tree.fate(path), [] if tree.has(path) else tree.ending_in(path)
-        now = fate.now.rstrip("/") if fate and fate.now else namesakes[0] if len(namesakes) == 1 else path
-        return [each for each in (now, *tree.former_paths(now)) if path not in (each, last_part(each))]
-    except OutOfTime:
-        ctx.notice(_LATE)
-        return []
+    return ask_checkout(ctx, [], "other_paths", path)
+
+
+def has_namesake(ctx: ReadContext, tail: str, path: str) -> bool:
+    """Whether another file than `path` ends in this way."""
+    return ask_checkout(ctx, False, "has_namesake", tail, path)
 
 
 def is_unmerged(ctx: ReadContext, record: Record) -> bool:
-    return bool(record.fields.get("branch") and (checkout := checkout_of(ctx)) and checkout.branch_label(record))
+    return bool(_branch_label(ctx, record))
 
 
 def merged_first(ctx: ReadContext, hits: Sequence["Hit"]) -> list["Hit"]:
@@ -160,8 +187,11 @@ def named_paths(record: Record, caller: Caller) -> list[str]:
 
 def seen_files(caller: Caller, text: str, listed: Iterable[str] = ()) -> list[str]:
     """The named files that are there now, for a new record to keep. Git can't tell when an untracked one goes."""
+    named = dict.fromkeys(project_path(each, caller) for each in (*listed, *paths_in(text)))
+    if caller.laptop:
+        return [path for path in named if path in caller.laptop.seen_files]
     seen = []
-    for path in dict.fromkeys(project_path(each, caller) for each in (*listed, *paths_in(text))):
+    for path in named:
         with suppress(OSError, ValueError):
             seen += [path] * bool(caller.root and is_inside(path) and (caller.root / path).is_file())
     return seen

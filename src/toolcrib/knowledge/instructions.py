@@ -31,15 +31,24 @@ class Instructions:
 
     def file_with(self, record: Record) -> str:
         """The name of a file that says every sentence of a note. Empty if the note adds anything."""
-        if record.kind != MEMORY.name or not self._said:
+        laptop = self._caller.laptop
+        if record.kind != MEMORY.name or not (laptop.has_instructions if laptop else self._said):
             return ""
-        root = self._caller.root or Path()
-        for file in (root / name for name in MEMORY.fields(record)["imported_from"] if record.version == 1):
+        text = record.text.removeprefix(f"{section_of(record)}: ")
+        origins = MEMORY.fields(record)["imported_from"] if record.version == 1 else []
+        return laptop.ask("", "file_saying", text, origins) if laptop else self.file_saying(text, origins)
+
+    def file_saying(self, text: str, origins: list[str]) -> str:
+        """`origins` are the files that the text was imported from."""
+        for file in ((self._caller.root or Path()) / name for name in origins):
             if file in self._loaded:
                 return file.name
-        text = record.text.removeprefix(f"{section_of(record)}: ")
         files = [self._said.get(sentence, "") for sentence in _sentences(text)]
         return files[0] if files and all(files) else ""
+
+    @property
+    def exist(self) -> bool:
+        return bool(self._loaded)
 
     @cached_property
     def _said(self) -> dict[tuple[str, ...], str]:

@@ -16,6 +16,8 @@ def project_path(spelled: str, caller: Caller) -> str:
     if caller.root and caller.start and path.startswith("../"):
         path = f"{caller.start.as_posix()}/{path}"
     path = posixpath.normpath(path)
+    if caller.laptop and (root := caller.folder.replace("\\", "/").rstrip("/")):
+        return path.removeprefix(f"{root}/")
     if caller.root is None or not _is_absolute(path):
         return path
     if Path(path).is_relative_to(caller.root):
@@ -40,7 +42,7 @@ def concerns(named: str, asked: str, caller: Caller) -> bool:
     return any(
         longer.endswith(f"/{shorter}") and (_is_absolute(longer) or (shorter == asked and "/" not in asked))
         for longer, shorter in ((named, asked), (asked, named))
-        if not (longer == asked and caller.root)
+        if not (longer == asked and caller.folder)
     )
 
 

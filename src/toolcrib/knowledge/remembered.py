@@ -14,10 +14,8 @@ from toolcrib.kinds.memory import MEMORY
 from toolcrib.kinds.naming import ANY_FILE, NAMED_FILES
 from toolcrib.kinds.session import SESSION, flat, reversals
 from toolcrib.knowledge.conflicts import contradictors
-from toolcrib.knowledge.freshness import checkout_of, doubts, former_paths, is_unmerged, named_paths
-from toolcrib.knowledge.moves import WorkingTree
+from toolcrib.knowledge.freshness import doubts, former_paths, has_namesake, is_unmerged, named_paths
 from toolcrib.knowledge.paths import concerns, project_path
-from toolcrib.knowledge.repository import OutOfTime
 from toolcrib.language.file_names import last_part
 from toolcrib.store import links
 from toolcrib.store.records import GLOBAL, Record
@@ -42,6 +40,8 @@ def remembered_about(ctx: ReadContext, path: str = "", symbol: str = "", limit: 
 
     A file is looked up through an index, under its former paths too. A symbol costs a scan of the notes' texts.
     """
+    if ctx.on_laptop:
+        ctx.notice("What the team remembers about these files is left out here. read_memory_search finds it.")
     found: dict[str, tuple[bool, Record, str, str]] = {}
     for each in (*(_about_symbol(ctx, symbol) if symbol else ()), *(_about_file(ctx, path) if path else ())):
         found.setdefault(each[1].uuid, each)
@@ -54,7 +54,7 @@ def remembered_about(ctx: ReadContext, path: str = "", symbol: str = "", limit: 
 
 def _about_file(ctx: ReadContext, spelled: str) -> Iterator[tuple[bool, Record, str, str]]:
     """Each with whether it is only about the folder, and then the record, its line and the reason."""
-    path, checkout = project_path(spelled, ctx.caller), checkout_of(ctx)
+    path = project_path(spelled, ctx.caller)
     paths = [path]
     if any(links.holders(ctx.records, name, None, limit=1) for name in (NAMED_FILES.relation, "reverted")):
         paths += former_paths(ctx, path)
@@ -63,40 +63,31 @@ def _about_file(ctx: ReadContext, spelled: str) -> Iterator[tuple[bool, Record, 
     # Asked apart, so that many records about a folder hide none about the file.
     holders = (links.holders(ctx.records, NAMED_FILES.relation, each, limit=_CANDIDATES) for each in (names, folders))
     for record in chain.from_iterable(holders):
-        if _is_worth_telling(record) and record.project != GLOBAL:
-            naming = _naming(ctx, record, paths, checkout.tree if checkout else None)
-            if named := min(naming, default=None):
-                yield named[0], record, _line(record), f"names {named[1]}"
+        is_candidate = _is_worth_telling(record) and record.project != GLOBAL
+        if is_candidate and (named := min(_naming(ctx, record, paths), default=None)):
+            yield named[0], record, _line(record), f"names {named[1]}"
     for commit in COMMIT.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
         yield False, commit, f"{_line(commit)} {_reason(commit)}".strip(), f"reverted work on {path}"
     for session in SESSION.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
         fields = SESSION.fields(session)
         for work, reversal in reversals(fields):
-            if fields["session_id"] != ctx.caller.session and not set(paths).isdisjoint(work.get("files", ())):
+            if fields["session_id"] != ctx.caller.client_session and not set(paths).isdisjoint(work.get("files", ())):
                 asked, undone = (flat(turn["prompt"], _PROMPT_CHARS) for turn in (work, reversal))
                 yield False, session, f"Asked: {asked} Then: {undone}", f"reverted work on {path}"
 
 
-def _naming(ctx: ReadContext, record: Record, paths: list[str], tree: WorkingTree | None) -> Iterator[tuple[bool, str]]:
+def _naming(ctx: ReadContext, record: Record, paths: list[str]) -> Iterator[tuple[bool, str]]:
     listed = {project_path(each, ctx.caller) for each in record.fields.get("files") or ()}
     for named in named_paths(record, ctx.caller):
         for path in paths:
             if named.casefold() == path.casefold():
                 yield False, named
             elif path.casefold().endswith(f"/{named.casefold()}"):
-                if _is_the_only(tree, named, path):
+                if not has_namesake(ctx, named, path):  # a note on `index.ts` may be about any of them
                     yield False, named
             # A text that mentions `src/` is not about all that is in it.
             elif (named in listed or "/" in named) and concerns(named, path, ctx.caller):
                 yield last_part(named) != last_part(path), named
-
-
-def _is_the_only(tree: WorkingTree | None, tail: str, path: str) -> bool:
-    """A note about `index.ts` concerns this one only if there is no other."""
-    try:
-        return not tree or not (tree.has(tail) or set(tree.ending_in(tail)) - {path})
-    except OutOfTime:
-        return False
 
 
 def _about_symbol(ctx: ReadContext, symbol: str) -> Iterator[tuple[bool, Record, str, str]]:

@@ -123,7 +123,10 @@ def admit(runtime: Runtime, call: Call, extras: Extras, ask: Ask | None) -> str:
         if not ask(spec.name, call.arguments):
             raise _denied(verdict, "It was not given.")
         return "approved"
-    if verdict.action == "propose" and not (spec.hook or call.offset):
+    if verdict.action == "propose" and runtime.settings.server:
+        if spec.needs_the_store:
+            return "denied"  # it goes on in auto mode, so that the proposal waits where a person can approve it
+    elif verdict.action == "propose" and not (spec.hook or call.offset):
         raise _proposed(runtime, call)
     raise _denied(verdict)
 

@@ -2,6 +2,7 @@
 
 import keyword
 import time
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
@@ -50,13 +51,15 @@ def dispatch(
     ask: Ask | None = None,
     whole: bool = False,
     approval: Approval | None = None,
+    instead: Callable[[Any], object] | None = None,
 ) -> Reply:
     """Run one call. Every failure comes back as an error reply.
 
-    `whole` is for a person's view, which has no need of pages.
+    `whole` is for a person's view, which has no need of pages. `instead` is work for a laptop, which passes the gate
+    as the tool would and then gets its context.
     """
     started = time.perf_counter()
-    exchange = _Exchange(runtime, control or Control(), ask, whole, approval, Extras())
+    exchange = _Exchange(runtime, control or Control(), ask, whole, approval, Extras(), instead)
     outcome = exchange.outcome(name, arguments, caller)
     _audit(exchange, outcome, time.perf_counter() - started)
     spec = outcome.spec
@@ -86,6 +89,7 @@ class _Exchange(NamedTuple):
     whole: bool
     approval: Approval | None
     extras: Extras
+    instead: Callable[[Any], object] | None
 
     def outcome(self, name: str, arguments: object, caller: Caller) -> _Outcome:
         request = call = admitted = None
@@ -124,6 +128,9 @@ class _Exchange(NamedTuple):
         if saved:
             self.extras.change_id = saved[1].change_id
             return self._page(call, *saved)
+        if self.runtime.settings.server and call.spec.needs_the_store:
+            context = ReadContext(self.runtime, call.caller, call.spec.name, self.control, self.extras)
+            return self.runtime.team.call(context, call, self.whole)
         if call.offset and call.spec.permission != "read":
             raise ToolError("not_found", "No saved reply is left for these arguments, and the tool was not run again.")
         self.extras.notices += jobs.recover(self.runtime.database, call.caller.project)
@@ -170,6 +177,10 @@ class _Exchange(NamedTuple):
         self.runtime.loaded_modules.add(spec.module)
         given = (self.runtime, call.caller, spec.name, self.control, self.extras)
         reads = spec.permission == "read" or spec.forwards
+        if reads and call.caller.laptop and call.caller.laptop.may_ask:
+            from toolcrib.server.team.rehearsal import rehearsed
+
+            return rehearsed(given, partial(self._called, function, arguments))
         context = ReadContext(*given) if reads else WriteContext(*given, partial(self._guarded, call))
         if isinstance(context, WriteContext) and spec.permission == "write":
             # Redacted first, so that what a tool derives from a text (a key, a signature) holds no secret.
@@ -177,10 +188,19 @@ class _Exchange(NamedTuple):
             arguments = redact(arguments, found)
             context.note_redactions(found)
             self.extras.violations += bool(found)
+        return self._called(function, arguments, context)
+
+    def _called(self, function: Callable[..., Any], arguments: dict[str, Any], context: ReadContext) -> Any:
         context.check_cancelled()
+        if self.instead:
+            return self.instead(context)
         return function(context, **{name + "_" * keyword.iskeyword(name): value for name, value in arguments.items()})
 
     def _guarded(self, call: Call, change: Change) -> AbstractContextManager[object]:
+        if self.runtime.settings.server and not call.spec.built_in:
+            raise ToolError(
+                "unsupported", "An extension can't store records from a laptop: they are on the team's server."
+            )
         if EXPECTED_VERSION in call.arguments:
             from toolcrib.server.binding import check_version
 

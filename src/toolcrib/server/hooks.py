@@ -19,6 +19,7 @@ from toolcrib.store.spool import Outages
 READ, WRITE = "read_session_hook", "write_session_hook"
 _CATCHING_UP_S = 0.2
 _EMPTYING_S = 60.0
+_OF_THE_TEAM: set[waits.Awaited] = {"server", "token", "project"}
 _FINDINGS: dict[waits.Awaited, str] = {
     "store": "the store is not answering, so what it knows may be missing here",
     "lock": "another process is holding the store",
@@ -36,19 +37,39 @@ class Hook:
         wait_s = runtime.settings.hook_wait_ms / 1000
         self._waits = waits.Waits((began or time.monotonic()) + wait_s, self._outages.recent(), wait_s / 2)
         self._is_kept = False
+        self._share_s = wait_s / 2  # of the wait, for what earlier hooks have left
 
     @contextmanager
     def running(self) -> Iterator[None]:
         with waits.limited(self._waits):
             yield
         self._outages.remember(self._waits.given_up - set(self._waits.suspected))
+        if self._waits.server_s and not self._waits.given_up & _OF_THE_TEAM:
+            self._outages.forget(*_OF_THE_TEAM.intersection(self._waits.suspected))
 
     def call(self, tool: str, arguments: Any, caller: Caller, control: Control | None = None) -> Reply:
         """An outage is no error. `completed` tells of it."""
         if tool == WRITE and isinstance(arguments, dict) and "delivery" not in arguments:
-            return self._write(arguments, caller, control)
+            reply = self._write(arguments, caller, control)
+            return self._delivered(reply, arguments, caller) if self._runtime.settings.server else reply
         reply = dispatch(self._runtime, tool, arguments, caller, control)
-        return Reply("{}") if tool == READ and reply.is_error and self._is_store_out else reply
+        is_out = self._is_store_out or self._waits.given_up & _OF_THE_TEAM
+        return Reply("{}") if tool == READ and reply.is_error and is_out else reply
+
+    def _delivered(self, reply: Reply, arguments: dict[str, Any], caller: Caller) -> Reply:
+        """On a laptop the write has only reached the spool. Most go on from there at once, and may get a receipt."""
+        from toolcrib.modules.session.hooks import output_for
+        from toolcrib.server.team.client import outbox
+
+        settings = self._runtime.settings
+        try:
+            receipts = self._runtime.team.deliver(
+                settings, spool := outbox(settings, caller.project), self._share_s, self._id
+            )
+        except ToolError as problem:
+            return error_reply(problem)
+        self._is_kept |= bool(spool) and not reply.is_error
+        return joined(reply, output_for(arguments, receipts)) if receipts and not reply.is_error else reply
 
     def _write(self, arguments: dict[str, Any], caller: Caller, control: Control | None) -> Reply:
         steps_done = 0
@@ -78,6 +99,9 @@ class Hook:
     @property
     def notice(self) -> str:
         """How the answer is degraded, if it is."""
+        if self._waits.cause:
+            later = " What the hooks learn waits on this machine, and will be sent later."
+            return f"toolcrib is degraded, and can't recall. {self._waits.cause}{later}"
         found = [text for awaited, text in _FINDINGS.items() if awaited in self._waits.given_up]
         later = " What this event taught is kept, and will be written later." * self._is_kept
         return f"toolcrib is degraded: {'; '.join(found)}.{later}" if found else ""
@@ -86,11 +110,14 @@ class Hook:
         """The reply with the notice: at once for a new outage, and from then on wherever recall was due."""
         if not self.notice or reply.is_error:
             return reply
-        from toolcrib.modules.session.hooks import degraded_output
+        from toolcrib.modules.session.hooks import degraded_output, reported_by, starts_session
 
         is_new = not self._waits.given_up <= set(self._waits.suspected)
         lacks_recall = reads and bool(self._waits.given_up - {"lock"})
         with suppress(ToolError):
+            # A project of one's own may stay outside the team for good, so that is said once in a session.
+            if "project" in self._waits.given_up and not starts_session(reported_by(caller, arguments)[1]):
+                return reply
             added = degraded_output(caller, arguments, self.notice, is_new, lacks_recall)
             return joined(reply, added)
         return reply
@@ -109,7 +136,19 @@ def _joined(first: Any, second: Any) -> Any:
 
 def outages_of(runtime: Runtime) -> Outages:
     store = runtime.store_location
-    return Outages(runtime.settings.home, {"store": store, "lock": store, "embedder": runtime.settings.embed_url or ""})
+    addresses: dict[waits.Awaited, str] = {"store": store, "lock": store, "embedder": runtime.settings.embed_url or ""}
+    if server := runtime.settings.server:
+        addresses |= {"server": server, "token": server}
+    return Outages(runtime.settings.home, addresses)
+
+
+def deliver_waiting(runtime: Runtime, for_s: float) -> bool:
+    """On a laptop, send what hooks have left for the team's server. False if that is in trouble."""
+    try:
+        runtime.team.deliver_all(runtime.settings, for_s)
+    except (ToolError, OSError):
+        return False
+    return True
 
 
 def catch_up(runtime: Runtime, for_s: float = _CATCHING_UP_S) -> bool:

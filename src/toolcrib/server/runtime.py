@@ -2,6 +2,7 @@
 
 import os
 import sys
+import zlib
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
@@ -30,6 +31,7 @@ from toolcrib.store.sqlite.database import SqliteDatabase
 
 if TYPE_CHECKING:
     from toolcrib.recall.service import Recall
+    from toolcrib.server.team.client import Team
 
 _Shared = TypeVar("_Shared")
 STORE_FILE = "toolcrib.db"
@@ -73,8 +75,12 @@ class Runtime:
         current = replace(self.settings, capture=load_settings({"home": self.settings.home}).capture)
         if tightened_by_project(current, self.place.start, self.place.root).capture:
             return self
+        return self.with_settings(capture=False)
+
+    def with_settings(self, **changed: Any) -> "Runtime":
+        """A view of it for one call."""
         view = copy(self)
-        view.settings = replace(self.settings, capture=False)
+        view.settings = replace(self.settings, **changed)
         return view
 
     @cached_property
@@ -87,7 +93,16 @@ class Runtime:
         return self._store.get(_open_store)
 
     @property
+    def team(self) -> "Team":
+        """Only on a laptop, where `settings.server` is set."""
+        from toolcrib.server.team.client import Team
+
+        return self.shared(Team)
+
+    @property
     def store_location(self) -> str:
+        if server := self.settings.server:  # only bookkeeping, such as how far each transcript has been read
+            return str(self.settings.home / f"laptop-{zlib.crc32(server.encode()):08x}.db")
         return self.settings.store or str(self.settings.home / STORE_FILE)
 
     @property
@@ -102,7 +117,7 @@ class Runtime:
     @property
     def project(self) -> str:
         if self._project is None:
-            self._project = settle(self.database, self.place)
+            self._project = self.place.identity if self.settings.server else settle(self.database, self.place)
         return self._project
 
     def local_caller(

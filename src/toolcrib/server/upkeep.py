@@ -15,6 +15,8 @@ _LOOKS_APART_S = 600
 
 def keep_backups(runtime: Runtime) -> None:
     try:
+        if runtime.settings.server:
+            return
         if not runtime.store_file or runtime.store_file.exists():
             Backups(runtime.database, runtime.settings).keep_up()
     except (ToolError, OSError, sqlite3.Error) as problem:

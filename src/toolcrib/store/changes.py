@@ -209,9 +209,16 @@ class Change(Records):
 
     def continue_from(self, change_id: str) -> None:
         """Add to the change of an earlier transaction, unless that has been undone or purged since."""
-        sql = "SELECT number FROM changes WHERE number = ? AND undone_by IS NULL"
-        for (number,) in self.connection.rows(sql, (number_in("change", change_id),)):
+        sql = (
+            "SELECT number FROM changes WHERE number = ? AND undone_by IS NULL AND (project, author, tool) = (?, ?, ?)"
+        )
+        own = self.scope.project, self.scope.author, self.tool  # a laptop names the change that it continues
+        for (number,) in self.connection.rows(sql, (number_in("change", change_id), *own)):
             self.number = number
+
+    def backdate(self, at: str) -> None:
+        """For a write that has waited: when its event happened. Empty is now, and so is a time yet to come."""
+        self.at = min(at or self.at, self.at)
 
     def take_revision(self) -> None:
         self._next_numbers()

@@ -10,8 +10,10 @@ import sqlite3
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from copy import copy
+from itertools import takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import SPOOL_ENTRIES
@@ -24,11 +26,26 @@ _OUTAGE_REMEMBERED_S = 15.0
 class Spool:
     """A queue of JSON files in the toolcrib home, for one destination. Only their owner can read them."""
 
-    def __init__(self, home: Path, *destination: str) -> None:
-        self.folder = home / FOLDER / _digest(destination)
+    def __init__(self, home: Path, destination: str, lane: str = "") -> None:
+        """Each `lane` of a destination is a queue of its own, so that one which is stuck holds up no other."""
+        self.folder = home / FOLDER / f"{_digest([destination])}{f'-{_digest([lane])}' * bool(lane)}"
+
+    def lanes(self) -> list["Spool"]:
+        """Those of this destination that have ever been used."""
+        lanes = []
+        for folder in sorted(self.folder.parent.glob(f"{self.folder.name.partition('-')[0]}-*/")):
+            lanes.append(lane := copy(self))
+            lane.folder = folder
+        return lanes
+
+    def oldest(self) -> dict[str, Any] | None:
+        return next(filter(None, map(self._read, self._names())), None)
 
     def __len__(self) -> int:
         return len(self._names())
+
+    def waiting_since(self) -> float:
+        return int(names[0][:20]) / 1e9 if (names := self._names()) else time.time()
 
     def add(self, entry: dict[str, Any]) -> None:
         """When this returns, the entry survives a power cut."""
@@ -51,9 +68,13 @@ class Spool:
             raise ToolError("upstream_error", f"Can't keep a write in {self.folder}: {problem.strerror}.") from problem
 
     def drain(self, deliver: Callable[[dict[str, Any]], bool]) -> bool:
-        """Hand over the entries, oldest first, until `deliver` says False. Returns whether none is left.
+        """Hand over the entries, oldest first, until `deliver` says False. Returns whether none is left."""
+        return self.drain_in_batches(lambda entries: int(deliver(entries[0])), 1)
 
-        One process does this at a time. After a crash the last entry is handed over again.
+    def drain_in_batches(self, deliver: Callable[[list[dict[str, Any]]], int], most: int) -> bool:
+        """`deliver` says how many of a batch it took, from the front. With none, the rest stays.
+
+        One process does this at a time. After a crash the last batch is handed over again.
         """
         while self._names():
             # SQLite is the standard library's portable file lock.
@@ -62,11 +83,14 @@ class Spool:
                     lock.execute("BEGIN EXCLUSIVE")
                 except sqlite3.OperationalError:
                     return False  # its holder looks once more after letting go
-                for name in self._names():
-                    entry = self._read(name)
-                    if entry is not None and not deliver(entry):
+                names = self._names()
+                while names:
+                    entries = list(takewhile(bool, map(self._read, names[:most])))
+                    if not (taken := deliver(cast(Any, entries)) if entries else 1):
                         return False
-                    (self.folder / name).unlink(missing_ok=True)
+                    for name in names[:taken]:
+                        (self.folder / name).unlink(missing_ok=True)
+                    del names[:taken]
         return True
 
     def _read(self, name: str) -> dict[str, Any] | None:
@@ -97,7 +121,7 @@ class Outages:
         return found
 
     def remember(self, outages: Iterable[Awaited]) -> None:
-        for awaited in outages:
+        for awaited in self._notes.keys() & outages:
             with suppress(OSError):
                 _make_private(self._folder)
                 self._notes[awaited].touch(0o600)

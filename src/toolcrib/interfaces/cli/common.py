@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import os
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
@@ -9,7 +10,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from toolcrib.context import Control
+from toolcrib.context import Control, Extras, ReadContext
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.frozen import frozen
@@ -17,7 +18,7 @@ from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.settings import MODES
 from toolcrib.core.text import shortened
 from toolcrib.server.dispatch import dispatch
-from toolcrib.server.hooks import catch_up
+from toolcrib.server.hooks import catch_up, deliver_waiting
 from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
 
@@ -32,6 +33,26 @@ def add_gate_flags(parser: argparse.ArgumentParser) -> None:
     mode.add_argument("--permissive", action="store_true", help="the same as --mode permissive")
     parser.add_argument("--project", metavar="P", help="a project's name or folder, instead of this folder's")
     parser.add_argument("--offline", action="store_true", help="refuse all network use")
+    add_team_flags(parser)
+
+
+def add_team_flags(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--server", metavar="URL", help="a team's server, to use in place of a store")
+    parser.add_argument("--token-file", metavar="F", type=_absolute, help="the file that holds your token for it")
+    parser.add_argument("--token", nargs="?", const="", type=_refuse_token, help=argparse.SUPPRESS)
+
+
+def _absolute(path: str) -> str:
+    if path.startswith("crib_") and not os.path.exists(path):  # noqa: PTH110 - pathlib's raises for a long name
+        _refuse_token(path)
+    return os.path.abspath(os.path.expanduser(path))  # noqa: PTH100, PTH111 - likewise for an unknown user
+
+
+def _refuse_token(_: str) -> str:
+    raise argparse.ArgumentTypeError(
+        "others can read a command line, so it takes no token. Set TOOLCRIB_TOKEN, name a file with --token-file, or "
+        "let `toolcrib install --server URL` ask for it"
+    )
 
 
 def add_reach_flags(parser: argparse.ArgumentParser) -> None:
@@ -63,11 +84,20 @@ class Terminal:
             print(f"toolcrib: {printable(notice)}", file=sys.stderr)
         return result
 
+    def view(self, name: str, /, **arguments: Any) -> Any:
+        """One of server/views.py."""
+        from toolcrib.server.views import VIEWS
+
+        ctx = ReadContext(self.runtime, self.caller, name, Control(), Extras())
+        return ctx.ask_team(name, **arguments) if ctx.on_laptop else VIEWS[name](ctx, **arguments)
+
 
 @contextmanager
 def open_terminal(args: argparse.Namespace, person: bool = True) -> Iterator[Terminal]:
     with Runtime.start(vars(args)) as runtime:
         catch_up(runtime, for_s=5)
+        if runtime.settings.server:
+            deliver_waiting(runtime, for_s=5)
         yield Terminal(runtime, runtime.local_caller("cli", person=person))
         if person:
             from toolcrib.server.upkeep import keep_backups  # which hooks and `call` never load

@@ -23,6 +23,7 @@ from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
 from toolcrib.interfaces.cli.common import add_gate_flags, printable
 from toolcrib.interfaces.cli.store_checks import check_store
+from toolcrib.interfaces.cli.team_checks import check_team
 from toolcrib.interfaces.installers.wiring import check_clients
 from toolcrib.server.loading import function_of
 from toolcrib.server.runtime import Runtime
@@ -44,11 +45,12 @@ def _doctor(args: argparse.Namespace) -> int:
     with Runtime.start(vars(args)) as runtime, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         scratch = _Scratch(Path(folder), runtime.settings)
         passed = []
-        for verdict, finding in check_store(runtime):
+        for verdict, finding in check_team(runtime) if runtime.settings.server else check_store(runtime):
             print(f"{verdict:<8} {printable(finding)}", flush=True)
             passed.append(verdict != "FAILED")
-        _check(scratch.fetch_model, "missing")
-        passed += [_check(step) for step in (scratch.write_and_kill, scratch.recall, scratch.refuse_in_auto)]
+        if not runtime.settings.server:  # a laptop needs no model, and stores nothing itself
+            _check(scratch.fetch_model, "missing")
+            passed += [_check(step) for step in (scratch.write_and_kill, scratch.recall, scratch.refuse_in_auto)]
         for verdict, finding in check_clients():
             print(f"{verdict:<8} {finding}")
             passed.append(verdict != "FAILED")
@@ -187,7 +189,7 @@ def _missing_parts(settings: Settings) -> Iterator[str]:
                 yield problem.message
     if "sensory" not in broken and not _has_browser(settings):
         yield f"Chrome or Chromium, for pages built by script. Run: {sys.executable} -m playwright install chromium"
-    if not importlib.util.find_spec("psycopg"):
+    if not (settings.server or importlib.util.find_spec("psycopg")):
         yield f"The PostgreSQL driver, for a team's store. Run: {install_command('postgres')}"
     if not importlib.util.find_spec("Stemmer"):
         yield "PyStemmer, which has no wheel for this Python. The same stemmer runs in Python, and indexing is slower."

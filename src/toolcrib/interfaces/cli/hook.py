@@ -16,7 +16,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.interfaces.relay.client import Attempt
-from toolcrib.modules.session.hooks import READ_HANDLERS, WRITE_HANDLERS, has_handler, may_give_receipt
+from toolcrib.modules.session.hooks import READ_HANDLERS, WRITE_HANDLERS, has_handler, may_give_receipt, starts_session
 from toolcrib.server.hooks import READ, WRITE, Hook, joined
 from toolcrib.server.replies import Reply
 from toolcrib.server.runtime import Runtime
@@ -50,6 +50,7 @@ class HookCommand:
         self.tools = [READ] * has_handler(READ_HANDLERS, events) + [WRITE] * has_handler(WRITE_HANDLERS, events)
         if may_give_receipt(events):
             self.tools.reverse()
+        self._starts = starts_session(events)
         self.folder = client.launch_folder(Path(source.cwd or cwd or Path.cwd()))
         self.output = ""
         self.complaints: list[str] = []
@@ -61,7 +62,8 @@ class HookCommand:
         """Call it within `hook.running()`."""
         caller, said = runtime.local_caller("hook", place=runtime.worktree_at(self._cwd)), Reply("{}")
         self._unwritten = (hook, caller) if WRITE in self.tools else None
-        for tool in self.tools:
+        # A team's server can tell only of the sessions that have reached it, so the brief comes after the delivery.
+        for tool in self.tools[::-1] if self._starts and runtime.settings.server else self.tools:
             reply = hook.call(tool, self._arguments, caller)
             if reply.is_error:
                 self.complaints.append(f"toolcrib: {reply.body['message']}")

@@ -79,7 +79,8 @@ def _run(terminal: Terminal, **arguments: Any) -> dict[str, Any]:
     with _watched() as control:
         result = terminal.call(_TOOL, control, **arguments)
     # Sessions are left to the first search or server, so that memory stays flat however many there are.
-    if result["imported"] - result["by_kind"].get("session", 0) >= _WORTH_INDEXING and not result["dry_run"]:
+    is_large = result["imported"] - result["by_kind"].get("session", 0) >= _WORTH_INDEXING
+    if is_large and not (result["dry_run"] or terminal.runtime.settings.server):
         terminal.runtime.recall.index_now()
     return result
 

@@ -4,17 +4,21 @@ import argparse
 import difflib
 import textwrap
 from dataclasses import replace
+from pathlib import Path
 
 from toolcrib.clients import NAMES, all_clients, client_named
 from toolcrib.clients.client import Client
 from toolcrib.clients.footprint import Options
 from toolcrib.core.errors import ToolError
-from toolcrib.core.settings import MODES, load_settings
-from toolcrib.interfaces.cli.common import confirm
+from toolcrib.core.settings import MODES, default_home, load_settings
+from toolcrib.interfaces.cli.common import add_team_flags, confirm, printable
+from toolcrib.interfaces.installers import team
+from toolcrib.interfaces.installers.changes import Changes
 from toolcrib.interfaces.installers.plan import Plan, make_plan
 from toolcrib.interfaces.installers.receipt import receipt_of, receipt_path
 from toolcrib.interfaces.installers.wiring import cautions, flags_of
 
+_NONE = "none"  # as a server, it disconnects
 _WHAT_IS_KEPT = (
     "toolcrib keeps a record of each session in your store: your prompts, the agent's conclusions, the "
     "names of the files that it edited, and the commands that failed, with their errors. It redacts secrets, and "
@@ -28,6 +32,8 @@ def add_install(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--mode", type=str.lower, choices=MODES, help="for the server and the hooks")
     parser.add_argument("--modules", action="append", metavar="a,b", help="serve only these modules, or `all` again")
     parser.add_argument("--allow-writes", action="store_true", help="have the client run every write_ tool unasked")
+    add_team_flags(parser)
+    parser.add_argument("--plain-http", action="store_true", help="with --server: allow http:// beyond this machine")
     parser.add_argument("--yes", action="store_true", help="take every client that is offered")
     parser.add_argument("--dry-run", action="store_true", help="show the change, and make none")
     parser.set_defaults(run=_run, installing=True)
@@ -40,6 +46,7 @@ def add_uninstall(parser: argparse.ArgumentParser) -> None:
 
 def _run(args: argparse.Namespace) -> None:
     modules = None if args.modules is None else _checked_modules(args.modules)
+    connection = _team_change(args)
     clients = [client_named(args.client)] if args.client else _accepted(args)
     chosen = {client: _options(client, args, modules) if args.installing else None for client in clients}
     # Each is planned again in its turn, since they share files. A broken config stops them all here.
@@ -47,11 +54,47 @@ def _run(args: argparse.Namespace) -> None:
         make_plan(client, options).check_writable()
     for client, options in chosen.items():
         _change(client, options, args.dry_run)
+    if not args.installing and chosen and not any(receipt_of(each) for each in all_clients() if each not in chosen):
+        connection = team.disconnect(default_home())
+    if connection and connection != (Changes(), []):
+        _change_team(*connection, args.dry_run)
     if chosen and args.installing and not args.dry_run:
-        print(f"\n{textwrap.fill(_WHAT_IS_KEPT, 100)}")
+        kept = (
+            _WHAT_IS_KEPT.replace("your store", "the team's store")
+            if args.server not in (None, _NONE)
+            else _WHAT_IS_KEPT
+        )
+        print(f"\n{textwrap.fill(kept, 100)}")
         if any(options and options.mode == "auto" for options in chosen.values()):
             print('In auto mode it keeps none of this, unless config.toml has allow = ["write_session_hook"].')
         print("To learn from a project's earlier sessions and commits, run `toolcrib init` in it.")
+
+
+def _team_change(args: argparse.Namespace) -> tuple[Changes, list[str]] | None:
+    """It is planned first, so that a token which doesn't work stops everything."""
+    if args.server is None:
+        if args.token_file or args.plain_http:
+            raise ToolError("invalid_arguments", "--token-file and --plain-http go with --server URL.")
+        return None
+    if args.server == _NONE or not args.installing:
+        return team.disconnect(default_home())
+    return team.connect(args.server, args.token_file, args.plain_http, args.dry_run)
+
+
+def _change_team(changes: Changes, notes: list[str], dry_run: bool) -> None:
+    if not dry_run:
+        changes.apply()
+    for path, (before, after) in changes.files.items():  # with no diff, since either file may hold a token
+        print(_what_happens(path, before, after, dry_run))
+    if not dry_run:
+        print(
+            *map(printable, notes), *["Restart your clients for this to take effect."] * bool(changes.files), sep="\n"
+        )
+
+
+def _what_happens(path: Path, before: str | None, after: str | None, dry_run: bool) -> str:
+    verb = "create" if before is None else "remove" if after is None else "update"
+    return f"Would {verb} {path}" if dry_run else f"{verb.capitalize()}d {path}"
 
 
 def _checked_modules(given: list[str]) -> tuple[str, ...]:
@@ -60,15 +103,15 @@ def _checked_modules(given: list[str]) -> tuple[str, ...]:
 
 def _accepted(args: argparse.Namespace) -> list[Client]:
     found = [each for each in all_clients() if (each.is_present() if args.installing else receipt_path(each).exists())]
-    if not found and args.installing:
+    if not found and args.installing and not args.server:
         raise ToolError("not_found", f"No client was found on this machine. Name one: {', '.join(NAMES)}.")
     question = "Install toolcrib in {}?" if args.installing else "Take toolcrib out of {}?"
-    print(f"Found {', '.join(each.title for each in found)}." if found else "toolcrib is not installed in any client.")
+    none = "No client was found on this machine." if args.installing else "toolcrib is not installed in any client."
+    print(f"Found {', '.join(each.title for each in found)}." if found else none)
     accepted = [each for each in found if args.yes or args.dry_run or confirm(question.format(each.title))]
     if found and not accepted:
-        print(
-            f"\nNothing was changed. Add --yes for all of them, or name one: {', '.join(each.name for each in found)}."
-        )
+        unchanged, names = "No client" if args.server else "Nothing", ", ".join(each.name for each in found)
+        print(f"\n{unchanged} was changed. Add --yes for all of them, or name one: {names}.")
     return accepted
 
 
@@ -119,8 +162,7 @@ def _what_is_granted(client: Client, options: Options) -> str:
 
 def _report(plan: Plan, dry_run: bool) -> None:
     for path, (before, after) in plan.files.items():
-        verb = "create" if before is None else "remove" if after is None else "update"
-        print(f"Would {verb} {path}" if dry_run else f"{verb.capitalize()}d {path}")
+        print(_what_happens(path, before, after, dry_run))
         if dry_run and path.suffix in (".json", ".jsonc", ".toml") and not path.name.startswith("toolcrib-install"):
             # No lines of context: the user's own may hold keys.
             diff = difflib.unified_diff((before or "").splitlines(), (after or "").splitlines(), n=0, lineterm="")

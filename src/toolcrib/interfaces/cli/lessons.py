@@ -2,16 +2,16 @@
 
 import argparse
 import sys
+from typing import Any
 
 from toolcrib.clients import session_in_environment
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, print_rows
 from toolcrib.kinds.kind import ACTIVE
-from toolcrib.kinds.lesson import HELD, LESSON
-from toolcrib.kinds.lesson.reports import full_report, report
+from toolcrib.kinds.lesson import HELD
+from toolcrib.kinds.lesson.reports import report
 from toolcrib.server.lessons import decide
 from toolcrib.store.clock import local_date
-from toolcrib.store.records import Records, Scope
 
 _ARGUMENTS = {"list": (), "show": ("ID",), "approve": ("ID",), "retire": ("ID",), "correct": ("ID", "WORDS")}
 
@@ -31,22 +31,22 @@ def _lessons(args: argparse.Namespace) -> None:
         raise ToolError("invalid_arguments", f"Use it as: toolcrib lessons {' '.join([args.action, *wanted])}")
     in_agents_shell = bool(session_in_environment()) and not sys.stdin.isatty()
     with open_terminal(args, person=not in_agents_shell) as terminal:
-        caller = terminal.caller
-        records = Records(terminal.runtime.database, Scope(caller.project, caller.author, caller.session))
         if args.action == "list":
-            _list(args, records)
+            _list(args, terminal.view("lessons", every=args.all))
         elif args.action == "show":
-            _show(args, records)
+            _show(args, terminal.view("lesson", lesson_id=args.id))
+        elif terminal.runtime.settings.server:
+            why = "A token doesn't prove that a person holds it"
+            raise ToolError("permission_denied", f"{why}, so {args.action} a lesson in the team's dashboard.")
         else:
-            record, change_id = decide(terminal.runtime, caller, args.action, args.id, args.words or "")
+            record, change_id = decide(terminal.runtime, terminal.caller, args.action, args.id, args.words or "")
             result = report(record) | {"change_id": change_id}
             risks = f" Mind that {' and '.join(result['risks'])}." if result["risks"] and result["approved_by"] else ""
             change = f" (change {change_id})" if change_id else ""
             print_result(args, result, f"{record.id} is {record.status}{change}: {result['lesson']}{risks}")
 
 
-def _list(args: argparse.Namespace, records: Records) -> None:
-    rows = [report(record) for record in records.each(LESSON.name, () if args.all else (ACTIVE, HELD))]
+def _list(args: argparse.Namespace, rows: list[Any]) -> None:
     rows.sort(key=lambda row: (row["status"] != HELD, row["status"] != ACTIVE, -row["worked"]))
     shown = rows if args.json else [row | {"after": next(iter(row["symptoms"]), "")} for row in rows]
     empty = "No lessons yet. They come from watching sessions, and from `toolcrib init`."
@@ -55,8 +55,7 @@ def _list(args: argparse.Namespace, records: Records) -> None:
         print("\nA held lesson goes round a safeguard. It is offered only after `toolcrib lessons approve ID`.")
 
 
-def _show(args: argparse.Namespace, records: Records) -> None:
-    lesson = full_report(records.get(args.id, LESSON.name))
+def _show(args: argparse.Namespace, lesson: Any) -> None:
     lines = [f"{lesson['id']} ({lesson['status']}): {lesson['lesson']}"]
     lines += [f"Risk: {risk}." for risk in lesson["risks"]]
     lines += [f"Approved by {lesson['approved_by']}."] if lesson["approved_by"] else []

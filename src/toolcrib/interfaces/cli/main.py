@@ -48,6 +48,19 @@ _COMMANDS = {
     "call": ("call", "Call any tool"),
     "hook": ("hook", "Handle one hook event from a client"),
 }
+# These open the store itself. On a laptop they would find only its bookkeeping there.
+_NEEDING_THE_STORE = (
+    "dashboard",
+    "purge",
+    "approvals",
+    "log",
+    "export",
+    "embed",
+    "token",
+    "project",
+    "backup",
+    "restore",
+)
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -79,6 +92,8 @@ def _run(words: list[str], attempt: object) -> int:
         return min(int(leaving.code or 0), 1 if words[:1] == ["hook"] else 2)
     args.attempt = attempt
     try:
+        if words and words[0] in _NEEDING_THE_STORE:
+            _refuse_on_a_laptop(words[0], args)
         status = int(args.run(args) or 0)
         sys.stdout.flush()
     except ToolError as problem:
@@ -97,6 +112,18 @@ def _run(words: list[str], attempt: object) -> int:
         print(f"toolcrib: {problem}", file=sys.stderr)
         return 1
     return status
+
+
+def _refuse_on_a_laptop(command: str, args: "argparse.Namespace") -> None:
+    from toolcrib.core.errors import ToolError
+    from toolcrib.core.settings import load_settings
+
+    if server := load_settings({"server": getattr(args, "server", None)}).server:
+        raise ToolError(
+            "unsupported",
+            f"`toolcrib {command}` needs the store itself, and this machine uses the team's server {server}. "
+            "Run it where the store is. For a store of your own, set TOOLCRIB_STORE to its file.",
+        )
 
 
 def _parse(words: list[str]) -> "argparse.Namespace":

@@ -2,9 +2,7 @@
 
 import argparse
 
-from toolcrib.context import Control, Extras, ReadContext
 from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_rows
-from toolcrib.knowledge.rules import rule_rows
 
 
 def add_rules(parser: argparse.ArgumentParser) -> None:
@@ -14,5 +12,5 @@ def add_rules(parser: argparse.ArgumentParser) -> None:
 
 def _rules(args: argparse.Namespace) -> None:
     with open_terminal(args) as terminal:
-        rows = rule_rows(ReadContext(terminal.runtime, terminal.caller, "rules", Control(), Extras()))
+        rows = terminal.view("rules")
     print_rows(args, rows, ("id", "whose", "created_at", "text"), 'No rules yet. Tell your agent "From now on, …".')

@@ -8,8 +8,6 @@ from datetime import datetime
 from typing import Any
 
 from toolcrib.interfaces.cli.common import Terminal, add_common_flags, open_terminal, print_result
-from toolcrib.store import showings
-from toolcrib.store.records import Records, Scope
 
 _ID = re.compile(r"ses-\d+", re.IGNORECASE)
 _FILES = 6
@@ -32,17 +30,17 @@ def _sessions(args: argparse.Namespace) -> None:
     query = " ".join(args.query)
     with open_terminal(args) as terminal:
         if args.shown and not query:  # a session that was not captured has no record, but was told things too
-            told = [each._asdict() for each in showings.latest(_records(terminal), max(args.limit, 0))]
+            told = terminal.view("latest_showings", most=max(args.limit, 0))
             lines = [line for each in told for line in _told(each, f" to {each['session_id']}")]
             print_result(args, told, "\n".join(lines) or "The hooks have shown nothing in the last 30 days.")
             return
         if _ID.fullmatch(query):
-            session = _with_shown(terminal, terminal.call("read_memory_get", id=query))
+            [session] = _with_shown(terminal, [terminal.call("read_memory_get", id=query)])
             print_result(args, session, "\n".join(_whole(session)))
             return
         filters = {name: getattr(args, name) for name in ("since", "until", "file", "branch", "limit")}
         found = terminal.call("read_session_history", query=query, **filters)
-        found["results"] = [_with_shown(terminal, session) for session in found["results"]]
+        found["results"] = _with_shown(terminal, found["results"])
     blocks = ["\n".join(_summary(session)) for session in found["results"]] or ["No session was found."]
     commits = [
         f"{each['sha'][:8]}  {_local(each['at'])}  {each['authored_by']}: {each['subject']}"
@@ -51,13 +49,9 @@ def _sessions(args: argparse.Namespace) -> None:
     print_result(args, found["results"], "\n\n".join([*blocks, *["\n".join(["Commits:", *commits])] * bool(commits)]))
 
 
-def _records(terminal: Terminal) -> Records:
-    return Records(terminal.runtime.database, Scope(terminal.caller.project, terminal.caller.author, ""))
-
-
-def _with_shown(terminal: Terminal, session: dict[str, Any]) -> dict[str, Any]:
-    told = showings.of_session(_records(terminal), session["session_id"])
-    return session | {"shown": [each._asdict() for each in told]}
+def _with_shown(terminal: Terminal, sessions: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    told = terminal.view("showings", sessions=[session["session_id"] for session in sessions])
+    return [session | {"shown": shown} for session, shown in zip(sessions, told, strict=True)]
 
 
 def _told(showing: Mapping[str, Any], session: str = "") -> Iterator[str]:

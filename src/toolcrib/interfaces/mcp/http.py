@@ -13,6 +13,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import REQUEST_BYTES
 from toolcrib.interfaces.listener import listen
 from toolcrib.interfaces.mcp.admission import ADMITTED, Admission
+from toolcrib.interfaces.mcp.laptops import laptops_route
 from toolcrib.interfaces.mcp.lifetime import leave, leave_on_signals, warm_up_soon
 from toolcrib.interfaces.mcp.listing import startup_line
 from toolcrib.interfaces.mcp.server import Request, build_server
@@ -25,6 +26,8 @@ _LOOPBACK_NAMES = {"localhost", "127.0.0.1", "::1"}
 
 
 def serve_http(runtime: Runtime, address: str) -> NoReturn:
+    if runtime.settings.server:
+        raise ToolError("unsupported", "--http needs the store itself, not a team's server. Set TOOLCRIB_STORE to it.")
     try:
         if not tokens.live(runtime.database):
             raise ToolError("permission_denied", "--http needs a token. Make one with `toolcrib token create NAME`.")
@@ -40,6 +43,7 @@ def serve_http(runtime: Runtime, address: str) -> NoReturn:
         max_request_body_size=2 * REQUEST_BYTES,  # dispatch measures the arguments exactly
         transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),  # Admission does it
     )
+    app.router.routes.append(laptops_route(runtime))
     config = uvicorn.Config(
         Admission(app, runtime, names),
         log_level="warning",

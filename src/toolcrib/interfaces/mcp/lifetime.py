@@ -19,6 +19,8 @@ def warm_up_soon(runtime: Runtime) -> None:
         with suppress(ToolError):  # the first call will report it
             runtime.recall.warm()
 
+    if runtime.settings.server:  # which does the searching
+        return
     if not runtime.settings.modules or {"memory", "trace", "session"} & set(runtime.settings.modules):
         timer = threading.Timer(_WARM_UP_AFTER_S, warm_up)
         timer.daemon = True

@@ -91,7 +91,7 @@ def startup_line(runtime: Runtime) -> str:
     store = settings.store or str(settings.home / STORE_FILE)
     store = re.sub(r"(?<=://)(?:(?!password=).)*@|\?.*|password=.*", "", store)
     embedder = settings.embedder or ("the endpoint's model" if settings.embed_url else DEFAULT_MODEL)
+    memory = f"team server {settings.server}" if settings.server else f"store {store}, embedder {embedder}"
     return "".join(f"toolcrib: {problem}\n" for problem in settings.tools.problems) + (
-        f"toolcrib {__version__}: {settings.mode} mode, store {store}, embedder {embedder}, "
-        f"{len(listed_tools(runtime))} tools"
+        f"toolcrib {__version__}: {settings.mode} mode, {memory}, {len(listed_tools(runtime))} tools"
     )

@@ -56,6 +56,7 @@ def _can_stand_in(server: Runtime, hook: Runtime, cwd: Path) -> bool:
         is_relative = "://" not in (store := settings.store or "") and not Path(store or settings.home).is_absolute()
         embedder = settings.embedder, settings.embed_url, settings.embed_key, settings.embed_url and settings.offline
         project = runtime.project_name or runtime.place.anchor
+        store = settings.server or store
         return settings.home, store, is_relative and not store.startswith("~") and started_in, embedder, project
 
     if server.place.stamp.isdigit() and stamp_at(server.place.anchor) != server.place.stamp:

@@ -11,11 +11,12 @@ from pathlib import Path
 from typing import Any
 
 from toolcrib.interfaces.relay.channel import note_prefix, pack, private_folder
-from toolcrib.server.hooks import catch_up
+from toolcrib.server.hooks import catch_up, deliver_waiting
 from toolcrib.server.runtime import Runtime
 
 _log = logging.getLogger("toolcrib")
 _CHORES_EVERY_S = 1.0
+_DELIVERY_EVERY_S, _LONGEST_PAUSE_S = 2.0, 30.0  # to a team's server
 _PASSWORD_S = 2.0
 _EVENT_S = 10.0
 _MOST_BYTES = 256 * 1024 * 1024
@@ -36,6 +37,8 @@ class Relay:
         except OSError as problem:
             _log.warning("Hook commands can't reach this server, and will be slower: %s", problem)
         threading.Thread(target=self._do_chores, name="toolcrib-chores", daemon=True).start()
+        if runtime.settings.server:
+            threading.Thread(target=self._keep_delivering, name="toolcrib-delivery", daemon=True).start()
 
     def _listen(self) -> None:
         folder = Path(private_folder(create=True))
@@ -77,6 +80,12 @@ class Relay:
                 if not all(path.exists() for path in self._files):  # systems clear old files out of /tmp
                     self._stop_listening()
                     self._listen()
+
+    def _keep_delivering(self) -> None:
+        pause_s = _DELIVERY_EVERY_S
+        while not self._closed.wait(pause_s):
+            is_well = deliver_waiting(self._runtime, _DELIVERY_EVERY_S)
+            pause_s = _DELIVERY_EVERY_S if is_well else min(2 * pause_s, _LONGEST_PAUSE_S)
 
     def _stop_listening(self) -> None:
         listener, self._listener = self._listener, None

@@ -1,7 +1,7 @@
 """Logs the failures in a session's transcript, as the hooks would have."""
 
 from dataclasses import replace
-from typing import Any
+from typing import TypedDict
 
 from toolcrib.core.events import Command, Event, Source
 from toolcrib.kinds.error import ERROR
@@ -18,12 +18,23 @@ _UNSTORED: dict[tuple[str, str, str], Sighting] = {}
 _MOST_UNSTORED = 200
 
 
+class Finding(TypedDict):
+    identity: str
+    command: str
+    sample: str
+    exit_code: int | None
+    is_excerpt: bool
+    is_blind: bool
+    in_progress: bool
+    times: list[str]
+
+
 class Learner:
     """Takes a session's events in order. Its findings are plain JSON, one for each distinct failure."""
 
     def __init__(self, source: Source, state: list[str] | None = None) -> None:
         self.state = state or []  # marks of the files edited so far
-        self._found: dict[str, dict[str, Any]] = {}
+        self._found: dict[str, Finding] = {}
 
     def feed(self, event: Event, outcome: str, watched: bool = False) -> None:
         if marks := edited_by(event):
@@ -48,12 +59,12 @@ class Learner:
         finding["in_progress"] |= is_in_edited_code(seen, self.state)
         finding["times"].append(event.at)
 
-    def findings(self) -> list[dict[str, Any]]:
+    def findings(self) -> list[Finding]:
         found, self._found = self._found, {}
         return list(found.values())
 
 
-def store(change: Change, source: Source, findings: list[dict[str, Any]]) -> None:
+def store(change: Change, source: Source, findings: list[Finding]) -> None:
     """Storing the same findings again changes nothing, and brings back no error that was forgotten."""
     for finding in findings:
         seen = _sighting(finding)
@@ -63,7 +74,7 @@ def store(change: Change, source: Source, findings: list[dict[str, Any]]) -> Non
         log_sighting(change, seen, Watch(source.session_id, finding["in_progress"], times))
 
 
-def _sighting(finding: dict[str, Any]) -> Sighting:
+def _sighting(finding: Finding) -> Sighting:
     key, command, sample = finding["identity"], finding["command"], finding["sample"]
     seen = _UNSTORED.pop((key, command, sample), None) or sight(command, sample)
     # The sample may be cut, so what was worked out from the whole output stands.

@@ -70,7 +70,7 @@ def _nearest(trials: list[Trial], caller: Caller) -> list[Trial]:
 
 
 def _root(caller: Caller, source: Source) -> str:
-    return str(caller.root) if caller.root else source.cwd
+    return caller.folder or source.cwd
 
 
 def _is_safe(lesson: Lesson, cure: Cure, command: str, rewritten: str) -> bool:

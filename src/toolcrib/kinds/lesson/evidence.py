@@ -27,8 +27,12 @@ def this_host() -> str:
 
 
 def machine_of(caller: Caller) -> str:
-    """A server can tell its remote callers apart only by their names."""
-    return f"{caller.author}@{'remote' if caller.remote else this_host()}"
+    return f"{caller.author}@{host_of(caller)}"
+
+
+def host_of(caller: Caller) -> str:
+    """A server can tell remote callers apart only by their names, unless they are laptops."""
+    return caller.laptop.host if caller.laptop else "remote" if caller.remote else this_host()
 
 
 def worked(trial: Trial) -> bool:

@@ -14,7 +14,7 @@ _MOST_NOTES = 4
 
 def on_file(ctx: ReadContext, source: Source, event: FileRead | FileEdit) -> Answer | None:
     """Only a file's closest few records are ever told, so reading it again doesn't bring up the next few."""
-    if not (ctx.settings.prompt_budget and (path := _in_project(ctx, source, event.path))):
+    if not (ctx.settings.prompt_budget and (path := path_in_project(ctx, source, event.path))):
         return None
     if not (found := remembered_about(ctx, path, limit=_MOST_NOTES)):
         return None
@@ -33,10 +33,10 @@ def on_file(ctx: ReadContext, source: Source, event: FileRead | FileEdit) -> Ans
     return show(ctx, "file", "\n".join(lines), reasons, subagent=event.subagent) if reasons else None
 
 
-def _in_project(ctx: ReadContext, source: Source, path: str) -> str:
-    """Empty for a file outside it. Of a remote caller's folder, only the hook's `cwd` is known."""
+def path_in_project(ctx: ReadContext, source: Source, path: str) -> str:
+    """Empty for a file outside it. Where the caller's folder is not known, the hook's `cwd` stands for it."""
     root, cwd = ctx.caller.root, source.cwd or str(ctx.caller.start or "")
-    if (inside := project_path(path, cwd, str(root or cwd))) or not root:
+    if (inside := project_path(path, cwd, ctx.caller.folder or cwd)) or not root:
         return inside
     from toolcrib.knowledge import paths  # the root may be spelled through a link
 

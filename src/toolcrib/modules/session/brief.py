@@ -53,7 +53,7 @@ def read_session_brief(
 ) -> Result:
     """Catch up: where the last session stopped, the goal, due commitments, and the decisions and notes that matter."""
     elsewhere = records_elsewhere(ctx, budget)
-    brief = compose(ctx, task, budget - len(elsewhere), handoff(ctx, ctx.caller.session, Start())).text
+    brief = compose(ctx, task, budget - len(elsewhere), handoff(ctx, ctx.caller.client_session, Start())).text
     return {"brief": f"{brief}{elsewhere}".lstrip() or EMPTY[:budget]}
 
 

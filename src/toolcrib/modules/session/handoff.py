@@ -38,7 +38,8 @@ def handoff(ctx: ReadContext, session_id: str, start: Start) -> dict[str, list[s
     """The sections' lines, by title."""
     if start.subagent:  # it has a task of its own
         return {}
-    branch = checked_out(ctx.caller.root)[0] if ctx.caller.root else ""
+    root, laptop = ctx.caller.root, ctx.caller.laptop
+    branch = checked_out(root)[0] if root else laptop.branch if laptop else ""
     known = _latest(ctx, branch)
     own = next((each for each in known if each.fields["session_id"] == session_id), None)
     if own and start.reason == "compacted":

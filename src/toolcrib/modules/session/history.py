@@ -68,7 +68,7 @@ def read_session_history(
 
 def _paths_of(ctx: ReadContext, file: str) -> set[str]:
     """Its path from the root, and its other paths if it was renamed."""
-    root, given = str(ctx.caller.root or "/"), file.strip()
+    root, given = ctx.caller.folder or "/", file.strip()
     folder = given.replace("\\", "/").rpartition("/")[0]
     path = project_path(given, root, root) or project_path(given, root, Roots(ctx.caller.root, is_live=True).of(folder))
     if not path:

@@ -40,6 +40,7 @@ READ_HANDLERS: Handlers = [
     (events.FileEdit, "upkeep:note_edit"),
 ]
 _CAPTURED = (events.Start, events.Prompt, events.Reply, events.Command, events.FileEdit, events.TurnEnd, events.End)
+_CAPTURING: Handlers = [(kind, "capturing:capture") for kind in _CAPTURED]
 # What to learn, where the gate allows it. A client may run this side at the same time as the other.
 # One that returns an `Answer` gives a receipt.
 WRITE_HANDLERS: Handlers = [
@@ -47,9 +48,12 @@ WRITE_HANDLERS: Handlers = [
     (events.Command, "watching:log_failure"),
     (events.Command, "learning:learn"),
     (events.FileEdit, "learning:learn"),
-    *((kind, "capturing:capture") for kind in _CAPTURED),
+    *_CAPTURING,
     (events.Start, "upkeep:archive_errors"),
 ]
+# With a team's server, capture stays on the laptop, where the transcript is. The other handlers run on the server.
+SERVER_HANDLERS: Handlers = [each for each in WRITE_HANDLERS if each not in _CAPTURING]
+_LAPTOP_HANDLERS: Handlers = [*{(kind, "forwarding:post") for kind, _ in SERVER_HANDLERS}, *_CAPTURING]
 
 # A client fills these from templates, so every value arrives as text, and may be empty.
 SessionId = Annotated[str, Arg("The client's session", max_length=200)]
@@ -77,6 +81,16 @@ def read_session_hook(
     """For a client's hooks, and not listed: looks up what an event should bring to the agent's notice."""
     given = payload or from_arguments(command, error, is_interrupt, hook_event_name, prompt, duration_ms)
     source, reported = _reported(ctx.caller, client, session_id, given)
+    if not ctx.on_laptop:
+        return _output(client, given, look_up(ctx, source, reported))
+    from toolcrib.modules.session import forwarding
+
+    return _output(
+        client, given, forwarding.look_up(ctx, source, reported) if has_handler(READ_HANDLERS, reported) else []
+    )
+
+
+def look_up(ctx: ReadContext, source: events.Source, reported: Sequence[events.Event]) -> list[Answer]:
     said = []
     try:
         for event in reported:
@@ -85,7 +99,7 @@ def read_session_hook(
     except ToolError:
         if not (any(said) and waits.has_given_up("store")):  # what was found before it fell silent still helps
             raise
-    return _output(client, given, [Answer(each) if isinstance(each, str) else each for each in said if each])
+    return [Answer(each) if isinstance(each, str) else each for each in said if each]
 
 
 @tool(hook=True, stands_for="write_xtrace_log_error")
@@ -107,20 +121,32 @@ def write_session_hook(
     else:
         fields = payload or from_arguments(command, error, is_interrupt)
         source, reported = _reported(ctx.caller, client, session_id, fields)
-    steps = [(handler, event) for event in map(_safe, reported) for handler in _handlers(WRITE_HANDLERS, event)]
+    handlers = _LAPTOP_HANDLERS if ctx.on_laptop else WRITE_HANDLERS
+    receipts = learn(ctx, handlers, replace(given, source=source, events=tuple(reported)), is_late=bool(given.source))
+    return _output(client, payload, receipts) if payload and receipts else {}
+
+
+def learn(ctx: WriteContext, handlers: Handlers, given: Delivery, is_late: bool) -> list[Answer]:
+    """Returns the receipts. If the write `is_late`, its hook has long ended, so the next prompt brings them."""
+    steps = [(handler, event) for event in map(_safe, given.events) for handler in _handlers(handlers, event)]
     receipts: list[Answer] = []
     for step, (handler, event) in enumerate(steps):
         try:
             if step >= given.steps_done:
                 with ctx.once(given.id and f"{given.id}/{step}"):
-                    if isinstance(said := handler(ctx, source, event), Answer):
+                    if isinstance(said := handler(ctx, given.source, event), Answer):
                         receipts.append(said)
-                        if given.source:  # it comes from the spool, and its hook has long ended
+                        if is_late:
                             owe(ctx, said)
         except ToolError as problem:
             problem.details |= {"steps_done": step} if given.id else {}
             raise
-    return _output(client, payload, receipts) if payload and receipts else {}
+    return receipts
+
+
+def output_for(arguments: dict[str, Any], answers: list[Answer]) -> Result:
+    """In the shape of the client that called a hook tool with these arguments."""
+    return _output(str(arguments.get("client") or DEFAULT_CLIENT), _payload(arguments), answers)
 
 
 def _output(client: str, payload: Any, answers: list[Answer]) -> Result:
@@ -159,8 +185,11 @@ def degraded_output(caller: Caller, arguments: dict[str, Any], notice: str, is_n
         or (isinstance(event, events.Command) and outcome(event) == "failed")
         for event in reported_by(caller, arguments)[1]
     )
-    answer = Answer(notice * is_due, notice * (is_due or is_new))
-    return client_named(str(arguments.get("client") or DEFAULT_CLIENT)).hook_output(_payload(arguments), answer)
+    return output_for(arguments, [Answer(notice * is_due, notice * (is_due or is_new))])
+
+
+def starts_session(reported: Sequence[events.Event]) -> bool:
+    return any(isinstance(event, events.Start) and not event.subagent for event in reported)
 
 
 def _payload(arguments: dict[str, Any]) -> Any:

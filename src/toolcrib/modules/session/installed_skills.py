@@ -28,6 +28,8 @@ class Skill:
 
 def installed_skills(ctx: ReadContext) -> tuple[list[Skill], list[str]]:
     """The skills, a project's before the user's before ours, and what is wrong with those that can't be read."""
+    if (laptop := ctx.caller.laptop) and laptop.skills:
+        return [Skill(name[:100], text[:_DESCRIPTION_CHARS]) for name, text in laptop.skills[-_MOST_SKILLS:]], []
     skills: dict[str, Skill] = {}
     problems = []
     for path in [path for folder in _folders(ctx) for path in sorted(folder.glob("*/SKILL.md"))][-_MOST_SKILLS:]:

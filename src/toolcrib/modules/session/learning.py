@@ -1,11 +1,11 @@
 """Learns lessons from a live session, one event at a time."""
 
 from toolcrib.capture.live import is_capturing
-from toolcrib.capture.quoting import public
 from toolcrib.capture.storing import standing
 from toolcrib.context import WriteContext
 from toolcrib.core.events import Event, Source
 from toolcrib.kinds.lesson.cures import Cure
+from toolcrib.kinds.lesson.evidence import host_of
 from toolcrib.kinds.lesson.learning import Learner
 from toolcrib.kinds.lesson.storing import store, updates
 from toolcrib.kinds.session import session_key
@@ -19,8 +19,8 @@ def learn(ctx: WriteContext, source: Source, event: Event) -> None:
         return
     before = ctx.session_state.get(_OPEN, [])
     was_open = bool(before)
-    learner = Learner(source, before, str(ctx.caller.root or ""), "remote" if ctx.caller.remote else "")
-    learner.feed(public(event))
+    learner = Learner(source, before, ctx.caller.folder, host_of(ctx.caller))
+    learner.feed(event)
     findings = learner.findings()
     for finding in findings:
         if finding["type"] == "tried":

@@ -32,9 +32,10 @@ _RECEIPT_CHARS = 100
 def keep(ctx: WriteContext, source: Source, prompt: Prompt) -> Answer | None:
     """Store the rules that a prompt plainly states, and give the receipt."""
     stated = [] if prompt.subagent else read_prompt(prompt.text).rules
-    if not (stated and _may_keep(ctx)):
+    if not (stated and may_keep(ctx)):
         return None
     with ctx.change() as change:
+        change.backdate(prompt.at)
         kept = [_stored(ctx, change, redact_text(text)) for text in stated]
     if not change.id:
         return None
@@ -48,8 +49,8 @@ def keep(ctx: WriteContext, source: Source, prompt: Prompt) -> Answer | None:
 def nudge(ctx: ReadContext, source: Source, prompt: Prompt) -> Answer | None:
     """Only the agent, who has the conversation, can tell whether a correction is meant to last."""
     reading = read_prompt(without_private(prompt.text))
-    is_left = not _may_keep(ctx) if reading.rules else reading.may_hold_one
-    if prompt.subagent or not (is_left and ctx.settings.prompt_budget) or _is_barred(ctx, ctx.settings.rules.deny):
+    is_left = not may_keep(ctx) if reading.rules else reading.may_hold_one
+    if prompt.subagent or not (is_left and ctx.settings.prompt_budget) or not may_add_notes(ctx):
         return None
     if (given := ctx.session_state.get("rule_nudges", 0)) >= _MOST_NUDGES:
         return None
@@ -80,8 +81,15 @@ def _described(rule: Record, replaced: list[Record]) -> str:
     return f'"{one_line(rule.text, _RECEIPT_CHARS)}" ({rule.id}{instead})'
 
 
-def _may_keep(ctx: ReadContext) -> bool:
+def may_add_notes(ctx: ReadContext) -> bool:
+    laptop = ctx.caller.laptop
+    return not _is_barred(ctx, ctx.settings.rules.deny) and (not laptop or laptop.may_add_notes)
+
+
+def may_keep(ctx: ReadContext) -> bool:
     """A hook may store a rule only where it may keep prompts, and where nothing stops the adding of a memory."""
+    if ctx.caller.laptop and not ctx.caller.laptop.keeps_rules:
+        return False
     rules = ctx.settings.rules
     in_force = signals.in_force(ctx.records.reader, ctx.caller.session)
     halts = [each.target for each in in_force if each.strategy in ("halt", "rollback")]

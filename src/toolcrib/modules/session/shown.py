@@ -54,7 +54,7 @@ def already_shown(ctx: ReadContext, subagent: str = "") -> set[str]:
     compactions = ctx.session_state.get(_COMPACTIONS, 0)
     return {
         name
-        for showing in showings.of_session(ctx.records, ctx.caller.client_session)
+        for showing in ctx.showings()
         if showing.subagent == subagent and (subagent or showing.compactions == compactions)
         for name in showing.reasons.keys() - showing.excerpts
     }

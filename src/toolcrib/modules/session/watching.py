@@ -50,6 +50,7 @@ def log_failure(ctx: WriteContext, source: Source, command: Command) -> None:
         # One line can write a script and run it.
         edited = [*ctx.session_state.get("edited", []), *edited_by(command)]
         with ctx.change() as change:
+            change.backdate(command.at)
             log_sighting(change, seen, Watch(source.session_id, is_in_edited_code(seen, edited)))
 
 

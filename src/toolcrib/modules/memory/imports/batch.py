@@ -12,6 +12,7 @@ from toolcrib.core.limits import MEMORY_CHARS
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MOST_TAGS
+from toolcrib.modules.memory.imports.origins import exists, file_of
 from toolcrib.store.secrets import redact, redact_text
 
 
@@ -59,6 +60,10 @@ class Batch:
     files: dict[str, File] = field(default_factory=dict)  # by origin: those whose earlier records are replaced
     folders: list[str] = field(default_factory=list)  # as origins: those that were read whole
     damaged: set[str] = field(default_factory=set)  # those that may still say what could not be read
+    present: set[str] | None = None  # of a laptop's batch: the files of earlier imports that are still there
+
+    def has_file(self, origin: str) -> bool:
+        return exists(origin, self.root) if self.present is None else file_of(origin) in self.present
 
     @contextmanager
     def entry(self, where: str) -> Iterator[None]:

@@ -5,7 +5,7 @@ from typing import Any
 from toolcrib.kinds.decision import DECISION, SEARCHED
 from toolcrib.kinds.kind import ACTIVE, SUPERSEDED
 from toolcrib.modules.memory.imports.batch import Batch, Item
-from toolcrib.modules.memory.imports.origins import TOOL, exists, file_of, origins
+from toolcrib.modules.memory.imports.origins import TOOL, file_of, origins
 from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.supersession import Adr, replaced_by, successors
 from toolcrib.store.records import FORGOTTEN, Record, Records, Version
@@ -52,7 +52,7 @@ def _matched(items: list[Item], stored: list[Record], batch: Batch) -> dict[int,
         free = [each for each in by_title.get(item.fields["title"], ()) if each.uuid not in taken]
         same = [each for each in free if DECISION.fields(each)["decision"] == item.fields["decision"]]
         here = [each for each in free if item.origin in origins(each)]
-        moved = [each for each in free if origins(each) and not exists(origins(each)[0], batch.root)]
+        moved = [each for each in free if origins(each) and not batch.has_file(origins(each)[0])]
         if found := (moved if item.is_adr else [each for each in same if not origins(each) or each in here] or here):
             matched[id(item)] = found[0]
             taken.add(found[0].uuid)

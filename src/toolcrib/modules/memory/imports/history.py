@@ -19,7 +19,7 @@ from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import tightened_by_project
 from toolcrib.core.tool import Result
-from toolcrib.modules.memory.imports import adr, landing
+from toolcrib.modules.memory.imports import adr, from_laptop, landing
 from toolcrib.modules.memory.imports.folders import Listing
 from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.sources import read_files
@@ -134,7 +134,7 @@ class History:
 
     def _take_commits(self, root: Path) -> None:
         ctx, head = self._ctx, checked_out(root)[1]
-        hashes = unlearned(ctx.records, root, MOST_COMMITS, by_import=True)
+        hashes = unlearned(ctx, root, MOST_COMMITS, by_import=True)
         if len(hashes) == MOST_COMMITS:
             ctx.notice(f"Only the latest {MOST_COMMITS:,} commits are learned.")
         if self._dry_run:
@@ -150,7 +150,10 @@ class History:
     def take_notes(self, what: str, found: Listing, folders: list[Path]) -> None:
         ctx = self._ctx
         batch = read_files(ctx, found, folders)
-        outcome = landing.land(ctx, batch, self._dry_run or not (found.files or folders), continued=True)
+        if not ctx.on_laptop:
+            outcome = landing.land(ctx, batch, self._dry_run or not (found.files or folders), continued=True)
+        else:
+            outcome = from_laptop.send(ctx, batch, self._dry_run) if found.files or folders else Plan()
         ctx.note_redactions(batch.redacted)
         self._note_files += Counter({what: len(outcome.files)})
         self._added += outcome.added

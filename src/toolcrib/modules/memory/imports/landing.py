@@ -12,7 +12,7 @@ from toolcrib.kinds.memory import combined_fields
 from toolcrib.modules.memory.imports import earlier
 from toolcrib.modules.memory.imports.batch import Batch, File, Item
 from toolcrib.modules.memory.imports.decisions import replace_decisions
-from toolcrib.modules.memory.imports.origins import TOOL, exists, file_of, is_outside, origins
+from toolcrib.modules.memory.imports.origins import TOOL, file_of, is_outside, origins
 from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.replacing import replace_memories
 from toolcrib.store.jobs import SMALL, Job, is_running
@@ -105,7 +105,7 @@ def _replace(records: Records, batch: Batch, caller: Caller, plan: Plan) -> None
     inside = tuple("" if folder == "." else f"{folder}/" for folder in batch.folders)
     for file in {file_of(origin) for each in (*memories, *decisions) for origin in origins(each.record)}:
         is_inside = any(file.startswith(folder) and (folder or not is_outside(file)) for folder in inside)
-        if is_inside and not exists(file, batch.root):
+        if is_inside and not batch.has_file(file):
             batch.files.setdefault(file, File(Path(file)))
     held = defaultdict(list, earlier.attribute([each for each in memories if not origins(each.record)], batch))
     for each in memories:

@@ -8,7 +8,7 @@ from rapidfuzz import fuzz, process, utils
 from toolcrib.kinds.kind import ACTIVE, SUPERSEDED
 from toolcrib.kinds.memory import MEMORY, RULE_TAG, clean_tags
 from toolcrib.modules.memory.imports.batch import Batch, Item
-from toolcrib.modules.memory.imports.origins import exists, origins
+from toolcrib.modules.memory.imports.origins import origins
 from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.store.records import FORGOTTEN
 from toolcrib.store.restore import Arrival
@@ -50,7 +50,7 @@ def replace_memories(batch: Batch, held: dict[str, list[Arrival]], others: list[
                     )
             elif record.status == ACTIVE:
                 rest = [each for each in plan.origins(record) if each != origin]
-                if any(exists(each, batch.root) for each in rest):
+                if any(batch.has_file(each) for each in rest):
                     plan.revise(record, {"imported_from": rest})
                 else:
                     _retire(arrival, origin, by_body.get(_body(arrival)) or find(arrival), plan)

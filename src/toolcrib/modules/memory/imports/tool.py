@@ -10,7 +10,7 @@ from toolcrib.clients.transcript import Transcript
 from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.modules.memory.imports import earlier, landing, own_export
+from toolcrib.modules.memory.imports import earlier, from_laptop, landing, own_export
 from toolcrib.modules.memory.imports.batch import Batch
 from toolcrib.modules.memory.imports.folders import Listing, holds_notes, listing
 from toolcrib.modules.memory.imports.history import History
@@ -39,6 +39,8 @@ def write_memory_import(
     """
     path = ctx.files.resolve(file_path)
     run = History(ctx, dry_run)
+    if mend and ctx.on_laptop:
+        raise ToolError("unsupported", "Notes can't be mended from a laptop. Do it where the store is.")
     if mend:
         return _import_records(ctx, path, dry_run, scope, adopt, _to_mend(ctx, path))
     if history:
@@ -98,7 +100,7 @@ def _import_records(
             land, usable = partial(landing.land, ctx, batch), bool(batch.items or batch.synonyms)
     except OSError as problem:
         raise ToolError("invalid_arguments", f"Can't read {str(path)[:200]}: {problem.strerror}.") from problem
-    outcome = land(dry_run)
+    outcome = from_laptop.send(ctx, batch, dry_run) if ctx.on_laptop else land(dry_run)
     if not (usable or mended or any(outcome.counts().values())):
         reasons = "; ".join(f"{each['where']}: {each['reason']}" for each in batch.skipped[:5])
         if path.is_dir() and not (batch.files or batch.damaged):

@@ -1,0 +1,253 @@
+"""The laptop's end. All that leaves the machine passes `_request`, and all that waits on it passes `post`."""
+
+import json
+import os
+import time
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from toolcrib.capture.quoting import fit_to_send
+from toolcrib.clients.client import Answer
+from toolcrib.context import ReadContext, WriteContext
+from toolcrib.core import waits
+from toolcrib.core.encoding import encode
+from toolcrib.core.errors import ToolError
+from toolcrib.core.limits import PARCEL_BYTES
+from toolcrib.core.settings import Settings
+from toolcrib.server.admission import Call
+from toolcrib.server.replies import Reply
+from toolcrib.server.runtime import Runtime
+from toolcrib.server.team import PARCELS_PER_REQUEST, PROTOCOL
+from toolcrib.server.team.link import Link, LinkError
+from toolcrib.store.places import checked_out, host_name
+from toolcrib.store.spool import Spool
+
+_PATIENCE_S = 120.0  # of anything but a hook
+_ROUNDS = 3
+_BATCH_BYTES = 500_000  # a reverse proxy may take no more than 1 MB
+_LEAST_WAIT_S = 0.05
+_LONGEST_PAUSE_S = 60
+_REFUSED = "refused"
+_AWAITED: dict[int, waits.Awaited] = {401: "token", 403: "project"}
+_UNCHECKED = "toolcrib: the team's server was slow, so these notes were not checked against your files and branches."
+
+
+def outbox(settings: Settings, project: str) -> Spool:
+    return Spool(settings.home, settings.server or "", project)
+
+
+def set_aside(settings: Settings) -> Spool:
+    """The parcels that the server will never take. They are kept for a person to look at."""
+    return Spool(settings.home, f"{settings.server} set aside")
+
+
+class Team:
+    """Get it as `runtime.team`."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._link = Link()
+
+    def close(self) -> None:
+        self._link.close()
+
+    def call(self, ctx: ReadContext, call: Call, whole: bool) -> Reply:
+        """Run a tool on the server. The gate here has judged it, and the one there judges it again."""
+        removed: set[str] = set()
+        arguments = fit_to_send(call.arguments, removed) | ({"offset": call.offset} if call.offset else {})
+        if removed:
+            ctx.notice(f"Redacted before sending: {', '.join(sorted(removed))}.")
+        request = {"name": "call", "tool": call.spec.name, "arguments": arguments, "whole": whole}
+        if call.verdict.action == "propose":
+            request["mode"] = "auto"
+        try:
+            answer = self._asked(ctx, request, _facts_for(ctx, call))
+        except LinkError as problem:
+            if problem.code == "timeout" and call.spec.permission != "read":
+                raise ToolError("timeout", f"{problem.message} The write may or may not be stored.") from None
+            raise
+        reply = Reply(answer["text"], answer["error"], paged=answer["paged"])
+        if ctx.notices and reply.text.startswith("{"):
+            return replace(reply, text=encode(reply.body | {"notices": [*ctx.notices, *reply.body.get("notices", ())]}))
+        return reply
+
+    def look_up(self, ctx: ReadContext, name: str, arguments: dict[str, Any]) -> Any:
+        facts = arguments.pop("facts", {})
+        client = arguments["delivery"]["source"]["client"] if name == "hook" else ""
+        answer = self._asked(ctx, {"name": name, "arguments": arguments}, facts, client)
+        if answer.get("questions") and answer.get("result"):  # only a hook goes on with a first draft
+            answer["result"].append([_UNCHECKED, ""])
+        return _result(answer)
+
+    def write(self, ctx: WriteContext, name: str, arguments: dict[str, Any]) -> tuple[Any, str | None]:
+        answer = self._asked(ctx, {"name": name, "arguments": arguments, "change_id": ctx.change_id or ""}, {})
+        return _result(answer), answer.get("change_id")
+
+    def post(self, ctx: WriteContext, name: str, contents: dict[str, Any]) -> None:
+        facts = _facts(ctx) | contents.pop("facts", {"capturing": True})
+        whose = {"id": name or os.urandom(12).hex(), "project": ctx.caller.project, "session": ctx.caller.session}
+        outbox(ctx.settings, ctx.caller.project).add(fit_to_send(contents | {"facts": facts}) | whose)
+
+    def deliver(self, settings: Settings, spool: Spool, for_s: float, own_id: str = "") -> list[Answer]:
+        """Send what waits, oldest first. Returns the receipts for the parcels of the hook with that id."""
+        deadline = time.monotonic() + for_s
+        receipts: list[Answer] = []
+
+        def send(parcels: list[dict[str, Any]]) -> int:
+            if (left_s := deadline - time.monotonic()) <= 0:
+                return 0
+            parcels = _fitting(parcels)
+            awaited = [each.get("id") for each in parcels if own_id and str(each.get("id")).startswith(f"{own_id}/")]
+            request = {"name": "deliver", "parcels": parcels, "awaited": awaited, "for_s": left_s / 2}
+            request["sender"] = f"{host_name()} {spool.folder.stat().st_ino}"
+            try:
+                if len(parcels) == 1 and len(json.dumps(parcels)) > PARCEL_BYTES:
+                    raise LinkError("too_large", f"It is over {PARCEL_BYTES:,} bytes.", 413)
+                outcomes = _result(self._request(settings, str(parcels[0].get("project")), request))
+            except LinkError as problem:
+                if problem.code != "too_large":
+                    raise
+                if len(parcels) > 1:
+                    return send(parcels[: len(parcels) // 2])
+                outcomes = [{"invalid": problem.message}]
+            for parcel, outcome in zip(parcels, outcomes, strict=False):
+                receipts.extend(Answer(*said) for said in outcome.get("receipts", ()))
+                if "invalid" in outcome:
+                    set_aside(settings).add(parcel | {"reason": outcome["invalid"]})
+            return len(outcomes)
+
+        try:
+            spool.drain_in_batches(send, PARCELS_PER_REQUEST)
+        except LinkError:
+            if not waits.current():  # which has noted it, for the hook to tell
+                raise
+        return receipts
+
+    def deliver_all(self, settings: Settings, for_s: float) -> None:
+        """Every project's. One that the token lacks holds up no other."""
+        for lane in filter(len, outbox(settings, "any").lanes()):
+            try:
+                self.deliver(settings, lane, for_s)
+            except LinkError as problem:
+                if _AWAITED.get(problem.status) != "project":
+                    raise
+
+    def greet(self, settings: Settings, project: str, patience_s: float = _PATIENCE_S) -> dict[str, Any]:
+        """Whom the server takes the token's holder for. It sends nothing but the project's name."""
+        body = json.dumps({"protocol": PROTOCOL, "name": "greet"}).encode()
+        return dict(_result(self._exchanged(settings, project, body, patience_s)))
+
+    def _asked(self, ctx: ReadContext, request: dict[str, Any], facts: dict[str, Any], client: str = "") -> Any:
+        """Repeat a request until the server has no more questions about this machine's files."""
+        caller, settings = ctx.caller, ctx.settings
+        facts = _facts(ctx) | facts | {"answers": {}}
+        # In auto mode it only gets this far if a rule or a person has allowed it.
+        mode = "interactive" if caller.mode == "auto" else caller.mode
+        terms = {"mode": mode, "person": caller.person, "session": caller.session, "worktree": caller.worktree}
+        request = terms | {"budgets": [settings.brief_budget, settings.prompt_budget]} | request
+        answer: dict[str, Any] = {}
+        for round_ in range(1, _ROUNDS + 1):
+            try:
+                answer = self._request(
+                    settings, caller.project, request | {"facts": facts | {"may_ask": round_ < _ROUNDS}}
+                )
+            except LinkError:
+                if not (answer and waits.current()):
+                    raise
+                break
+            if not answer.get("questions"):
+                break
+            from toolcrib.knowledge.questions import answers_to
+
+            facts["answers"] |= answers_to(ctx, answer["questions"], client)
+        for notice in answer.get("notices", ()):
+            ctx.notice(notice)
+        return answer
+
+    def _request(self, settings: Settings, project: str, request: dict[str, Any]) -> dict[str, Any]:
+        refused = outbox(settings, project).folder / _REFUSED
+        if refused.exists():  # so that a server which doesn't want this project is not sent its prompts
+            self.greet(settings, project)
+        limit = waits.current()
+        terms = {"protocol": PROTOCOL, "wait_s": limit.longest_for_server() if limit else 0}
+        # Parcels were made fit when they were posted.
+        body = json.dumps((request if "parcels" in request else fit_to_send(request)) | terms).encode()
+        answer = self._exchanged(settings, project, body, _PATIENCE_S)
+        if answer.get("embedder_is_out"):
+            waits.give_up("embedder")
+        return answer
+
+    def _exchanged(self, settings: Settings, project: str, body: bytes, patience_s: float) -> dict[str, Any]:
+        """One request, within a hook's limits if there are any. A failure is noted in those."""
+        limit, began = waits.current(), time.monotonic()
+        refused = outbox(settings, project).folder / _REFUSED
+        if limit and limit.given_up & {"server", *_AWAITED.values()}:
+            raise LinkError("upstream_error", limit.cause)
+        timeout_s = max(limit.longest_for_server(), _LEAST_WAIT_S) if limit else patience_s
+        try:
+            try:
+                answer = self._link.request(settings, project, body, timeout_s)
+            except LinkError as problem:
+                if limit or not 0 < problem.retry_after_s <= min(_LONGEST_PAUSE_S, patience_s):
+                    raise
+                time.sleep(problem.retry_after_s)
+                answer = self._link.request(settings, project, body, timeout_s)
+        except LinkError as problem:
+            if _AWAITED.get(problem.status) == "project":
+                _touch(refused)
+            if limit and problem.code != "too_large":
+                limit.given_up.add(_AWAITED.get(problem.status, "server"))
+                limit.cause = problem.message
+            raise
+        finally:
+            if limit:
+                limit.server_s += time.monotonic() - began
+        with suppress(OSError):
+            refused.unlink()
+        return answer
+
+
+def _touch(note: Path) -> None:
+    with suppress(OSError):
+        for folder in (note.parent.parent, note.parent):
+            folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        note.touch(0o600)
+
+
+def _result(answer: dict[str, Any]) -> Any:
+    if problem := answer.get("problem"):
+        raise ToolError(problem["error"], problem["message"])
+    return answer.get("result")
+
+
+def _facts(ctx: ReadContext) -> dict[str, Any]:
+    branch, commit = checked_out(ctx.caller.root) if ctx.caller.root else ("", "")
+    host = host_name().partition(".")[0].lower()
+    return {"root": ctx.caller.folder, "host": host, "branch": branch, "commit": commit}
+
+
+def _facts_for(ctx: ReadContext, call: Call) -> dict[str, Any]:
+    """What only some tools need."""
+    if call.spec.name == "read_skill_router_match":
+        from toolcrib.modules.session.forwarding import own_skills
+
+        return {"skills": own_skills(ctx)}
+    if call.spec.name == "read_session_brief":
+        from toolcrib.knowledge.instructions import Instructions
+
+        return {"has_instructions": Instructions(ctx).exist}
+    if call.spec.permission == "read":
+        return {}
+    from toolcrib.knowledge.freshness import seen_files
+
+    words = "\n".join(fit_to_send([value for value in call.arguments.values() if isinstance(value, str)]))
+    return {"seen_files": seen_files(ctx.caller, words, call.arguments.get("files") or ())}
+
+
+def _fitting(parcels: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    size = 0
+    for count, parcel in enumerate(parcels):
+        if (size := size + len(json.dumps(parcel))) > _BATCH_BYTES and count:
+            return parcels[:count]
+    return parcels

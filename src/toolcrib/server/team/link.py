@@ -1,0 +1,185 @@
+"""A laptop's requests to the team's server. The token goes to that URL alone, and into no message.
+
+It uses the standard library's client, since importing httpx would double a hook's time.
+"""
+
+import http.client
+import ipaddress
+import json
+import re
+import select
+import threading
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+from toolcrib.core.environment import variables
+from toolcrib.core.errors import ErrorCode, ToolError
+from toolcrib.core.settings import Settings
+from toolcrib.server.team import ROUTE
+from toolcrib.store.secrets import redact_text
+
+_REUSED_WITHIN_S = 30  # the server keeps a connection for longer
+_ANSWER_BYTES = 256_000_000
+_CAUSE_CHARS = 300
+
+
+class LinkError(ToolError):
+    """`status` is 401 for the token, 403 for the project, 413 for the size, and 0 for an outage."""
+
+    def __init__(self, code: ErrorCode, message: str, status: int = 0, retry_after_s: int = 0) -> None:
+        super().__init__(code, message)
+        self.status, self.retry_after_s = status, retry_after_s
+
+
+def token_of(settings: Settings) -> str:
+    """Its file is read each time, so that a running server takes up a new token."""
+    token = settings.token or ""
+    if settings.token_file:
+        try:
+            token = (settings.home / Path(settings.token_file).expanduser()).read_text(encoding="utf-8-sig")
+        except (OSError, ValueError, RuntimeError) as problem:
+            cause = getattr(problem, "strerror", None) or "it is not UTF-8 text"
+            raise _no_token(settings, f"The token's file can't be read: {cause}.") from None
+    if not token.strip():
+        raise _no_token(settings, f"No token is set for {settings.server}.")
+    if not re.fullmatch(r"[!-~]{1,500}", token.strip()):
+        raise _no_token(settings, "The token is not one word of ASCII, so it was not sent.")
+    return token.strip()
+
+
+def _no_token(settings: Settings, cause: str) -> LinkError:
+    return LinkError("permission_denied", f"{cause} {_way_to_a_token(settings)}", 401)
+
+
+def _way_to_a_token(settings: Settings) -> str:
+    ask = "Get one from whoever runs the server, and"
+    if settings.token and variables().get("TOOLCRIB_TOKEN"):
+        return f"{ask} put it in TOOLCRIB_TOKEN."
+    return f"{ask} run `toolcrib install --server {settings.server}`."
+
+
+def is_exposed(server: str) -> bool:
+    """Whether a request would cross a network unencrypted."""
+    url = urlsplit(server)
+    with suppress(ValueError):
+        return url.scheme == "http" and not ipaddress.ip_address(url.hostname or "").is_loopback
+    return url.scheme == "http" and url.hostname != "localhost"
+
+
+def refuse_exposure(settings: Settings) -> None:
+    if is_exposed(settings.server or "") and not settings.plain_http:
+        raise LinkError(
+            "permission_denied",
+            f"{settings.server} is plain HTTP, so the token and your prompts were not sent. Use https, or on a "
+            "network that you trust, give `toolcrib install` --plain-http or set `plain_http = true` in config.toml.",
+            401,
+        )
+
+
+class Link:
+    def __init__(self) -> None:
+        self._idle: list[tuple[float, http.client.HTTPConnection]] = []
+
+    def request(self, settings: Settings, project: str, body: bytes, timeout_s: float) -> dict[str, Any]:
+        refuse_exposure(settings)
+        token, server = token_of(settings), settings.server or ""
+        headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
+        sent = headers | {
+            "X-Toolcrib-Project": " ".join(project.splitlines()).encode(errors="replace").decode("latin-1")
+        }
+        ended: list[Any] = []
+
+        def exchange() -> None:
+            try:
+                ended.append(self._exchange(server, sent, body, timeout_s))
+            except (OSError, ValueError, http.client.HTTPException) as problem:
+                ended.append(problem)
+
+        # A socket's timeout covers neither the look-up of a name nor an answer that trickles.
+        (waiting := threading.Thread(target=exchange, daemon=True)).start()
+        waiting.join(timeout_s)
+        if not ended or isinstance(ended[0], TimeoutError):
+            raise LinkError("timeout", f"The team's server {server} is not answering.")
+        if isinstance(problem := ended[0], Exception):
+            cause = _told(getattr(problem, "strerror", None) or type(problem).__name__, token)
+            raise LinkError("upstream_error", f"The team's server {server} can't be reached: {cause}.")
+        return _answer(settings, project, token, *ended[0])
+
+    def _exchange(self, server: str, headers: dict[str, str], body: bytes, timeout_s: float) -> tuple[int, str, bytes]:
+        connection = self._reusable() or _connection(server)
+        try:
+            connection.timeout = timeout_s
+            if connection.sock:
+                connection.sock.settimeout(timeout_s)
+            with suppress(BrokenPipeError):  # a refusal may come before the body is sent
+                connection.request("POST", urlsplit(server).path + ROUTE, body, headers)
+            response = connection.getresponse()
+            answer = response.status, response.getheader("Retry-After", ""), response.read(_ANSWER_BYTES)
+        except BaseException:
+            connection.close()
+            raise
+        if response.status == http.client.OK and response.isclosed():
+            self._idle.append((time.time(), connection))
+        else:
+            connection.close()
+        return answer
+
+    def _reusable(self) -> http.client.HTTPConnection | None:
+        with suppress(IndexError):
+            while True:
+                since, connection = self._idle.pop()
+                is_fresh = connection.sock and abs(time.time() - since) < _REUSED_WITHIN_S
+                if is_fresh and not select.select([connection.sock], [], [], 0)[0]:  # else the server has hung up
+                    return connection
+                connection.close()
+        return None
+
+    def close(self) -> None:
+        while connection := self._reusable():
+            connection.close()
+
+
+def _connection(server: str) -> http.client.HTTPConnection:
+    url = urlsplit(server)
+    if url.scheme == "http":  # never through a proxy, which would see the token
+        return http.client.HTTPConnection(url.netloc)
+    from urllib.request import getproxies, proxy_bypass
+
+    if not (named := getproxies().get("https")) or proxy_bypass(url.netloc):
+        return http.client.HTTPSConnection(url.netloc)
+    proxy = urlsplit(named if "//" in named else f"//{named}")
+    connection = http.client.HTTPSConnection(proxy.hostname or "", proxy.port or 80)
+    connection.set_tunnel(url.hostname or "", url.port or 443)
+    return connection
+
+
+def _answer(settings: Settings, project: str, token: str, status: int, retry: str, body: bytes) -> dict[str, Any]:
+    answer: Any = None
+    with suppress(ValueError, RecursionError):
+        answer = json.loads(body)
+    if status == http.client.OK and isinstance(answer, dict) and "toolcrib" in answer:
+        return answer
+    server, said = f"The team's server {settings.server}", ""
+    with suppress(TypeError, LookupError):
+        said = _told(answer["error"]["message"], token)
+    if status == http.client.UNAUTHORIZED:
+        message = f"{server} refused the token: it is revoked, or wrong. {_way_to_a_token(settings)}"
+        raise LinkError("permission_denied", message, status)
+    if status == http.client.FORBIDDEN and said:
+        ask = "Ask for a token that has it, or set TOOLCRIB_STORE here to a file of your own."
+        raise LinkError("permission_denied", f"{server} refused the project {project}. {said} {ask}", status)
+    if status == http.client.REQUEST_ENTITY_TOO_LARGE:
+        raise LinkError("too_large", f"{server}, or a proxy before it, takes no request of this size.", status)
+    if status in range(300, 400):
+        said = "A redirect is never followed with a token. Set the URL that it leads to."
+    elif status in (http.client.OK, http.client.NOT_FOUND, http.client.METHOD_NOT_ALLOWED):
+        said = "Check the URL, and that the server runs this release of toolcrib."
+    wait_s = int(retry) if re.fullmatch("[0-9]{1,4}", retry) and status == http.client.TOO_MANY_REQUESTS else 0
+    raise LinkError("upstream_error", f"{server} answered HTTP {status}. {said}".strip(), 0, wait_s)
+
+
+def _told(text: object, token: str) -> str:
+    return "".join(filter(str.isprintable, redact_text(str(text)[:10_000].replace(token, "…"))))[:_CAUSE_CHARS]
