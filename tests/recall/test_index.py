@@ -3,6 +3,7 @@ import shutil
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,10 +12,11 @@ from hypothesis import strategies as st
 
 from tests.recall.helpers import NOTES
 from tests.support.programs import git, make_repository
-from toolcrib.recall.arrays import best
-from toolcrib.recall.index.sqlite import keyword_index, vector_index
-from toolcrib.recall.index.sqlite.postings import Postings
+from toolcrib.recall.arrays import best, unit
+from toolcrib.recall.index.sqlite import keyword_index, postings, vector_index, view
+from toolcrib.recall.index.sqlite.sketches import Sketches
 from toolcrib.recall.service import Query, Recall, SearchedKind
+from toolcrib.store import indexing, vectors
 from toolcrib.store.purge import index_folder
 
 MANY = [f"{NOTES[n % len(NOTES)]} Ticket t{n}x." for n in range(1100)]
@@ -34,16 +36,89 @@ def copy_store(source, target):
 
 @given(st.lists(st.none() | st.tuples(st.integers(0, 6), st.dictionaries(st.sampled_from("abcd"), st.integers(1, 9)))))
 def test_postings_hold_the_latest_terms_through_any_edits_and_reloads(steps):
-    postings, expected = Postings(), {}
+    index, expected = postings.Postings(), {}
     for step in steps:
-        if step is None:
-            postings = Postings(postings.saved())
-        else:
-            postings.put(*step)
-            expected[step[0]] = step[1]
+        with patch.multiple(postings, _BLOCK_SLOTS=3, _MOST_BUFFERED=12):
+            if step is None:
+                index = postings.Postings(index.saved())
+            else:
+                index.put(*step)
+                expected[step[0]] = step[1]
         for term in "abcd":
             wanted = sorted((slot, held[term]) for slot, held in expected.items() if term in held)
-            assert list(zip(*postings.of(term), strict=True)) == wanted
+            assert list(zip(*index.of(term), strict=True)) == wanted
+    assert index.unique_terms() == len({term for held in expected.values() for term in held})
+
+
+@given(st.integers(1, 300), st.integers(1, 40), st.integers(1, 20))
+def test_sketches_pick_what_plain_arithmetic_does(size, count, batch):
+    chance = np.random.default_rng([size, count])
+    levels, eligible = chance.integers(4, size=(size, 12)), chance.random(size) < 0.7
+    asked = chance.permutation([3.0, -3.0, 3.0, *[0.0] * 9])  # which rounding leaves in proportion
+    sketches = Sketches(np.zeros(12), np.ones(12), np.zeros((2, 12, 0), np.uint8), 0)
+    for start in range(0, size, batch):
+        sketches.append(levels[start : start + batch] - 1.5)
+    rows = np.flatnonzero(eligible)
+    assert sorted(sketches.nearest(asked, eligible, count)) == rows[best((levels @ asked)[rows], count)].tolist()
+
+
+@pytest.mark.sqlite_only
+def test_sketched_vectors_give_the_exact_nearest_whether_in_memory_or_not(store, monkeypatch):
+    monkeypatch.setattr(vector_index, "_SKETCHED_FROM", 512)
+    monkeypatch.setattr(vector_index, "_RESIDENT_BYTES", 1100 * 128)
+    chance = np.random.default_rng(1)
+    stored = np.clip(chance.normal(40, 20, (3000, 128)), -127, 127).astype(np.int8)  # far off centre, as E5's are
+    [record] = store.add("one")
+    unembedded = vectors.Unembedded(record.seq, record.version, record.text, None)
+    vectors.write(store.database, vectors.replacing("m", unembedded, [(row.tobytes(), b"", 0) for row in stored]))
+    rows = [
+        row._replace(passage=row.passage % 2)
+        for row in vectors.of_records(store.database, "m", {record.seq: vectors.digest("one")})
+    ]
+    index = vector_index.VectorIndex(128)
+    index.cover(1500)
+    for start in range(0, 3000, 250):
+        index.put(np.arange(start, start + 250) // 2, rows[start : start + 250])
+    for each in (index, vector_index.VectorIndex(128, index.saved())):
+        for share in (1, 0.5, 0.01):
+            asked, admitted = unit(chance.normal(size=128)), chance.random(1500) < share
+            cosines = (unit(stored) @ asked).reshape(-1, 2).max(axis=1)
+            nearest = each.nearest(store.database, asked, admitted, 50)[:10]
+            assert nearest.tolist() == [slot for slot in np.argsort(-cosines) if admitted[slot]][:10]
+            assert each.compare(store.database, asked, nearest)[0] == pytest.approx(cosines[nearest], abs=1e-6)
+
+
+@pytest.mark.sqlite_only
+def test_a_search_that_cannot_wait_for_the_index_says_so_and_the_work_goes_on(make_store, endpoint, monkeypatch):
+    with_snapshot(make_store, **endpoint.flags)
+    monkeypatch.setattr(view, "_LAYOUT", 0)
+    monkeypatch.setattr(view, "_TURN_S", 0)
+    monkeypatch.setattr(view, "_LEAST_WAIT_S", 0)
+    monkeypatch.setattr(indexing, "_BATCH", 400)
+    monkeypatch.setattr(vectors, "_BATCH", 400)
+    store, notices = make_store(**endpoint.flags), []
+    hits = store.recall.search(store.records, Query("t7x t1099x", keywords_only=True, wait_s=0), notices.append)
+    assert hits[0].record.text == MANY[7]
+    assert notices == ["Some records are still being indexed, and were not searched. Try again shortly."]
+    store.revise(store.records.get("mem_001"), text="a car waits")
+    store.revise(store.records.get("mem_1000"), text="the cat sleeps")
+    store.recall.embed_pending(lambda done, total: None)
+    assert [store.first(query) for query in ("vehicle", "feline", "t1099x")] == [
+        "a car waits",
+        "the cat sleeps",
+        MANY[-1],
+    ]
+    assert store.hits("t0x", keywords_only=True) == []
+
+
+@pytest.mark.sqlite_only
+def test_a_new_process_learns_from_the_snapshot_which_vectors_are_missing(make_store, endpoint, monkeypatch):
+    with_snapshot(make_store, **endpoint.flags)
+    make_store().add("the cat sleeps")
+    looked_after = []
+    monkeypatch.setattr(vectors, "lacking", lambda *given: looked_after.append(given[-1]) or [])
+    assert make_store(**endpoint.flags).first("feline") == "the cat sleeps"
+    assert min(looked_after) > 0
 
 
 def test_a_running_server_follows_another_process(with_model, serve):
@@ -82,7 +157,12 @@ def test_a_new_process_starts_from_the_snapshot(make_store, endpoint, home, monk
 
 @pytest.mark.parametrize(
     "damage",
-    [lambda good: b"", lambda good: good[: len(good) // 2], lambda good: good.replace(b"t77x", b"t77y"), bytes.upper],
+    [
+        lambda good: b"",
+        lambda good: good[: len(good) // 2],
+        lambda good: good.replace(b"ticket", b"tickle"),
+        bytes.upper,
+    ],
 )
 @pytest.mark.sqlite_only
 def test_a_damaged_snapshot_is_rebuilt(make_store, home, damage):
@@ -172,4 +252,6 @@ def test_threads_write_and_search_at_once(make_store, endpoint):
 @given(st.integers(0, 3000), st.integers(1, 60), st.integers(1, 500))
 def test_best_picks_what_a_full_sort_does(size, count, spread):
     values = np.random.default_rng(size).integers(spread, size=size)
-    assert best(values, count).tolist() == sorted(np.argsort(values, kind="stable")[-count:])
+    wanted = sorted(np.argsort(values, kind="stable")[-count:])
+    assert best(values, count).tolist() == wanted
+    assert best(values, count, above=3).tolist() == [at for at in wanted if values[at] > 3]

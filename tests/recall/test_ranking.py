@@ -1,11 +1,11 @@
 import json
 from itertools import pairwise
 
+import bm25s
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from rank_bm25 import BM25Plus
 
 from tests.recall.helpers import NOTES, PROJECT_NOTES
 from toolcrib.recall.ranking.ranker import rank
@@ -15,9 +15,10 @@ from toolcrib.recall.words import terms
 FILLER = "The committee reviewed the agenda and postponed the remaining items to another meeting. "
 
 
-def test_bm25_equals_rank_bm25(store):
+def test_bm25_equals_bm25s(store):
     store.add(*NOTES, "runs runs runs of the queue, run after run")
-    oracle = BM25Plus([terms(record.text) for record in store.records.each("memory")], k1=1.5, b=0.75, delta=0)
+    oracle = bm25s.BM25(k1=1.5, b=0.75, method="bm25+", delta=0)
+    oracle.index([terms(record.text) for record in store.records.each("memory")], show_progress=False)
     for query in ("queue worker running", "users log in", "stored tests"):
         found = store.recall.engine.features(store.records, Query(query, fuzzy_threshold=1), print)
         scores = np.zeros(len(NOTES) + 1)

@@ -8,15 +8,15 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 
-def best(values: Array, count: int) -> Array:
+def best(values: Array, count: int, above: float | None = None) -> Array:
     """The positions of the largest values, in ascending order. Of equal values the later win."""
     if len(values) <= count:
-        return np.arange(len(values))
+        return np.arange(len(values)) if above is None else np.flatnonzero(values > above)
     # The best of a sample are a bar that few of the whole reach, and it is far quicker to find.
     sample = values[:: max(int((len(values) / count) ** 0.5) // 2, 1)]
-    least = np.partition(sample, -count)[-count]
-    reaching = np.flatnonzero(values >= least)
-    if len(sample) < len(values):
+    least = np.sort(sample)[-count]  # partitioning is slow when most values are equal
+    reaching = np.flatnonzero(values >= least if above is None or least > above else values > above)
+    if len(reaching) > 2 * count:
         reached = values[reaching]
         reaching = reaching[reached >= np.partition(reached, -count)[-count]]
     return np.sort(reaching[np.argsort(values[reaching], kind="stable")[-count:]])

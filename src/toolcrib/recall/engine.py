@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -170,7 +171,7 @@ class Engine:
 
     def follow(self, model: Model | None = None) -> None:
         """Bring this project's index up to date, and with it the snapshot that is written at the end."""
-        with self._open(self._own_scope()).searcher(model):
+        with self._open(self._own_scope()).view.searcher(model, math.inf, lambda _: None):
             pass
 
     def embed_latest(self) -> None:
@@ -264,7 +265,7 @@ def _index(database: Database, settings: Settings, kinds: Sequence[SearchedKind]
         return PostgresIndex(cast("PostgresDatabase", database), kinds)
     from toolcrib.recall.index.sqlite.index import SqliteIndex
 
-    return SqliteIndex(database, kinds, settings.home, background.wake)
+    return SqliteIndex(database, kinds, settings.home, background)
 
 
 def _embedder(settings: Settings) -> Embedder | None:

@@ -7,7 +7,7 @@ from itertools import islice
 
 import numpy as np
 
-from toolcrib.recall.embedders.base import Embedder, Embedding, TextRefused
+from toolcrib.recall.embedders.base import Embedder, Embedding, Model, TextRefused
 from toolcrib.recall.passages import passages
 from toolcrib.store import vectors
 from toolcrib.store.checkpoints import Checkpoint, leads_to, now_and_settled
@@ -24,8 +24,15 @@ class EmbeddingQueue:
     """Of some kinds in one view, or of the whole store. A search or the background works it off, newest first."""
 
     def __init__(
-        self, database: Database, embedder: Embedder, view: vectors.Selection | None, kinds: Collection[str] | None
+        self,
+        database: Database,
+        embedder: Embedder,
+        view: vectors.Selection | None,
+        kinds: Collection[str] | None,
+        listed: Callable[[Model], tuple[Checkpoint, list[int]] | None] = lambda model: None,
     ) -> None:
+        """`listed` may know which records lacked vectors at some moment, which saves looking at every record."""
+        self._listed = listed
         self._database = database
         self._embedder = embedder
         self._view, self._kinds = view, kinds
@@ -49,10 +56,12 @@ class EmbeddingQueue:
             now, settled = now_and_settled(self._database)
             if now == self._checkpoint and model == self._model and not everything:
                 return []
+            fresh: list[int] = []
             if everything or model != self._model or not leads_to(self._database, self._checkpoint, now):
-                self._model, self._checkpoint = model, Checkpoint()
+                listed = None if everything else self._listed(self._embedder.model())
+                self._model, (self._checkpoint, fresh) = model, listed or (Checkpoint(), [])
                 self._waiting, self._deferred, self.refused = {}, [], set()
-            fresh = vectors.lacking(self._database, model, self._view, self._kinds, self._checkpoint.revision)
+            fresh += vectors.lacking(self._database, model, self._view, self._kinds, self._checkpoint.revision)
             self._checkpoint = settled
             self._waiting.update(dict.fromkeys(fresh))
             self.refused.difference_update(fresh)

@@ -2,17 +2,16 @@
 
 import hashlib
 import re
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 import numpy as np
 
 from toolcrib.recall import bm25
 from toolcrib.recall.analysis import TextFeatures, analyse
 from toolcrib.recall.arrays import Array, best
-from toolcrib.recall.index.protocol import Statistics
 from toolcrib.recall.index.sqlite.columns import Columns
-from toolcrib.recall.index.sqlite.postings import Postings, pack_words, unpack_words
+from toolcrib.recall.index.sqlite.postings import TAG, Holders, Postings
+from toolcrib.recall.index.sqlite.spellings import Spellings, pack_lines, unpack_lines
 from toolcrib.recall.query import Query, tags_of
 from toolcrib.recall.words import spellings
 from toolcrib.store.indexing import Document
@@ -21,9 +20,10 @@ from toolcrib.store.vectors import digest
 
 NOWHERE = -1
 
-_TAG = "!"  # leads a whole tag among the terms, and sorts before them
 _SESSION_SPACING = 24  # bits
-_PACK_EVERY = 10_000
+_MASKS_KEPT = 4
+_RUN = 16_384  # postings
+_LOOKUP_COST = 10  # of finding one record among the holders of a term, beside scoring one holder
 _NO_TEXT = TextFeatures(0, 0, 0, 0, 0, 0)
 _NOT_A_DIGIT = re.compile(r"\D")
 _EMPTY: dict[str, Array] = {
@@ -42,13 +42,18 @@ _EMPTY: dict[str, Array] = {
 class KeywordIndex:
     def __init__(self, sequential: Collection[str], saved: Mapping[str, Array] | None = None) -> None:
         self._sequential = sequential
-        self._kinds = {kind: number for number, kind in enumerate(unpack_words(saved["kinds"]) if saved else (), 1)}
+        self._kinds = {kind: number for number, kind in enumerate(unpack_lines(saved["kinds"]) if saved else (), 1)}
         self.records = Columns({name: saved[name] for name in _EMPTY} if saved else _EMPTY)
         self.postings = Postings(saved)
         self._last_of_session: dict[int, int] = dict(saved["sessions"].tolist()) if saved else {}
-        self._spellings: defaultdict[str, set[str]] = defaultdict(set)
-        self._saved_spellings = saved["spellings"] if saved else None  # unpacked when a typo first needs them
-        self._count_live()
+        self.spellings = Spellings(saved["spellings"] if saved else None)
+        self._masks: dict[object, Array] = {}  # by filters
+        self.live = int(np.count_nonzero(self.records["kind"]))
+        self._total_length = float(self.records["length"].sum(dtype=np.float64))
+
+    @property
+    def mean_length(self) -> float:
+        return self._total_length / max(self.live, 1) or 1.0
 
     def slots_of(self, seqs: Sequence[int]) -> Array:
         """Each record's slot, or NOWHERE."""
@@ -63,6 +68,7 @@ class KeywordIndex:
         slots = self.slots_of([row.seq for row in rows])
         added = self.records.grow(int((slots == NOWHERE).sum()))
         slots[slots == NOWHERE] = np.arange(added.start, added.stop)
+        self._count(slots, -1)
         values = []
         for slot, (seq, kind, session, status, created_at, fields, text) in zip(slots.tolist(), rows, strict=True):
             if slot >= added.start:
@@ -74,16 +80,18 @@ class KeywordIndex:
         names = ("seq", "kind", "created", "digest", "length", "text_features")
         for name, column in zip(names, zip(*values, strict=True), strict=False):
             self.records[name][slots] = column
-        if self.postings.buffered_records >= _PACK_EVERY:
-            self.postings.pack()
-        self._count_live()
+        self._count(slots, 1)
+        self._masks.clear()
+
+    def _count(self, slots: Array, sign: int) -> None:
+        self.live += sign * int(np.count_nonzero(self.records["kind"][slots]))
+        self._total_length += sign * float(self.records["length"][slots].sum(dtype=np.float64))
 
     def _put_terms(self, slot: int, text: str, fields: str) -> TextFeatures:
         tags = tags_of(decode_fields(fields)) if '"tags":["' in fields else []
         postings, text_features = analyse(text, tags)
         self.postings.put(slot, postings | {_tag_term(tag): 1 for tag in tags})
-        for word in spellings(" ".join([text, *tags])):
-            self._spellings[word[0]].add(word)
+        self.spellings.add(spellings(" ".join([text, *tags])))
         return text_features
 
     def _put_nothing(self, slot: int) -> TextFeatures:
@@ -101,71 +109,84 @@ class KeywordIndex:
         if before != NOWHERE:
             afters[before] = slot
 
-    def _count_live(self) -> None:
-        self._live = int(np.count_nonzero(self.records["kind"]))
-        self._mean_length = float(self.records["length"].sum()) / max(self._live, 1) or 1.0
-
-    def statistics(self, terms: Collection[str]) -> Statistics:
-        return Statistics(self._live, self._mean_length, {term: len(self.postings.of(term)[0]) for term in terms})
-
-    def spellings(self, initial: str) -> Collection[str]:
-        if self._saved_spellings is not None:
-            for word in unpack_words(self._saved_spellings):
-                self._spellings[word[0]].add(word)
-            self._saved_spellings = None
-        return self._spellings.get(initial, ())
-
-    def unique_terms(self) -> int:
-        return sum(not term.startswith(_TAG) for term in self.postings.terms())
-
     def admitted(self, query: Query) -> Array:
-        """A mask of the slots that pass a query's filters."""
+        """A mask of the slots that pass a query's filters. It is shared, so don't write to it."""
+        filters = frozenset(query.kinds), frozenset(query.tags), query.since, query.until
+        if filters not in self._masks:
+            if len(self._masks) >= _MASKS_KEPT:
+                self._masks.clear()
+            self._masks[filters] = self._filtered(query)
+        return self._masks[filters]
+
+    def of_kinds(self, kinds: Collection[str]) -> Array:
+        """A mask of the live records of these kinds."""
         mask = np.zeros(self.records.size, bool)
-        for kind in self._kinds.keys() & query.kinds:
+        for kind in self._kinds.keys() & kinds:
             mask |= self.records["kind"] == self._kinds[kind]
+        return mask
+
+    def _filtered(self, query: Query) -> Array:
+        mask = self.of_kinds(query.kinds)
         if query.since:
             mask &= self.records["created"] >= _moment(query.since)
         if query.until:
             mask &= self.records["created"] <= _moment(query.until)
         for tag in query.tags:
             tagged = np.zeros(len(mask), bool)
-            tagged[self.postings.of(_tag_term(tag))[0]] = True
+            tagged[self.postings.of(_tag_term(tag)).slots] = True
             mask &= tagged
         return mask
 
-    def best_matches(self, weights: Mapping[str, float], admitted: Array, count: int) -> Array:
+    def best_matches(self, terms: Sequence[tuple[Holders, float]], admitted: Array, count: int) -> Array:
+        """The admitted slots with the best BM25 for these terms, each given with its weight."""
+        records = np.count_nonzero(admitted)
+        if records * len(terms) * _LOOKUP_COST < sum(len(holders.slots) for holders, _ in terms):
+            few = np.flatnonzero(admitted).astype(np.int32)
+            found = ((holders.postings_at(few), weight) for holders, weight in terms)
+            terms = [(Holders(few[postings > 0], postings[postings > 0]), weight) for postings, weight in found]
+        if not (terms and records):
+            return np.zeros(0, np.int64)
         scores = np.zeros(self.records.size, np.float32)
-        for term, weight in weights.items():
-            slots, values = self.postings.of(term)
-            lengths = self.records["length"].take(slots)
-            np.add.at(scores, slots, weight * bm25.boosted(values, lengths, self._mean_length))
-        matching = np.flatnonzero((scores > 0) & admitted)
-        chosen: Array = matching[best(scores[matching], count)]
-        return chosen
-
-    def postings_of(self, terms: Collection[str], slots: Array) -> Array:
-        table = np.zeros((len(terms), len(slots)), np.uint16)
-        slots = slots.astype(np.int32)
-        for row, term in zip(table, terms, strict=True):
-            holders, values = self.postings.of(term)
-            if len(holders):
-                at = holders.searchsorted(slots)
-                row[:] = values.take(at, mode="clip") * (holders.take(at, mode="clip") == slots)
-        return table
+        for slots, postings, weights in _in_runs(terms):
+            weights *= bm25.boosted(postings, self.records["length"].take(slots), self.mean_length)
+            np.add.at(scores, slots, weights)
+        if records < len(scores):
+            scores *= admitted
+        return best(scores, count, above=0)
 
     def saved(self) -> dict[str, Array]:
-        self.spellings("")
         return {
             **self.records.saved(),
             **self.postings.saved(),
-            "kinds": pack_words(self._kinds),
+            "kinds": pack_lines(self._kinds),
             "sessions": np.array(list(self._last_of_session.items()), np.int64).reshape(-1, 2),
-            "spellings": pack_words(word for words in self._spellings.values() for word in words),
+            "spellings": self.spellings.saved(),
         }
 
 
+def _in_runs(terms: Sequence[tuple[Holders, float]]) -> Iterator[tuple[Array, Array, Array]]:
+    """Slots, postings and weights, in runs long enough to be worth a call and short enough for the cache."""
+    pieces: list[tuple[Array, Array, float]] = []
+    size = 0
+    for (slots, postings), weight in terms:
+        for start in range(0, len(slots), _RUN):
+            pieces.append((slots[start : start + _RUN], postings[start : start + _RUN], weight))
+            size += len(pieces[-1][0])
+            if size >= _RUN:
+                yield _joined(pieces)
+                pieces, size = [], 0
+    if pieces:
+        yield _joined(pieces)
+
+
+def _joined(pieces: Sequence[tuple[Array, Array, float]]) -> tuple[Array, Array, Array]:
+    slots, postings, weights = zip(*pieces, strict=True)
+    repeated = np.array(weights, np.float32).repeat([len(each) for each in slots])
+    return np.concatenate(slots, dtype=np.intp), np.concatenate(postings), repeated
+
+
 def _tag_term(tag: str) -> str:
-    return _TAG + tag.casefold().replace("\n", " ")
+    return TAG + tag.casefold().replace("\n", " ")
 
 
 def _moment(stamp: str) -> int:

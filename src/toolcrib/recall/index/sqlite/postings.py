@@ -1,104 +1,151 @@
-"""Which records hold each term: packed arrays, and beside them what was written since they were packed."""
+"""Which records hold each term: packed arrays, and beside them what was written since they were packed.
 
-from bisect import bisect_left
+The slots are cut into blocks that are packed apart, so that packing costs the same in a store of any size.
+"""
+
+import hashlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 
 from toolcrib.recall.arrays import Array
 
+TAG = "!"  # leads a whole tag among the terms
+
+_BLOCK_SLOTS = 2**17
+_MOST_BUFFERED = 250_000  # postings
+
+
+class Holders(NamedTuple):
+    """The records that hold a term."""
+
+    slots: Array  # ascending
+    postings: Array
+
+    def postings_at(self, slots: Array) -> Array:
+        """0 for a slot that doesn't hold the term."""
+        if not len(self.slots):
+            return np.zeros(len(slots), np.uint16)
+        at = self.slots.searchsorted(slots)
+        found: Array = self.postings.take(at, mode="clip") * (self.slots.take(at, mode="clip") == slots)
+        return found
+
+
+class _Packed(NamedTuple):
+    keys: Array  # of the terms, ascending
+    starts: Array  # where each term's run begins in the two below, and where the last one ends
+    slots: Array
+    postings: Array
+
+
+_NOTHING = _Packed(np.zeros(0, np.int64), np.zeros(1, np.int64), np.zeros(0, np.int32), np.zeros(0, np.uint16))
+
 
 class Postings:
     def __init__(self, saved: Mapping[str, Array] | None = None) -> None:
-        self._terms = unpack_words(saved["terms"]) if saved else []  # sorted
-        self._starts = saved["starts"] if saved else np.zeros(1, np.int64)
-        self._slots = saved["slots"] if saved else np.zeros(0, np.int32)
-        self._values = saved["values"] if saved else np.zeros(0, np.uint16)
-        self._stale: Array | None = None  # a mask of the slots whose packed postings no longer hold
-        self._packed_slots = int(self._slots.max(initial=-1)) + 1
-        self._buffered: defaultdict[str, dict[int, int]] = defaultdict(dict)
-        self._buffered_terms: dict[int, Iterable[str]] = {}
-        self._joined: dict[str, tuple[Array, Array]] = {}
-
-    @property
-    def buffered_records(self) -> int:
-        return len(self._buffered_terms)
+        self._blocks: list[_Block] = []
+        while saved and f"keys{(number := len(self._blocks))}" in saved:
+            self._blocks.append(_Block(_Packed(*(saved[f"{name}{number}"] for name in _Packed._fields))))
+        self._buffered = 0
 
     def put(self, slot: int, postings: Mapping[str, int]) -> None:
         """Replace all of one record's postings."""
-        if slot < self._packed_slots:
+        while len(self._blocks) <= (number := slot // _BLOCK_SLOTS):
+            self._blocks.append(_Block(_NOTHING))
+        self._blocks[number].put(slot, postings)
+        self._buffered += len(postings) + 1
+        if self._buffered >= _MOST_BUFFERED:
+            self._pack()
+
+    def of(self, term: str) -> Holders:
+        key = _key(term)
+        found = [each for block in self._blocks if len((each := block.of(term, key)).slots)]
+        if len(found) == 1:
+            return found[0]
+        slots, postings = zip(*found or [Holders(_NOTHING.slots, _NOTHING.postings)], strict=True)
+        return Holders(np.concatenate(slots), np.concatenate(postings))
+
+    def unique_terms(self) -> int:
+        self._pack()
+        keys = np.unique(np.concatenate([_NOTHING.keys, *(block.packed.keys for block in self._blocks)]))
+        return int(np.count_nonzero(keys % 2 == 0))
+
+    def _pack(self) -> None:
+        for block in self._blocks:
+            block.pack()
+        self._buffered = 0
+
+    def saved(self) -> dict[str, Array]:
+        self._pack()
+        return {
+            f"{name}{number}": array
+            for number, block in enumerate(self._blocks)
+            for name, array in block.packed._asdict().items()
+        }
+
+
+class _Block:
+    def __init__(self, packed: _Packed) -> None:
+        self._start_from(packed)
+
+    def _start_from(self, packed: _Packed) -> None:
+        self.packed = packed
+        self._last_packed = int(packed.slots.max(initial=-1))
+        self._stale: Array | None = None  # a mask of the slots whose packed postings no longer hold
+        self._buffered: defaultdict[str, dict[int, int]] = defaultdict(dict)
+        self._buffered_terms: dict[int, Iterable[str]] = {}
+
+    def put(self, slot: int, postings: Mapping[str, int]) -> None:
+        if slot <= self._last_packed:
             if self._stale is None:
-                self._stale = np.zeros(self._packed_slots, bool)
+                self._stale = np.zeros(self._last_packed + 1, bool)
             self._stale[slot] = True
         for term in self._buffered_terms.get(slot, ()):
             del self._buffered[term][slot]
-        for term, value in postings.items():
-            self._buffered[term][slot] = value
+        for term, posting in postings.items():
+            self._buffered[term][slot] = posting
         self._buffered_terms[slot] = tuple(postings)
-        self._joined.clear()
 
-    def of(self, term: str) -> tuple[Array, Array]:
-        """The slots that hold a term, in ascending order, and their postings."""
-        if term in self._joined:
-            return self._joined[term]
-        at = bisect_left(self._terms, term)
-        known = self._terms[at : at + 1] == [term]
-        span = slice(*self._starts[at : at + 2]) if known else slice(0)
-        slots, values = self._slots[span], self._values[span]
-        if self._stale is not None:
-            holding = ~self._stale.take(slots)
-            slots, values = slots[holding], values[holding]
+    def of(self, term: str, key: int) -> Holders:
+        keys, starts, slots, postings = self.packed
+        at = int(keys.searchsorted(key))
+        span = slice(starts.item(at), starts.item(at + 1)) if at < len(keys) and keys.item(at) == key else slice(0)
+        slots, postings = slots[span], postings[span]
+        if self._stale is not None and (stale := self._stale.take(slots)).any():
+            slots, postings = slots[~stale], postings[~stale]
         if buffered := self._buffered.get(term):
             slots = np.concatenate([slots, np.fromiter(buffered, np.int32, len(buffered))])
-            values = np.concatenate([values, np.fromiter(buffered.values(), np.uint16, len(buffered))])
+            postings = np.concatenate([postings, np.fromiter(buffered.values(), np.uint16, len(buffered))])
             if (slots[1:] < slots[:-1]).any():
                 order = np.argsort(slots, kind="stable")
-                slots, values = slots[order], values[order]
-        if len(slots):
-            self._joined[term] = slots, values
-        return slots, values
-
-    def terms(self) -> list[str]:
-        self.pack()
-        return self._terms
+                slots, postings = slots[order], postings[order]
+        return Holders(slots, postings)
 
     def pack(self) -> None:
         if not self._buffered_terms:
             return
-        terms = sorted(self._terms + list(self._buffered.keys() - self._terms))
-        numbers = {term: number for number, term in enumerate(terms)}
-        buffered = [self._buffered[term] for term in sorted(self._buffered)]
-        sizes = np.concatenate([np.diff(self._starts), np.fromiter(map(len, buffered), np.int64)])
-        owners = np.fromiter(map(numbers.__getitem__, chain(self._terms, sorted(self._buffered))), np.int64)
-        slots = np.concatenate([self._slots, np.fromiter(chain.from_iterable(buffered), np.int32)])
-        values = np.concatenate([self._values, np.fromiter(chain.from_iterable(map(dict.values, buffered)), np.uint16)])
-        keys = np.repeat(owners << 32, sizes)
-        keys |= slots
+        old, new = self.packed, sorted((_key(term), term) for term in self._buffered)
+        buffered = [self._buffered[term] for _, term in new]
+        keys, ranks = np.unique(np.append(old.keys, np.array([key for key, _ in new], np.int64)), return_inverse=True)
+        slots = np.append(old.slots, np.fromiter(chain.from_iterable(buffered), np.int32))
+        postings = np.append(old.postings, np.fromiter(chain.from_iterable(map(dict.values, buffered)), np.uint16))
+        places = np.repeat(ranks << 32, np.append(np.diff(old.starts), np.fromiter(map(len, buffered), np.int64)))
+        places |= slots
         if self._stale is not None:
-            holding = np.ones(len(keys), bool)
-            holding[: len(self._slots)] = ~self._stale.take(self._slots)
-            keys, slots, values = keys[holding], slots[holding], values[holding]
-        order = np.argsort(keys, kind="stable")  # two sorted runs, so this is a merge
-        keys >>= 32
-        sizes = np.bincount(keys, minlength=len(terms))
-        self._terms = [term for term, size in zip(terms, sizes.tolist(), strict=True) if size]
-        self._starts = np.concatenate([[0], np.cumsum(sizes[sizes > 0])])
-        self._slots, self._values = slots[order], values[order]
-        self._packed_slots = int(self._slots.max(initial=-1)) + 1
-        self._stale = None
-        for spent in (self._buffered, self._buffered_terms, self._joined):
-            spent.clear()
-
-    def saved(self) -> dict[str, Array]:
-        terms = pack_words(self.terms())
-        return {"terms": terms, "starts": self._starts, "slots": self._slots, "values": self._values}
+            holding = np.ones(len(places), bool)
+            holding[: len(old.slots)] = ~self._stale[old.slots]
+            places, slots, postings = places[holding], slots[holding], postings[holding]
+        order = np.argsort(places, kind="stable")  # two sorted runs, so this is a merge
+        places >>= 32
+        sizes = np.bincount(places, minlength=len(keys))
+        starts = np.append(0, np.cumsum(sizes[sizes > 0]))
+        self._start_from(_Packed(keys[sizes > 0], starts, slots[order], postings[order]))
 
 
-def pack_words(words: Iterable[str]) -> Array:
-    return np.frombuffer("\n".join(words).encode("utf-8", "surrogatepass"), np.uint8)
-
-
-def unpack_words(packed: Array) -> list[str]:
-    return packed.tobytes().decode("utf-8", "surrogatepass").split("\n") if len(packed) else []
+def _key(term: str) -> int:
+    """A hash, odd for a tag. Among a million terms, the chance that any two share one is 1 in 18 million."""
+    hashed = hashlib.blake2b(term.encode("utf-8", "surrogatepass"), digest_size=8).digest()
+    return int.from_bytes(hashed, signed=True) & ~1 | term.startswith(TAG)

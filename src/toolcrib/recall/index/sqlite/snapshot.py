@@ -4,9 +4,8 @@ import json
 import os
 import time
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from math import prod
 from pathlib import Path
 from typing import Any
 
@@ -14,25 +13,26 @@ import numpy as np
 
 from toolcrib.recall.arrays import Array
 
-_ALIGNMENT = 8
+_PIECE_BYTES = 1 << 20
+_LONGEST_HEADER = 1 << 20
 _ABANDONED_AFTER_S = 600
 
 
 def save(path: Path, facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
-    """Write a checksum, a line of JSON and the arrays' bytes. Only speed is lost if that fails."""
+    """Write a line of JSON and the arrays' bytes, each with a checksum. Only speed is lost if that fails."""
     layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
-    parts: list[Any] = [json.dumps({"facts": facts, "layout": layout}).encode() + b"\n"]
-    for array in arrays.values():
-        parts += [np.ascontiguousarray(array).reshape(-1).view(np.uint8), bytes(-array.nbytes % _ALIGNMENT)]
-    checksum = 0
-    for part in parts:
-        checksum = zlib.crc32(part, checksum)
+    header = json.dumps({"facts": facts, "layout": layout}).encode() + b"\n"
     draft = path.with_name(f"{path.name}.{os.urandom(4).hex()}.part")
     with suppress(OSError):
         path.parent.mkdir(mode=0o700, exist_ok=True)
         try:
             with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, 0o600)) as file:
-                file.writelines([checksum.to_bytes(4), *parts])
+                checksum = zlib.crc32(header)
+                file.writelines([checksum.to_bytes(4), header])
+                for piece in (piece for array in arrays.values() for piece in _pieces(array)):
+                    checksum = zlib.crc32(piece, checksum)
+                    file.write(piece)
+                file.write(checksum.to_bytes(4))
             draft.replace(path)
         finally:
             discard(draft)
@@ -41,20 +41,27 @@ def save(path: Path, facts: Mapping[str, Any], arrays: Mapping[str, Array]) -> N
                 discard(other)
 
 
+def _pieces(array: Array) -> Iterator[bytes]:
+    """Copies, since another thread may be filling the array's spare room."""
+    flat = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    return (flat[start : start + _PIECE_BYTES].tobytes() for start in range(0, len(flat), _PIECE_BYTES))
+
+
 def load(path: Path) -> tuple[dict[str, Any], dict[str, Array]] | None:
-    try:
-        with path.open("rb") as file:
-            checksum, header, body = file.read(4), file.readline(100_000), np.fromfile(file, np.uint8)
-    except OSError:
-        return None
-    if not header or zlib.crc32(body.data, zlib.crc32(header)).to_bytes(4) != checksum:
-        return None
-    described, arrays, start = json.loads(header), {}, 0
-    for name, (kind, shape) in described["layout"].items():
-        size = np.dtype(kind).itemsize * prod(shape)
-        arrays[name] = body[start : start + size].view(kind).reshape(shape)
-        start += size + -size % _ALIGNMENT
-    return described["facts"], arrays
+    """Each array has memory of its own, which is freed when that array is replaced."""
+    with suppress(OSError), path.open("rb") as file:
+        expected, header = file.read(4), file.readline(_LONGEST_HEADER)
+        if not header or (checksum := zlib.crc32(header)).to_bytes(4) != expected:
+            return None
+        described, arrays = json.loads(header), {}
+        for name, (kind, shape) in described["layout"].items():
+            arrays[name] = np.empty(shape, kind)
+            content = arrays[name].reshape(-1).view(np.uint8).data
+            file.readinto(content)
+            checksum = zlib.crc32(content, checksum)
+        if file.read() == checksum.to_bytes(4):
+            return described["facts"], arrays
+    return None
 
 
 def discard(path: Path) -> None:

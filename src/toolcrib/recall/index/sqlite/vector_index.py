@@ -1,34 +1,39 @@
-"""One model's vectors for the passages of one view's records."""
+"""One model's vectors for the passages of one view's records. A passage's row is its position in the order stored."""
 
 from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from toolcrib.recall.arrays import Array, best, lanes
+from toolcrib.recall.arrays import Array, unit
 from toolcrib.recall.index.sqlite.columns import Columns
-from toolcrib.store.vectors import PassageVector
+from toolcrib.recall.index.sqlite.sketches import Sketches
+from toolcrib.store.database import Reader
+from toolcrib.store.vectors import PassageVector, values_by_number
 
-_COMPARED_VALUES = 100_000  # sign bits pick the passages whose whole vectors are compared, up to this many numbers
-_FEWEST_COMPARED = 250
-_SCANNED_AT_ONCE = 32_768  # so that what is in between stays in the processor's cache
-_PASSAGE_COLUMNS = ("owner", "number", "vector", "scale")
+_SKETCHED_FROM = 8192  # passages; below this, comparing them all is as quick
+_RESIDENT_BYTES = 100_000_000  # of whole vectors; those beyond are read from the store when they are needed
+_SHORTLIST = 10  # passages to compare, for each record that is wanted
+_AT_ONCE = 2048  # vectors, so that their floats stay in the processor's cache
+_EMPTY_PASSAGES: dict[str, Array] = {
+    "owner": np.zeros(0, np.int32),
+    "number": np.zeros(0, np.int64),
+    "scale": np.zeros(0, np.float32),
+    "live": np.zeros(0, bool),  # false once its record has been embedded again
+}
+_EMPTY_RECORDS: dict[str, Array] = {
+    "first": np.zeros(0, np.int32),
+    "count": np.zeros(0, np.int32),
+    "digest": np.zeros(0, np.uint32),
+}
 
 
 class VectorIndex:
     def __init__(self, dimensions: int, saved: Mapping[str, Array] | None = None) -> None:
-        columns = saved or {
-            "owner": np.zeros(0, np.int32),
-            "number": np.zeros(0, np.int64),
-            "vector": np.zeros((0, dimensions), np.int8),
-            "scale": np.zeros(0, np.float32),
-            "first": np.zeros(0, np.int32),
-            "count": np.zeros(0, np.int32),
-            "digest": np.zeros(0, np.uint32),
-        }
         self._dimensions = dimensions
-        self._passages = Columns({name: columns[name] for name in _PASSAGE_COLUMNS})
-        self._records = Columns({name: columns[name] for name in ("first", "count", "digest")})
-        self._signs = Columns({str(lane): bits for lane, bits in enumerate(_signs(columns["vector"]))})
+        self._passages = Columns({name: saved[name] for name in _EMPTY_PASSAGES} if saved else _EMPTY_PASSAGES)
+        self._records = Columns({name: saved[name] for name in _EMPTY_RECORDS} if saved else _EMPTY_RECORDS)
+        self._resident = Columns({"vector": saved["vector"] if saved else np.zeros((0, dimensions), np.int8)})
+        self._sketches = Sketches.restored(saved, self._passages.size) if saved and "planes" in saved else None
 
     def cover(self, slots: int) -> None:
         self._records.grow(slots - self._records.size)
@@ -36,74 +41,92 @@ class VectorIndex:
     def put(self, slots: Array, rows: Sequence[PassageVector]) -> None:
         """Take in rows, in the order of `number`. A record's first passage replaces all its earlier ones."""
         added = self._passages.grow(len(rows))
-        self._signs.grow(len(rows))
         vectors = np.frombuffer(b"".join(row.vector for row in rows), np.int8).reshape(len(rows), self._dimensions)
         scales = 1 / np.maximum(np.linalg.norm(vectors.astype(np.float32), axis=1), 1)
-        for name, column in zip(_PASSAGE_COLUMNS, (slots, [row.number for row in rows], vectors, scales), strict=True):
+        for name, column in zip(_EMPTY_PASSAGES, (slots, [row.number for row in rows], scales, True), strict=True):
             self._passages[name][added] = column
-        for lane, bits in enumerate(_signs(vectors)):
-            self._signs[str(lane)][added] = bits
-        firsts, counts, digests = self._records["first"], self._records["count"], self._records["digest"]
+        firsts, counts, digests = (self._records[name] for name in _EMPTY_RECORDS)
         for at, (slot, row) in enumerate(zip(slots.tolist(), rows, strict=True), added.start):
             if row.passage == 0:
+                if counts[slot]:
+                    self._passages["live"][firsts[slot] : firsts[slot] + counts[slot]] = False
                 firsts[slot], counts[slot], digests[slot] = at, 0, row.digest
             counts[slot] += 1
+        resident = vectors[: max(_RESIDENT_BYTES // self._dimensions - added.start, 0)]
+        room = self._resident.grow(len(resident))
+        self._resident["vector"][room] = resident
+        has_doubled = added.stop.bit_length() > added.start.bit_length()
+        if has_doubled and added.stop >= _SKETCHED_FROM and self._resident.size == added.stop:
+            self._sketch_afresh()
+        elif self._sketches:
+            self._sketches.append(vectors * scales[:, None])
+
+    def _sketch_afresh(self) -> None:
+        """The first records need not be typical of the store, so the levels are fitted again as it grows."""
+        vectors = self._resident["vector"]
+        self._sketches = Sketches.fitted_to(unit(vectors[:: max(len(vectors) // _AT_ONCE, 1)]))
+        for start in range(0, len(vectors), _AT_ONCE):
+            self._sketches.append(unit(vectors[start : start + _AT_ONCE]))
+
+    def is_wasteful(self) -> bool:
+        """Whether so many passages have been replaced that it is worth starting afresh."""
+        return self._passages.size > 1.5 * int(np.count_nonzero(self._passages["live"])) + _AT_ONCE
 
     def current(self, digests: Array) -> Array:
         """A mask of the slots whose vectors were made from the text that they hold now."""
         mask: Array = (self._records["digest"] == digests) & (self._records["count"] > 0)
         return mask
 
-    def nearest(self, vector: Array, admitted: Array, count: int) -> Array:
-        """The slots with the nearest passages."""
-        owners = self._passages["owner"]
-        eligible = None if admitted.all() else admitted.take(owners)
-        compared = max(_COMPARED_VALUES // self._dimensions, _FEWEST_COMPARED, 2 * count)
-        if eligible is not None and np.count_nonzero(eligible) <= compared:
-            rows = np.flatnonzero(eligible)
-        else:
-            agreement = self._agreement(vector)
-            rows = best(agreement if eligible is None else agreement * eligible, compared)
-        ranked = owners[rows[np.argsort(-self._cosines(vector, rows))]]
-        return np.array(list(dict.fromkeys(ranked.tolist()))[:count], np.int64)
+    def nearest(self, reader: Reader, vector: Array, admitted: Array, count: int) -> Array:
+        """The slots with the nearest passages, the nearest first."""
+        size = _SHORTLIST * count
+        while True:
+            rows = self._shortlist(vector, admitted, size)
+            ranked = self._passages["owner"][rows[np.argsort(-self._cosines(reader, vector, rows))]]
+            slots = list(dict.fromkeys(ranked[:size].tolist()))
+            # A few long records can fill the list with their passages.
+            if len(slots) >= count or len(rows) < size or size >= _SKETCHED_FROM:
+                return np.array(slots[:count], np.int64)
+            size *= 4
 
-    def _agreement(self, vector: Array) -> Array:
-        """For each passage, 1 more than the number of dimensions in which it has the vector's sign."""
-        agreement = np.full(self._passages.size, self._dimensions + 1, np.int16)
-        asked = [(self._signs[str(lane)], bits) for lane, bits in enumerate(_signs(vector[None])[:, 0])]
-        for start in range(0, len(agreement), _SCANNED_AT_ONCE):
-            span = slice(start, start + _SCANNED_AT_ONCE)
-            for column, bits in asked:
-                agreement[span] -= np.bitwise_count(column[span] ^ bits)
-        return agreement
+    def _shortlist(self, vector: Array, admitted: Array, size: int) -> Array:
+        records = np.count_nonzero(admitted)
+        if records <= size and len(rows := self._rows_of(np.flatnonzero(admitted))) <= size:
+            return rows
+        eligible = self._passages["live"]
+        if records < len(admitted):
+            eligible = eligible & admitted.take(self._passages["owner"])
+        return self._sketches.nearest(vector, eligible, size) if self._sketches else np.flatnonzero(eligible)
 
-    def compare(self, vector: Array, slots: Array) -> tuple[Array, Array, Array]:
+    def compare(self, reader: Reader, vector: Array, slots: Array) -> tuple[Array, Array, Array]:
         """The cosine, the number and the vector of each slot's nearest passage. Every slot must have vectors."""
-        counts = self._records["count"][slots]
-        rows = self._records["first"][slots]
-        if counts.max(initial=1) > 1:
+        rows, counts = self._rows_of(slots), self._records["count"][slots]
+        if len(rows) > len(slots):
             starts = np.cumsum(counts) - counts
-            rows = np.repeat(rows - starts, counts) + np.arange(counts.sum())
-            rows = rows[np.lexsort((-self._cosines(vector, rows), np.repeat(starts, counts)))[starts]]
-        vectors = self._passages["vector"].take(rows, axis=0).astype(np.float32)
-        vectors *= self._passages["scale"][rows, None]
+            rows = rows[np.lexsort((-self._cosines(reader, vector, rows), np.repeat(starts, counts)))[starts]]
+        vectors = self._whole(reader, rows) * self._passages["scale"][rows, None]
         return vectors @ vector, self._passages["number"][rows], vectors
 
-    def _cosines(self, vector: Array, rows: Array) -> Array:
-        products: Array = self._passages["vector"].take(rows, axis=0).astype(np.float32) @ vector
-        products *= self._passages["scale"][rows]
+    def _rows_of(self, slots: Array) -> Array:
+        counts = self._records["count"][slots]
+        rows: Array = np.repeat(self._records["first"][slots] - (np.cumsum(counts) - counts), counts)
+        return rows + np.arange(len(rows))
+
+    def _cosines(self, reader: Reader, vector: Array, rows: Array) -> Array:
+        products: Array = self._passages["scale"][rows]
+        for start in range(0, len(rows), _AT_ONCE):
+            products[start : start + _AT_ONCE] *= self._whole(reader, rows[start : start + _AT_ONCE]) @ vector
         return products
 
+    def _whole(self, reader: Reader, rows: Array) -> Array:
+        vectors = self._resident["vector"].take(rows, axis=0, mode="clip")
+        if (absent := rows >= self._resident.size).any():
+            stored = values_by_number(reader, self._passages["number"][rows[absent]].tolist())
+            joined = b"".join(each or bytes(self._dimensions) for each in stored)
+            vectors[absent] = np.frombuffer(joined, np.int8).reshape(len(stored), -1)
+        return vectors.astype(np.float32)
+
     def saved(self) -> dict[str, Array]:
-        """The columns, without the passages that were replaced."""
-        records = self._records.saved()
-        kept = np.arange(self._passages.size) >= records["first"][self._passages["owner"]]
-        if len(kept):
-            records["first"] = np.maximum(np.cumsum(kept, dtype=np.int32)[records["first"]] - 1, 0)
-        return records | {name: self._passages[name][kept] for name in _PASSAGE_COLUMNS}
-
-
-def _signs(vectors: Array) -> Array:
-    # In pieces, to keep the peak of memory low.
-    pieces = [np.packbits(vectors[at : at + 4096] > 0, axis=1) for at in range(0, max(len(vectors), 1), 4096)]
-    return lanes(np.concatenate(pieces))
+        """What is only ever added to is not copied."""
+        sketches = self._sketches.saved() if self._sketches else {}
+        return {**self._records.saved(), **self._passages.saved(), "vector": self._resident["vector"], **sketches}

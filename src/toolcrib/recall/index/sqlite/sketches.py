@@ -1,0 +1,110 @@
+"""Vectors cut down to two bits a dimension, which is enough to shortlist the nearest.
+
+They are a bit-sliced index (O'Neil and Quass): a plane holds one bit of every vector, so one machine word serves 64
+vectors, and a query reads only the planes that matter to it.
+"""
+
+from collections import defaultdict
+from collections.abc import Mapping
+
+import numpy as np
+
+from toolcrib.recall.arrays import Array
+
+# In root mean squares of the query's values. A larger unit leaves out more planes, which is quicker and less exact.
+_UNIT_WEIGHT = 1.7
+
+
+class Sketches:
+    def __init__(self, centre: Array, step: Array, planes: Array, size: int) -> None:
+        self._centre, self._step = centre, step
+        self._planes = planes  # by low or high bit, then by dimension
+        self.size = size
+
+    @classmethod
+    def fitted_to(cls, sample: Array) -> "Sketches":
+        """Empty, with four levels a standard deviation apart, which is best for normally distributed values."""
+        step = sample.std(axis=0)
+        step = np.maximum(step, max(step.mean() / 2, 1e-6))  # later vectors may vary where these don't
+        return cls(sample.mean(axis=0), step, np.zeros((2, sample.shape[1], 0), np.uint8), 0)
+
+    @classmethod
+    def restored(cls, saved: Mapping[str, Array], size: int) -> "Sketches":
+        return cls(saved["centre"], saved["step"], saved["planes"], size)
+
+    def saved(self) -> dict[str, Array]:
+        return {"centre": self._centre, "step": self._step, "planes": self._planes}
+
+    def append(self, vectors: Array) -> None:
+        levels = np.clip((vectors - self._centre) / self._step + 2, 0, 3).astype(np.uint8).T
+        start, kept = divmod(self.size, 8)
+        self.size += len(vectors)
+        stop = -(-self.size // 8)
+        if stop > self._planes.shape[2]:
+            self._planes = np.pad(self._planes, ((0, 0), (0, 0), (0, stop + stop // 8 - self._planes.shape[2])))
+        earlier = np.unpackbits(self._planes[:, :, start : start + 1], axis=2, count=kept)
+        bits = np.concatenate([earlier, [levels & 1, levels >> 1]], axis=2)
+        self._planes[:, :, start:stop] = np.packbits(bits, axis=2)
+
+    def nearest(self, vector: Array, eligible: Array, count: int) -> Array:
+        """The eligible rows whose sketches have the largest product with a vector. Of equal ones the later win."""
+        tied = np.packbits(eligible)
+        chosen = np.zeros_like(tied)
+        for digit in reversed(self._products(vector)):
+            ahead = tied & digit
+            if (found := _count(ahead)) > count:
+                tied = ahead
+            else:
+                chosen |= ahead
+                tied ^= ahead
+                count -= found
+        return np.concatenate([_rows(chosen), _rows(tied)[::-1][:count]])
+
+    def _products(self, vector: Array) -> list[Array]:
+        """The binary digits of each row's product, plus a constant. The query is rounded to powers of 2."""
+        weights = vector * self._step
+        sizes = np.abs(weights) / max(_UNIT_WEIGHT * float(np.sqrt(np.square(weights).mean())), 1e-20)
+        powers = np.floor(np.log2(np.maximum(sizes * 4 / 3, 1e-9))).astype(int)
+        planes, (added, taken) = self._planes[:, :, : -(-self.size // 8)], (_Sum(), _Sum())
+        for dimension, (power, positive) in enumerate(zip(powers.tolist(), (weights > 0).tolist(), strict=True)):
+            for bit in (0, 1):
+                if power + bit >= 0:
+                    (added if positive else taken).add(planes[bit, dimension], power + bit)
+        for power, digit in enumerate(taken.digits(planes.shape[2])):
+            added.add(~digit, power)
+        return added.digits(planes.shape[2])
+
+
+class _Sum:
+    """A carry-save adder: three planes of one power of 2 become one of that power and one of the next."""
+
+    def __init__(self) -> None:
+        self._waiting: defaultdict[int, list[Array]] = defaultdict(list)
+
+    def add(self, plane: Array, power: int) -> None:
+        while len(waiting := self._waiting[power]) == 2:
+            one, other = waiting
+            odd, carry = one ^ other, one & other
+            waiting[:] = [odd ^ plane]
+            odd &= plane
+            carry |= odd
+            plane, power = carry, power + 1
+        waiting.append(plane)
+
+    def digits(self, width: int) -> list[Array]:
+        """The lowest first."""
+        digits: list[Array] = []
+        zeros = np.zeros(width, np.uint8)
+        while (power := len(digits)) <= max(self._waiting, default=-1):
+            if len(self._waiting[power]) == 2:
+                self.add(zeros, power)
+            digits.append((self._waiting[power] or [zeros])[0])
+        return digits
+
+
+def _count(plane: Array) -> int:
+    return int(np.bitwise_count(plane).sum(dtype=np.uint32))
+
+
+def _rows(plane: Array) -> Array:
+    return np.flatnonzero(np.unpackbits(plane).view(bool))
