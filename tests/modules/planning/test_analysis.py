@@ -89,3 +89,21 @@ def test_the_score_is_its_factors_and_the_workstreams_are_a_dag(crib, words):
 )
 def test_details_and_constraints_are_no_workstreams_and_a_condition_orders_one(crib, task, stages):
     assert crib.call("read_task_analyze", task=task)["stages"] == stages
+
+
+@pytest.mark.parametrize(
+    "task",
+    [
+        "- Upgrade to Vue 3\r\n- Move to Tailwind 4\r\n \r\nThanks for the help.",
+        "\ufeff+ [X] Upgrade to Vue 3\n+ [ ] Move to Tailwind 4\n+ [ ] \n+ ",
+        "Upgrade to Vue 3. Move to Tailwind 4. Thanks for the help.",
+        "Please: 1) Upgrade to Vue 3 2) Move to Tailwind 4",
+    ],
+)
+def test_the_same_steps_however_the_list_is_saved(crib, task):
+    found = streams(crib.call("read_task_analyze", task=task))
+    assert found == [("Upgrade to Vue 3", []), ("Move to Tailwind 4", [])]
+
+
+def test_a_list_of_empty_items_is_one_simple_task(crib):
+    assert crib.call("read_task_analyze", task="- [ ] \n- [ ] ")["should_split"] is False

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 from toolcrib.modules.planning.vocabulary import areas_of, verb_phase
 
-_BULLET = r"(?:[-*•]|\d{1,3}[.)])[ \t]+(?:\[[ x]\] )?"
+_BULLET = r"(?:[-*+•]|\d{1,3}[.)])(?:[ \t]+|$)(?:\[[ xX]\](?: |$))?"
 _LISTED_LINE = re.compile(rf"^([ \t]*+){_BULLET}", re.MULTILINE)
-_ITEM = re.compile(rf"^[ \t]*+{_BULLET}|(?<= )\(?\d[.)] (?=[A-Za-z]+ )", re.MULTILINE)
+_ITEM = re.compile(rf"^[ \t]*+{_BULLET}|(?<= )\(?(?P<inline>\d)[.)] (?=[A-Za-z]+ )", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z])|; ")
 _JOINT = re.compile(r"(?:,? and|[,:]) | (?=then |while )", re.IGNORECASE)
 _LEAD_IN = re.compile(
@@ -38,15 +38,26 @@ class Step:
 
 def steps_of(task: str) -> list[Step]:
     """A list's items if the task has one, else each clause that asks for an action."""
-    _, *items = _ITEM.split(_without_sublists(task))
-    if len(items) > 1:
-        return [_step(item.strip().split("\n\n")[0]) for item in items if item.strip()]
+    task = "\n".join(line.rstrip() for line in task.removeprefix("\ufeff").splitlines())
+    if len(items := _items(_without_sublists(task))) > 1:
+        return [_step(item) for item in items]
     sentences = [part for line in task.splitlines() for part in _SENTENCE_END.split(" ".join(line.split())) if part]
     steps = [_step(clause) for sentence in sentences for clause in _clauses(sentence)]
     # The other sentences are background; every workstream's prompt carries the whole task.
     asked = [step for step in steps if step.lead_in or not _STATEMENT.match(step.text) or _WISH.search(step.text)]
     asked = [step for step in asked if not _CONSTRAINT.match(step.text)]
     return [part for step in asked or [_step(task)] for part in _enumerated(step)]
+
+
+def _items(task: str) -> list[str]:
+    """Each item's first paragraph. Within a line a number must be the next one, unlike that in "Use Vue 3. Then"."""
+    marks: list[re.Match[str]] = []
+    for mark in _ITEM.finditer(task):
+        if not mark["inline"] or int(mark["inline"]) == len(marks) + 1:
+            marks.append(mark)
+    ends = [*(mark.start() for mark in marks), len(task)][1:]
+    items = (task[mark.end() : end].strip().partition("\n\n")[0] for mark, end in zip(marks, ends, strict=True))
+    return [item for item in items if item]
 
 
 def _without_sublists(task: str) -> str:
