@@ -221,3 +221,20 @@ def test_any_commands_can_be_watched_and_rewritten(steps, other):
     for cure in learned(*steps):
         assert cure.describe()
         assert cure.rewrite(other) != other
+
+
+@pytest.mark.parametrize(
+    ("root", "folder", "routine"),
+    [
+        ("/srv/shop", "/srv/shop", ["pytest"]),
+        ("/srv/my shop", '"/srv/my shop"', ["pytest"]),
+        ("/srv/shop", "'/srv/shop/api'", ["cd api && pytest"]),
+        (r"C:\code\shop", r"C:\code\shop\api\v2", ["cd api/v2 && pytest"]),
+        ("/srv/shop", "/srv/shop2", []),
+        ("/srv/shop", "/", []),
+    ],
+)
+def test_a_routine_is_learned_however_its_folder_in_the_project_is_spelled(root, folder, routine):
+    learner = Learner(SOURCE, root=root)
+    learner.feed(event(f"cd {folder} && pytest"))
+    assert [" ".join(each["cure"]["new"]) for each in learner.findings() if each["type"] == "tried"] == routine

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from toolcrib.core.events import Command
 from toolcrib.core.patterns import lazy_pattern
+from toolcrib.kinds.error.shell import unquoted
 from toolcrib.kinds.lesson.compare import is_inspection, purpose_of
 from toolcrib.kinds.lesson.cures import Cure
 from toolcrib.kinds.lesson.outline import Call, hides_failure, is_quotable, outline
@@ -25,9 +26,8 @@ def routines_in(event: Command, has_passed: bool, root: str) -> Iterator[Observa
         return
     ran = outline(event.command)
     calls = [call for call in ran["calls"] if not is_inspection(call)]
-    folder = " ".join(ran["folder"]).removeprefix(root).lstrip("/") if root else " ".join(ran["folder"])
-    is_elsewhere = folder and (not _RELATIVE_FOLDER.fullmatch(folder) or _is_outside(ran["folder"][0], root))
-    if is_elsewhere or hides_failure(event.command) or (len(calls) > 1 and not has_passed):
+    folder = _in_project(" ".join(ran["folder"]), root)
+    if folder is None or hides_failure(event.command) or (len(calls) > 1 and not has_passed):
         return
     lead = ["cd", folder, "&&"] if folder else []
     for call in calls:
@@ -40,8 +40,12 @@ def routines_in(event: Command, has_passed: bool, root: str) -> Iterator[Observa
                 yield Observation(cure, Symptom(""), "", "passed" if has_passed else "failed")
 
 
-def _is_outside(folder: str, root: str) -> bool:
-    return folder.startswith("/") and not (root and f"{folder}/".startswith(f"{root}/"))
+def _in_project(typed: str, root: str) -> str | None:
+    """Where a `cd` goes, from the project's root. None if that is outside it, or can't be told."""
+    folder, root = (path.replace("\\", "/") for path in (unquoted(typed), root))
+    if root and f"{folder}/".startswith(f"{root}/"):
+        folder = folder[len(root) + 1 :]
+    return folder if not folder or _RELATIVE_FOLDER.fullmatch(folder) else None
 
 
 def _whole_run(call: Call) -> tuple[str, list[str]] | None:
