@@ -1,6 +1,6 @@
 """Measures the error registry's signatures on recorded failures.
 
-    python benchmarks/errors.py FAILURES.jsonl [--verbose] [--growth]
+    python benchmarks/errors.py FAILURES.jsonl [--verbose] [--reverse] [--growth]
     python benchmarks/errors.py TRANSCRIPT_FOLDER [--verbose]
 
 Each line is {"cause", "command", "exit_code", "output"}. Lines with one cause should get one id, and
@@ -104,13 +104,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("path", type=Path)
     parser.add_argument("--verbose", action="store_true", help="print every signature")
+    parser.add_argument("--reverse", action="store_true", help="log the runs from last to first")
     parser.add_argument("--growth", action="store_true", help="also show how time grows with size")
     options = parser.parse_args()
     if options.path.is_dir():
         replay(options.path, options.verbose)
         return 0
     rows = [json.loads(line) for line in options.path.read_text(encoding="utf-8-sig").split("\n") if line.strip()]
-    passed = score(rows, options.verbose)
+    passed = score(rows[:: -1 if options.reverse else 1], options.verbose)
     if options.growth:
         growth(rows)
     return 0 if passed else 1

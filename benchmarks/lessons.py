@@ -4,8 +4,8 @@
 
 For each folder, the earlier half of the sessions is imported by `toolcrib import`, and each failed command of the later
 half goes to the hook tools. A case is a failure that the agent got past within three commands by one contiguous edit of
-up to four words, where two imported sessions show the same edit. An edit keeps at least one word. Cases are
-found here, without the learner's code.
+up to four words, where two imported sessions show the same edit. An edit keeps at least one word; a second count
+also takes a wholly different short command, such as `pwd`. Cases are found here, without the learner's code.
 `--unrelated` takes lines of {command, exit_code, output}, none of which should be offered a cure.
 """
 
@@ -74,7 +74,7 @@ def cures(failed: Command, following: list[Command]) -> Iterator[tuple[Edit, Com
             del old[0], new[0]
         while old and new and old[-1] == new[-1]:
             del old[-1], new[-1]
-        is_edit = 0 < max(len(old), len(new)) <= MOST_WORDS and len(old) < len(failed.command.split())
+        is_edit = 0 < max(len(old), len(new)) <= MOST_WORDS
         if is_edit and PROBES.isdisjoint(new) and got_past(failed, later):
             yield (tuple(old), tuple(new)), later
 
@@ -131,7 +131,11 @@ def count_cures(runtime: Runtime, sessions: list[Session], known: set[Edit], cou
         for failed, following in failures(session):
             offered = hook(runtime, session.id, session.cwd, failed)
             counts.update(failures=1, offered=bool(offered))
-            if own := {as_shown(later.command) for edit, later in cures(failed, following) if edit in known}:
+            repeated = [
+                (old, as_shown(later.command)) for (old, new), later in cures(failed, following) if (old, new) in known
+            ]
+            counts.update(wider_cases=bool(repeated), wider_named=any(shown in offered for _, shown in repeated))
+            if own := {shown for old, shown in repeated if len(old) < len(failed.command.split())}:
                 counts.update(cases=1, named=not own.isdisjoint(offered))
                 if own.isdisjoint(offered):
                     yield f"missed: {as_shown(failed.command)[:80]} | {failed.output[-90:]!r} | {own} | {offered}"
@@ -160,6 +164,7 @@ def measure(folder: Path, unrelated: list[Command], args: argparse.Namespace, sc
     for label, part, whole in (
         ("failures offered a cure", counts["offered"], counts["failures"]),
         ("cases with the agent's own cure named", counts["named"], counts["cases"]),
+        ("the same, with wholly different commands", counts["wider_named"], counts["wider_cases"]),
         ("suggestions that it ran, and got past", counts["past"], counts["run"]),
         ("warnings before a command that then failed", counts["warned rightly"], counts["warned"]),
         ("unrelated failures offered a cure", len(stray), len(unrelated)),
