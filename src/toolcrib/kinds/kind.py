@@ -149,12 +149,17 @@ class Kind(Layout, Generic[Fields]):
         return change.amend(record, text=text, fields=fields, status=self._known(status), key=key, at=at)
 
     def linking(
-        self, records: Records, relation: str, targets: Collection[str] | None, limit: int | None = None
+        self,
+        records: Records,
+        relation: str,
+        targets: Collection[str] | None,
+        limit: int | None = None,
+        statuses: Sequence[str] = (),
     ) -> list[Record]:
         """Its live records that link to one of the targets, or with None to any, newest first."""
         if all(link.relation != relation for link in self.links):
             raise ValueError(f"The kind '{self.name}' declares no link '{relation}'.")
-        found = links.holders(records, relation, targets, [self.name], limit)
+        found = links.holders(records, relation, targets, [self.name], limit, statuses)
         return [record for record in found if record.status != FORGOTTEN]
 
     def plain_outline(self, record: Record) -> list[str]:

@@ -24,19 +24,29 @@ def holders(
     targets: Collection[str] | None,
     kinds: Collection[str] | None = None,
     limit: int | None = None,
+    statuses: Sequence[str] = (),
 ) -> list[Record]:
-    """The visible records that link to one of the targets, or with None to any. Newest first; forgotten ones too."""
+    """The visible records that link to one of the targets, or with None to any, newest first.
+
+    Without `statuses`, they may have any status, even forgotten.
+    """
     relations = {name: held for name, held in _relations(kinds).items() if held[1].relation == relation}
     wanted = None if targets is None else {as_target(target) for target in targets}
     if not relations or wanted == set():
         return []
     seqs = set(_unfiled(records.reader))
     found = [each for each in records.by_seq(seqs).values() if _holds(each, relations, wanted)]
+    found = [each for each in found if not statuses or each.status in statuses]
     filed = f"SELECT record FROM links WHERE relation IN ({placeholders(list(relations))})"
     tail = f"ORDER BY seq DESC LIMIT {limit + len(seqs)}" if limit else ""
     for batch in in_batches(wanted) if wanted else [[]]:
         among = f" AND target IN ({placeholders(batch)})" if batch else ""
-        rows = records.where(f"seq IN ({filed}{among})", (*relations, *batch), tail)
+        condition, params = f"seq IN ({filed}{among})", (*relations, *batch)
+        if statuses:  # starting from the index of statuses, so that holders of any other cost nothing
+            held = [kind for kind, _ in relations.values()]
+            listed = f"version > 0 AND kind IN ({placeholders(held)}) AND status IN ({placeholders(statuses)})"
+            condition, params = f"{listed} AND EXISTS ({filed}{among} AND record = seq)", (*held, *statuses, *params)
+        rows = records.where(condition, params, tail)
         found += [each for each in rows if each.seq not in seqs]
         seqs.update(each.seq for each in rows)
     return sorted(found, key=lambda each: -each.seq)[:limit]

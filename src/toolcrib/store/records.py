@@ -185,9 +185,11 @@ class Records:
         """Without `statuses`, every status but forgotten counts, here and below."""
         return self.where(*_of_kind(kind, statuses), f"ORDER BY seq DESC LIMIT {int(limit)}")
 
-    def each(self, kind: str, statuses: Sequence[str] = ()) -> Iterator[Record]:
+    def each(self, kind: str, statuses: Sequence[str] = (), made_before: str = "") -> Iterator[Record]:
         """All records of a kind, oldest first, read in batches."""
         condition, params = _of_kind(kind, statuses)
+        if made_before:
+            condition, params = f"{condition} AND created_at < ?", (*params, made_before)
         last = 0
         while batch := self.where(f"{condition} AND seq > ?", (*params, last), f"ORDER BY seq LIMIT {_BATCH}"):
             yield from batch

@@ -5,8 +5,9 @@ import pytest
 from tests.support.kinds import records_of
 from tests.support.shell_session import EDIT, ShellSession, tries, write_transcript
 from toolcrib.interfaces.cli.main import main
-from toolcrib.kinds.lesson.reports import times_helped
+from toolcrib.kinds.lesson import LESSON
 from toolcrib.server.purge import purge_text
+from toolcrib.store.records import Record
 
 NO_DATABASE = ("npm test", "Error: connect ECONNREFUSED 127.0.0.1:5432")
 START = "docker compose up -d db"
@@ -39,6 +40,10 @@ def command(project, monkeypatch, capsys):
         return json.loads(capsys.readouterr().out)
 
     return run
+
+
+def times_helped(records):
+    return sum(LESSON.fields(lesson)["helped"] for lesson in records.each(LESSON.name))
 
 
 def cures(command, *flags):
@@ -85,6 +90,19 @@ def test_there_are_two_lines_at_most_each_one_line_of_200_characters(teach, sess
     assert tries(told) == [flat.replace("python", program)[:200] for program in ("python3", "python3.12")]
     assert told.count("shortened") == 2
     assert len(told.splitlines()) == 5
+
+
+def test_a_hook_reads_no_unproven_lesson_but_the_one_that_is_tried(session, command, monkeypatch):
+    for number in range(3):
+        session(f"s{number}").play(OLD_PYTHON, f"python3.{number} app.py")
+    assert [each["status"] for each in cures(command, "--all")] == ["unproven"] * 3
+    read, from_row = set(), Record.from_row
+    monkeypatch.setattr(Record, "from_row", lambda row: read.add(row[2]) or from_row(row))
+    later = session("later")
+    later.plan(OLD_PYTHON[0])
+    later.play(OLD_PYTHON, "python3.1 app.py")
+    assert {name for name in read if name.startswith("les-")} == {"les-002"}
+    assert [each["id"] for each in cures(command)] == ["les-002"]
 
 
 def test_a_lesson_fades_and_comes_back(teach, session, command):

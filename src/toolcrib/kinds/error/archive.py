@@ -12,7 +12,8 @@ _ARCHIVED_AFTER = timedelta(days=14)
 
 def stale_errors(records: Records) -> list[Record]:
     """Those that only a hook saw, in one session, a while ago, and that nobody has worked on."""
-    return [error for error in records.each(ERROR.name, [UNRESOLVED]) if is_stale(ERROR.fields(error))]
+    old = records.each(ERROR.name, [UNRESOLVED], made_before=_cutoff())
+    return [error for error in old if is_stale(ERROR.fields(error))]
 
 
 def archive_stale(change: Change) -> None:
@@ -22,4 +23,8 @@ def archive_stale(change: Change) -> None:
 
 def is_stale(fields: Error) -> bool:
     is_untouched = fields["is_watched"] and fields["session_count"] <= 1 and not fields["attempts"]
-    return is_untouched and fields["last_seen"] < stamp(datetime.now(UTC) - _ARCHIVED_AFTER)
+    return is_untouched and fields["last_seen"] < _cutoff()
+
+
+def _cutoff() -> str:
+    return stamp(datetime.now(UTC) - _ARCHIVED_AFTER)

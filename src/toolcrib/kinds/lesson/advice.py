@@ -56,11 +56,10 @@ def before_running(records: Records, caller: Caller, source: Source, command: st
 
 
 def _usable(records: Records, programs: set[str], statuses: tuple[str, ...]) -> Iterator[tuple[Record, Lesson, Cure]]:
-    for record in LESSON.linking(records, "programs", programs):
-        if record.status in statuses:
-            lesson = LESSON.fields(record)
-            if (cure := Cure.from_fields(lesson["cure"])).is_whole:
-                yield record, lesson, cure
+    for record in LESSON.linking(records, "programs", programs, statuses=statuses):
+        lesson = LESSON.fields(record)
+        if (cure := Cure.from_fields(lesson["cure"])).is_whole:
+            yield record, lesson, cure
 
 
 def _nearest(trials: list[Trial], caller: Caller) -> list[Trial]:

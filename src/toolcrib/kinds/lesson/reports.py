@@ -13,8 +13,8 @@ from toolcrib.kinds.lesson.safeguards import risks_of
 from toolcrib.store.clock import local_date
 from toolcrib.store.records import Record, Records
 
-_WALLS = 3
-_WALL_SHARE = 0.2  # of the sessions that hit the commonest wall
+_CURES_IN_BRIEF = 3
+_LEAST_SHARE = 0.2  # of the sessions that needed the commonest cure
 _SYMPTOM_CHARS = 100
 
 
@@ -34,9 +34,9 @@ def _origin(cured: Sequence[Trial], caller: Caller) -> str:
 
 
 def brief_lines(records: Records, caller: Caller) -> list[Line]:
-    """The best command for each purpose, and the few walls that most sessions hit."""
+    """The best command for each purpose, and the few cures that most sessions need."""
     routines: dict[str, Line] = {}
-    walls: dict[str, Line] = {}
+    needed: dict[str, Line] = {}
     most = 0
     lessons = [(record, LESSON.fields(record)) for record in records.each(LESSON.name, [ACTIVE])]
     for record, lesson in sorted(lessons, key=lambda each: -tally(each[1]["trials"])[0]):
@@ -46,12 +46,13 @@ def brief_lines(records: Records, caller: Caller) -> list[Line]:
         label = f"[{record.id}, {local_date(trials[-1]['at'])}] "
         if cure.type == "routine":
             routines.setdefault(cure.task, Line(f"{cure.describe()} {evidence(trials, caller)}", label))
-        elif keeps_failing(lesson) and tally(trials)[0] >= _WALL_SHARE * (most := most or tally(trials)[0]):
+        elif keeps_failing(lesson) and (sessions := tally(trials)[0]) >= _LEAST_SHARE * most:
+            most = max(most, sessions)
             symptom = commonest_symptom(trials)
             others = "errors such as " * any(worked(trial) and trial["symptom"] != symptom for trial in trials)
             cured = f" It gets past {others}`{symptom[:_SYMPTOM_CHARS]}`." if symptom else ""
-            walls.setdefault(symptom or record.id, Line(f"{cure.describe()}{cured} {evidence(trials, caller)}", label))
-    return [*list(walls.values())[:_WALLS], *routines.values()]
+            needed.setdefault(symptom or record.id, Line(f"{cure.describe()}{cured} {evidence(trials, caller)}", label))
+    return [*list(needed.values())[:_CURES_IN_BRIEF], *routines.values()]
 
 
 def commonest_symptom(trials: Sequence[Trial]) -> str:
@@ -89,8 +90,3 @@ def full_report(record: Record) -> dict[str, Any]:
     trials: list[Any] = LESSON.fields(record)["trials"]
     shown = ("session", "at", "machine", "verdict", "symptom", "offered")
     return report(record) | {"trials": [{name: trial[name] for name in shown} for trial in trials]}
-
-
-def times_helped(records: Records) -> int:
-    """How often an agent was offered a cure, and the cure was then seen to work."""
-    return sum(LESSON.fields(record)["helped"] for record in records.each(LESSON.name))

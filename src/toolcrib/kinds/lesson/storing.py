@@ -10,7 +10,6 @@ from toolcrib.kinds.lesson.cures import Cure, programs_in
 from toolcrib.kinds.lesson.evidence import merged, status_of, worked
 from toolcrib.kinds.lesson.learning import Blocked, Finding, Ran, Tried
 from toolcrib.kinds.lesson.safeguards import summary_of
-from toolcrib.store import links
 from toolcrib.store.changes import Change
 from toolcrib.store.records import FORGOTTEN, Record, Records
 from toolcrib.store.restore import arrival_was_undone
@@ -73,17 +72,20 @@ def updates(records: Records, source: Source, findings: Sequence[Finding]) -> It
 
 
 def _concerned(records: Records, session: str, tried: Iterable[Cure], programs: set[str]) -> dict[Cure, Record | None]:
-    """The cures that were tried, with their lessons so far, and the active lessons about these programs."""
+    """The cures that were tried, with their lessons so far, and the active lessons about these programs.
+
+    Unproven lessons pile up, so one is read only when its own cure is tried again.
+    """
     known: dict[Cure, Record | None] = dict.fromkeys(tried)
-    keys = {cure.key for cure in known}
-    for record in links.holders(records, "programs", programs.union(*map(Cure.programs, known)), [LESSON.name]):
-        if record.status == ACTIVE or record.key in keys:
-            lesson = LESSON.fields(record)
-            cure = Cure.from_fields(lesson["cure"])
-            if record.status != FORGOTTEN:
-                known[cure] = record
-            elif _of(session, lesson["trials"]) and not (known.get(cure) or arrival_was_undone(records.reader, record)):
-                known.pop(cure, None)  # reading the session again must not bring a forgotten lesson back
+    active = LESSON.linking(records, "programs", programs.union(*map(Cure.programs, known)), statuses=(ACTIVE,))
+    own = [record for cure in known for record in records.by_key(LESSON.name, cure.key, forgotten=True)]
+    for record in sorted([*active, *own], key=lambda each: -each.seq):
+        lesson = LESSON.fields(record)
+        cure = Cure.from_fields(lesson["cure"])
+        if record.status != FORGOTTEN:
+            known[cure] = record
+        elif _of(session, lesson["trials"]) and not (known.get(cure) or arrival_was_undone(records.reader, record)):
+            known.pop(cure, None)  # reading the session again must not bring a forgotten lesson back
     return known
 
 
@@ -118,7 +120,7 @@ def _helped(trials: Iterable[Trial]) -> set[str]:
 
 def _first_pass(cure: Cure, trials: list[Trial], ran: list[tuple[Ran, set[str]]], source: Source) -> Pass | None:
     """The session's first sign that it could do without a warning. After it has met the failure, none counts."""
-    met_at = min((trial["at"] for trial in _of(source.session_id, trials)), default="9")
+    met_at = min((trial["at"] for trial in _of(source.session_id, trials)), default="9")  # later than any time
     tasks = {trial["task"] for trial in trials}
     programs = cure.programs() | {task.partition(" ")[0] for task in tasks}
     for finding, names in ran if cure.type != "routine" else ():
