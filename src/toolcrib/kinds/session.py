@@ -69,6 +69,11 @@ def session_key(client: str, session_id: str) -> str:
     return hashlib.sha256(f"{client}\n{session_id}".encode(errors="replace")).hexdigest()[:32]
 
 
+def session_ids(records: Iterable[Record]) -> set[str]:
+    """The clients' own ids of the sessions among these records, by which errors and lessons name them."""
+    return {SESSION.fields(record)["session_id"] for record in records if record.kind == SESSION.name} - {""}
+
+
 def flat(text: str, most: int) -> str:
     """The start of a Markdown text on one line, cut between words."""
     line = " ".join(_MARKUP.sub(r"\1\2", _HEADING.sub(r"\1:", text[: 4 * most])).split())

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from toolcrib.kinds.error import RESOLVED
+from toolcrib.kinds.error import ERROR, RESOLVED
 from toolcrib.kinds.error.identity import sight
 from toolcrib.kinds.error.matching import find_same
-from toolcrib.kinds.error.registry import KIND, log_sighting
+from toolcrib.kinds.error.registry import log_sighting
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Scope
 from toolcrib.store.sqlite.database import SqliteDatabase
@@ -95,5 +95,5 @@ def test_another_command_does_not_show_what_is_noise(change):
 )
 def test_an_imported_signature(change, signature, output, command, same):
     fields = {"command": "run", "signature": signature, "sample": signature}
-    stored = change.create(KIND, signature, fields, RESOLVED, "")
+    stored = change.create(ERROR.name, signature, fields, RESOLVED, "")
     assert [log_failure(change, command, output).id == stored.id for _ in range(2)] == [same, same]

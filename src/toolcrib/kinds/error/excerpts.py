@@ -1,6 +1,6 @@
 """Recognises a failure from a part of its output, as a pipe or a client leaves it."""
 
-from toolcrib.kinds.error.lines import Kind
+from toolcrib.kinds.error.lines import LineKind
 from toolcrib.kinds.error.signature import Failure, digest
 
 _CLUES_AT_EACH_END = 3
@@ -9,7 +9,7 @@ _TESTS_IN_A_FULL_TAIL = 4
 
 def lacks_the_failure(excerpt: Failure, was_cut_blindly: bool) -> bool:
     """Whether it leaves open why the command failed. A blind cut, unlike `| tail`, may keep only chatter."""
-    kinds = excerpt.kinds - {Kind.PLAIN, Kind.SUMMARY, *[Kind.COMPLAINT] * was_cut_blindly}
+    kinds = excerpt.kinds - {LineKind.PLAIN, LineKind.SUMMARY, *[LineKind.COMPLAINT] * was_cut_blindly}
     return not (kinds or excerpt.reasons) or (excerpt.generic and not excerpt.reasons)
 
 
@@ -18,7 +18,7 @@ def is_part_of(part: Failure, whole: Failure) -> bool:
     if 0 < len(part.tests) < _TESTS_IN_A_FULL_TAIL and part.tests != whole.tests:
         return False
     # A closing line such as `fatal: Could not read from remote repository` ends many different failures.
-    if not (part.tests or part.kinds & {Kind.EXCEPTION, Kind.DIAGNOSTIC} or part.clues[:1] == whole.clues[:1]):
+    if not (part.tests or part.kinds & {LineKind.EXCEPTION, LineKind.DIAGNOSTIC} or part.clues[:1] == whole.clues[:1]):
         return False
     said = whole.message | whole.reasons
     return set(part.clues) <= set(whole.clues) and all(any(each in text for text in said) for each in part.reasons)

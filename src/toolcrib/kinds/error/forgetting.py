@@ -5,7 +5,8 @@ from functools import partial
 from typing import Any
 
 from toolcrib.kinds.error import ERROR, Error
-from toolcrib.kinds.error.signature import digest
+from toolcrib.kinds.error.registry import session_mark
+from toolcrib.kinds.session import session_ids
 from toolcrib.store.changes import Change
 from toolcrib.store.purge import rewrite
 from toolcrib.store.records import FORGOTTEN, Record
@@ -13,10 +14,12 @@ from toolcrib.store.records import FORGOTTEN, Record
 
 def follow_sessions(change: Change, records: Sequence[Record]) -> list[Record]:
     """Returns the errors that only these sessions met, and that nobody has logged or worked on."""
-    gone = {record.fields.get("session_id", "") for record in records if record.kind == "session"} - {""}
-    marks, named = {digest(session)[:8] for session in gone}, {record.seq for record in records}
+    gone = session_ids(records)
+    if not gone:
+        return []
+    marks, named = set(map(session_mark, gone)), {record.seq for record in records}
     doomed = []
-    for record in list(change.each(ERROR.name, (*ERROR.statuses, FORGOTTEN))) if gone else ():
+    for record in list(change.each(ERROR.name, (*ERROR.statuses, FORGOTTEN))):
         error = ERROR.fields(record)
         met_by = {each.rpartition(" ")[2] for each in error["met_in"]}
         if record.seq in named or not (met_by & marks or _sessions(error) & gone):
@@ -26,7 +29,7 @@ def follow_sessions(change: Change, records: Sequence[Record]) -> list[Record]:
             doomed.append(record)
             continue
         runs = ERROR.filled(change.history(record)[0].fields)["recent_occurrences"]
-        others = [run["command"] for run in error["recent_occurrences"] if run.get("session") not in gone]
+        others = [run.get("command", "") for run in error["recent_occurrences"] if run.get("session") not in gone]
         # The first version takes in later runs, so once its list is full it can't tell who came first.
         may_be_first = not runs or runs[0].get("session") in gone or runs[0].get("at") != error["first_seen"]
         rewrite(change, record, partial(_without, gone, next(iter(others), "") if may_be_first else None))

@@ -16,7 +16,7 @@ _DIGITS_ALIKE = str.maketrans("23456789", "11111111")
 _WORD = lazy_pattern(r"(?<![<\w])[^\W\d]\w*+")
 
 
-class Kind(StrEnum):
+class LineKind(StrEnum):
     EXCEPTION = "exception"  # a thrown error or a panic
     DIAGNOSTIC = "diagnostic"  # a compiler's, linter's or assertion's finding
     TEST = "test"  # names a test that failed
@@ -35,14 +35,14 @@ class Kind(StrEnum):
 
 
 class Line(NamedTuple):
-    kind: Kind
+    kind: LineKind
     text: str  # without its indentation
     indent: int
     test: str | None = None
     reason: str | None = None  # a test's failure in brief, often cut to the terminal's width
 
 
-_REMEMBERED: dict[str, tuple[Kind, Pattern | None]] = {}
+_REMEMBERED: dict[str, tuple[LineKind, Pattern | None]] = {}
 _MOST_REMEMBERED = 10_000
 
 
@@ -50,7 +50,7 @@ def classify(lines: list[str]) -> list[Line]:
     # Long logs repeat a few lines with other numbers, and of a number the rules only ask whether it is 0.
     shapes = {line: both_ends(line.lstrip(), _JUDGED_CHARS, gap="").translate(_DIGITS_ALIKE) for line in set(lines)}
     verdicts = _verdicts(set(shapes.values()) - {""})
-    judged = {line: _line(line, *verdicts.get(shape, (Kind.BLANK, None))) for line, shape in shapes.items()}
+    judged = {line: _line(line, *verdicts.get(shape, (LineKind.BLANK, None))) for line, shape in shapes.items()}
     return [judged[line] for line in lines]
 
 
@@ -83,12 +83,12 @@ def _stock_words() -> frozenset[str]:
 
 
 @cache
-def _rules() -> list[tuple[Kind, Pattern]]:
+def _rules() -> list[tuple[LineKind, Pattern]]:
     rules = load_data("trace", "lines.toml")["rule"]
-    return [(Kind(rule["kind"]), Pattern.listed(entry)) for rule in rules for entry in rule["patterns"]]
+    return [(LineKind(rule["kind"]), Pattern.listed(entry)) for rule in rules for entry in rule["patterns"]]
 
 
-def _verdicts(shapes: set[str]) -> dict[str, tuple[Kind, Pattern | None]]:
+def _verdicts(shapes: set[str]) -> dict[str, tuple[LineKind, Pattern | None]]:
     """One failure after another prints much the same lines, so their verdicts are kept."""
     known = {shape: verdict for shape in shapes if (verdict := _REMEMBERED.get(shape))}
     new = _match_rules(shapes - known.keys()) if len(known) < len(shapes) else {}
@@ -98,11 +98,11 @@ def _verdicts(shapes: set[str]) -> dict[str, tuple[Kind, Pattern | None]]:
     return known | new
 
 
-def _match_rules(texts: set[str]) -> dict[str, tuple[Kind, Pattern | None]]:
+def _match_rules(texts: set[str]) -> dict[str, tuple[LineKind, Pattern | None]]:
     """Each text's kind and the rule that gave it. Rule by rule, so that one with no cue here costs nothing."""
     pending = {text: fold(text) for text in texts}
     everything = "\n".join(pending.values())
-    verdicts: dict[str, tuple[Kind, Pattern | None]] = {}
+    verdicts: dict[str, tuple[LineKind, Pattern | None]] = {}
     for kind, pattern in _rules():
         cues = [cue for cue in pattern.cues if cue in everything]
         for text in {text for cue in cues for text, folded in pending.items() if cue in folded}:
@@ -112,18 +112,18 @@ def _match_rules(texts: set[str]) -> dict[str, tuple[Kind, Pattern | None]]:
     return verdicts | {text: (_kind_of_prose(text), None) for text in pending}
 
 
-def _kind_of_prose(text: str) -> Kind:
+def _kind_of_prose(text: str) -> LineKind:
     clean_count = wording("clean_count")
     rest = clean_count.compiled.sub("", text) if clean_count.search(text) else text
     if wording("complaint").search(rest.lower()):
-        return Kind.STATED if PROGRAM_PREFIX.match(text) else Kind.COMPLAINT
-    return Kind.NARRATION if rest != text or wording("narration").match(text) else Kind.PLAIN
+        return LineKind.STATED if PROGRAM_PREFIX.match(text) else LineKind.COMPLAINT
+    return LineKind.NARRATION if rest != text or wording("narration").match(text) else LineKind.PLAIN
 
 
-def _line(line: str, kind: Kind, rule: Pattern | None) -> Line:
+def _line(line: str, kind: LineKind, rule: Pattern | None) -> Line:
     text = line.lstrip()
     indent = len(line[: len(line) - len(text)].expandtabs(4))
-    if kind is not Kind.TEST:
+    if kind is not LineKind.TEST:
         return Line(kind, text, indent)
     found = rule.compiled.match(text) if rule and len(text) <= _JUDGED_CHARS else None
     named = found.groupdict() if found else {"name": text}

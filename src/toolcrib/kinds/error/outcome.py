@@ -194,11 +194,8 @@ def _only_answered_no(found: tuple[Stage, ...], output: str) -> bool:
         found = found[:-1]
     if not found or not _answers(found[-1]):
         return False
-    if (
-        any(map(_works, found[:-1]))
-        and not _shown_from_elsewhere(found)
-        and _lines("verdict").search(_searchable(output))
-    ):
+    filters_own_work = any(map(_works, found[:-1])) and not _shown_from_elsewhere(found)
+    if filters_own_work and _lines("verdict").search(_searchable(output)):
         return False
     # After `make &&` or `set -e`, the exit code may be an earlier command's.
     earlier = [each.argv[0] for each in found[:-1] if each.joint == "&&" or each.argv[0] == "set"]

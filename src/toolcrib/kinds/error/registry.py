@@ -26,7 +26,6 @@ from toolcrib.store.changes import Change
 from toolcrib.store.clock import stamp
 from toolcrib.store.records import Record
 
-KIND = ERROR.name
 _LOGGED_WITHIN = timedelta(minutes=10)
 _RECENT_OCCURRENCES = 10
 _RECENT_SESSIONS = 200
@@ -49,8 +48,8 @@ def log_sighting(change: Change, seen: Sighting, watch: Watch | None = None) -> 
     if not seen.is_blind:
         known = find_sighting(change, seen)
     else:  # at most it is the same session's last run over again
-        seen = replace(seen, key=f"{seen.key}:{digest(session)[:8]}")
-        known = next(iter(change.by_key(KIND, seen.key)), None) if watch else None
+        seen = replace(seen, key=f"{seen.key}:{session_mark(session)}")
+        known = next(iter(change.by_key(ERROR.name, seen.key)), None) if watch else None
     if known is None:
         return _create(change, seen, session, watch)
     before = ERROR.fields(known)
@@ -67,6 +66,11 @@ def log_sighting(change: Change, seen: Sighting, watch: Watch | None = None) -> 
     if not known.key.startswith(KEY_PREFIX) and not seen.is_excerpt:
         return write(change, known, counted | _bounds(seen), status=status, key=seen.key)
     return write(change, known, counted, status=status)
+
+
+def session_mark(session: str) -> str:
+    """How `met_in` names a session."""
+    return digest(session)[:8]
 
 
 def describe_error(record: Record) -> dict[str, Any]:
@@ -110,7 +114,7 @@ def _create(change: Change, seen: Sighting, session: str, watch: Watch | None) -
 
 def _counted(change: Change, before: Error, seen: Sighting, session: str, watch: Watch | None) -> Error:
     """The running fields after these runs, or none if a transcript's runs have all been counted."""
-    mark = digest(session)[:8]
+    mark = session_mark(session)
     met_in = before["met_in"]
     own = next((each for each in met_in if each.endswith(mark)), "")
     # Once the list is full, a session that is not on it may have dropped off.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import chain, islice
 
 from toolcrib.kinds.error.frames import frame_at
-from toolcrib.kinds.error.lines import Kind, Line
+from toolcrib.kinds.error.lines import Line, LineKind
 from toolcrib.kinds.error.terminal import GAP
 
 SAMPLE_CHARS = 4000
@@ -14,7 +14,7 @@ _LINE_CHARS = 2000
 _REACH = 8
 _MOST_ROWS = 400
 _MOST_LOCATED = 40
-_MAY_LOCATE = {Kind.TRACE, Kind.SUMMARY, Kind.DIAGNOSTIC, Kind.STATED, Kind.EXCEPTION}
+_MAY_LOCATE = {LineKind.TRACE, LineKind.SUMMARY, LineKind.DIAGNOSTIC, LineKind.STATED, LineKind.EXCEPTION}
 
 
 def located_rows(plain: list[str], lines: list[Line], rows: list[int]) -> dict[int, str]:

@@ -26,10 +26,8 @@ _TOKEN = lazy_pattern(
 _KEYWORDS = frozenset({"if", "then", "else", "elif", "fi", "while", "until", "do", "done", "!", "{", "}", "time"})
 _ASSIGNMENT = lazy_pattern(r"[A-Za-z_]\w*=")
 _WRAPPERS = frozenset({"sudo", "xargs", "env", "timeout", "nice", "nohup", "exec"})
-# A project's script/test is no `test`.
-_SYSTEM_PATH = lazy_pattern(
-    r"^(?:/usr|/usr/local|/opt/homebrew)?/s?bin/|\.exe$"
-)  # a project's script/test is no `test`
+# Only these folders are dropped from a program's name, since a project's `script/test` is not `test`.
+_SYSTEM_PATH = lazy_pattern(r"^(?:/usr|/usr/local|/opt/homebrew)?/s?bin/|\.exe$")
 _NO_FILE = frozenset({"/dev/null", "$null", "nul", "/dev/stderr", "/dev/stdout"})
 
 

@@ -11,7 +11,7 @@ from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.text import shortened
 from toolcrib.kinds.error.abridge import abridged
 from toolcrib.kinds.error.evidence import PROSE, TROUBLE, carrying_rows, goes_on, settle
-from toolcrib.kinds.error.lines import Kind, Line, classify, own_words, tells, wording
+from toolcrib.kinds.error.lines import Line, LineKind, classify, own_words, tells, wording
 from toolcrib.kinds.error.masks import CHECKOUT, mask
 from toolcrib.kinds.error.sample import SAMPLE_CHARS, located_rows, sample_of
 from toolcrib.kinds.error.sites import site_facts
@@ -26,7 +26,14 @@ _MOST_LOCATIONS = 8
 _SHOWN_LINES = 40
 _LINE_CHARS = 500
 _SIGNATURE_CHARS = 300
-_HEADLINE_ORDER = [Kind.EXCEPTION, Kind.DIAGNOSTIC, Kind.STATED, Kind.LOGGED, Kind.CRASH, Kind.COMPLAINT]
+_HEADLINE_ORDER = [
+    LineKind.EXCEPTION,
+    LineKind.DIAGNOSTIC,
+    LineKind.STATED,
+    LineKind.LOGGED,
+    LineKind.CRASH,
+    LineKind.COMPLAINT,
+]
 _DIFF_LINE = lazy_pattern(r"[-+<>](?![-+<>=])")
 _RAISED_AT = lazy_pattern(r"[^\s:]++:\d++: (\w+Error)$")
 # Details that count for the key, but would only crowd the signature.
@@ -48,7 +55,7 @@ class Failure:
     clues: tuple[str, ...]  # what the key is made of, in order, but for the tests' reasons
     tests: frozenset[str]  # those of them that name a failed test
     reasons: frozenset[str]  # why tests failed, in the runner's summary, without the dots of a cut
-    kinds: frozenset[Kind]  # of the lines that say why it failed, which a test's name does not
+    kinds: frozenset[LineKind]  # of the lines that say why it failed, which a test's name does not
     locations: tuple[str, ...]  # `file:line` in the user's own code, nearest to the failure first
     # Plain text above a message may be noise or a part of it. These are what is left as each such line goes.
     tails: tuple["Failure", ...] = ()
@@ -65,7 +72,7 @@ def read_failure(output: str) -> Failure:
 def _failure(plain: list[str], lines: list[Line], rows: list[int]) -> Failure:
     rows = _both_ends(rows, lines)
     carrying = list(dict.fromkeys(lines[row] for row in rows))
-    detailed = any(line.kind in (Kind.EXCEPTION, Kind.DIAGNOSTIC) for line in carrying)
+    detailed = any(line.kind in (LineKind.EXCEPTION, LineKind.DIAGNOSTIC) for line in carrying)
     masked = {line: _identity(line, detailed) for line in carrying}
     sites = list(site_facts(plain, lines, rows))
     # A set, because parallel builds and test runners report in any order.
@@ -74,7 +81,7 @@ def _failure(plain: list[str], lines: list[Line], rows: list[int]) -> Failure:
     guessed = any(CHECKOUT in fact for fact in facts)
     located = located_rows(plain, lines, rows)
     reasons = _reasons(lines, carrying)
-    named = {line: _identity(line, True) for line in carrying if line.kind is Kind.TEST}
+    named = {line: _identity(line, True) for line in carrying if line.kind is LineKind.TEST}
     return Failure(
         lines=tuple(line.text[:_LINE_CHARS] for line in carrying[:_SHOWN_LINES]),
         signature=_signature(masked),
@@ -87,17 +94,17 @@ def _failure(plain: list[str], lines: list[Line], rows: list[int]) -> Failure:
         clues=tuple(filter(None, dict.fromkeys([*(masked | named).values(), *(fact for _, fact in sites)]))),
         tests=frozenset(named.values()) - {""},
         reasons=reasons,
-        kinds=frozenset(line.kind for line in carrying if line.kind is not Kind.TEST and tells(line)),
+        kinds=frozenset(line.kind for line in carrying if line.kind is not LineKind.TEST and tells(line)),
         locations=tuple(dict.fromkeys(located.values()))[:_MOST_LOCATIONS],
     )
 
 
 def _reasons(lines: list[Line], carrying: list[Line]) -> frozenset[str]:
     """pytest cuts a reason to fit the terminal, or drops it. Then the class after a location is all there is."""
-    tests = [line for line in carrying if line.kind is Kind.TEST]
+    tests = [line for line in carrying if line.kind is LineKind.TEST]
     given = {mask(line.reason.removesuffix("...")) for line in tests if line.reason}
     if tests and not given:
-        given = {found[1] for line in lines if line.kind is Kind.SUMMARY and (found := _RAISED_AT.match(line.text))}
+        given = {found[1] for line in lines if line.kind is LineKind.SUMMARY and (found := _RAISED_AT.match(line.text))}
     return frozenset(reason for reason in given if not "AssertionError: assert".startswith(reason))
 
 
@@ -129,15 +136,15 @@ def _tails(plain: list[str], lines: list[Line], rows: list[int]) -> Iterator[Fai
 def _is_doubtful(lines: list[Line], rows: list[int]) -> bool:
     """Whether the first carrying line could be noise."""
     first = lines[rows[0]]
-    if first.kind is Kind.STATED:
+    if first.kind is LineKind.STATED:
         return goes_on(lines[rows[0] : rows[:2][-1]])
-    return first.kind in (*PROSE, Kind.LOGGED) and not _DIFF_LINE.match(first.text)
+    return first.kind in (*PROSE, LineKind.LOGGED) and not _DIFF_LINE.match(first.text)
 
 
 def _crux(masked: dict[Line, str]) -> str:
     """The last exception, or else the first line that quotes something, or that tells."""
-    telling = [line for line, text in masked.items() if line.kind is not Kind.TEST and not _CLUTTER.match(text)]
-    thrown = [line for line in telling if line.kind is Kind.EXCEPTION]
+    telling = [line for line, text in masked.items() if line.kind is not LineKind.TEST and not _CLUTTER.match(text)]
+    thrown = [line for line in telling if line.kind is LineKind.EXCEPTION]
     quoting = (line for line in telling if wording("quotation").search(line.text[:_LINE_CHARS]))
     return next((masked[line] for line in chain(thrown[-1:], quoting, filter(tells, telling))), "")
 
@@ -147,7 +154,7 @@ def digest(text: str) -> str:
 
 
 def _identity(line: Line, detailed: bool) -> str:
-    if line.kind is not Kind.TEST:
+    if line.kind is not LineKind.TEST:
         return mask(line.text)
     name = f"failed: {mask(line.test).replace('::', '.')}" if line.test else ""
     return f"{name} {mask(line.reason)}" if line.reason and not detailed else name
@@ -155,8 +162,8 @@ def _identity(line: Line, detailed: bool) -> str:
 
 def _signature(masked: dict[Line, str]) -> str:
     """The first failing test, if any, then the most telling line and those that follow it."""
-    tests = [text for line, text in masked.items() if line.kind is Kind.TEST and text]
-    others = [line for line, text in masked.items() if line.kind is not Kind.TEST and not _CLUTTER.match(text)]
+    tests = [text for line, text in masked.items() if line.kind is LineKind.TEST and text]
+    others = [line for line, text in masked.items() if line.kind is not LineKind.TEST and not _CLUTTER.match(text)]
     ranked = [
         (not tells(line), _HEADLINE_ORDER.index(line.kind), index)
         for index, line in enumerate(others[:_SHOWN_LINES])

@@ -11,7 +11,7 @@ from itertools import takewhile
 
 from toolcrib.core.patterns import lazy_pattern
 from toolcrib.kinds.error.frames import frame_at
-from toolcrib.kinds.error.lines import Kind, Line, is_about_surroundings, own_words, wording
+from toolcrib.kinds.error.lines import Line, LineKind, is_about_surroundings, own_words, wording
 from toolcrib.kinds.error.masks import is_about_connecting, mask, mask_numbers, service_ports
 
 _TRACE_ROWS = 120
@@ -26,14 +26,14 @@ _PLAIN_FOLDERS = {"", ".", "..", "test", "tests"}
 
 def site_facts(plain: list[str], lines: list[Line], rows: list[int]) -> Iterator[tuple[int, str]]:
     """Each fact, after the row that shows it."""
-    thrown = [row for row in rows if lines[row].kind is Kind.EXCEPTION]
+    thrown = [row for row in rows if lines[row].kind is LineKind.EXCEPTION]
     if thrown and not is_about_surroundings(lines[thrown[-1]].text):
         yield from _raised_in(plain, lines, thrown[-1])
         yield from _quoted_by_node(plain, lines, thrown[-1])
     for row in rows:
-        if lines[row].kind in (Kind.DIAGNOSTIC, Kind.STATED):
+        if lines[row].kind in (LineKind.DIAGNOSTIC, LineKind.STATED):
             yield from _marked_source(lines, row)
-    if any(lines[row].kind is Kind.TEST for row in rows):
+    if any(lines[row].kind is LineKind.TEST for row in rows):
         yield from _test_files(lines, rows)
 
 
@@ -49,7 +49,7 @@ def _test_files(lines: list[Line], rows: list[int]) -> Iterator[tuple[int, str]]
         elif row in carrying and (case := _UNITTEST_CASE.match(text)):
             found = case[2].removesuffix(f".{case[1]}").split(".")[-2:]
             found = [name for name in found if name != "__main__"]
-        elif row in carrying or line.kind in (Kind.SUMMARY, Kind.TRACE):
+        elif row in carrying or line.kind in (LineKind.SUMMARY, LineKind.TRACE):
             found = wording("test_file").compiled.findall(text)
         else:
             continue
@@ -68,7 +68,7 @@ def _raised_in(plain: list[str], lines: list[Line], row: int) -> Iterator[tuple[
     above = _block(lines, range(row - 1, -1, -1)[:_TRACE_ROWS])
     is_python = any(lines[each].text.startswith('File "') for each in above)
     for each in above if is_python else range(row + 1, len(lines))[:_TRACE_ROWS]:
-        frame = frame_at(plain, each) if lines[each].kind is Kind.TRACE else None
+        frame = frame_at(plain, each) if lines[each].kind is LineKind.TRACE else None
         if frame and not frame.in_library:
             function = mask_numbers((frame.function or "").removeprefix("Object."))
             if function and not function.startswith(("<", "{")):
@@ -114,4 +114,4 @@ def _marked_source(lines: list[Line], row: int) -> Iterator[tuple[int, str]]:
 
 
 def _block(lines: list[Line], rows: range) -> list[int]:
-    return list(takewhile(lambda row: lines[row].kind in (Kind.TRACE, Kind.EXCERPT, Kind.BLANK), rows))
+    return list(takewhile(lambda row: lines[row].kind in (LineKind.TRACE, LineKind.EXCERPT, LineKind.BLANK), rows))

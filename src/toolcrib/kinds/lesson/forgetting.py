@@ -6,26 +6,23 @@ from toolcrib.kinds.lesson import LESSON, RETIRED, Lesson
 from toolcrib.kinds.lesson.cures import Cure
 from toolcrib.kinds.lesson.evidence import merged, worked
 from toolcrib.kinds.lesson.storing import amend, create
-from toolcrib.store import links
+from toolcrib.kinds.session import session_ids
 from toolcrib.store.changes import Change
 from toolcrib.store.records import FORGOTTEN, Record
 
 
 def follow_sessions(change: Change, records: Sequence[Record], erasing: bool) -> list[Record]:
     """Returns the lessons that must be erased along with the records."""
-    is_gone = {
-        record.fields.get("session_id", ""): erasing or record.status == FORGOTTEN
-        for record in records
-        if record.kind == "session"
-    }
-    gone = {session for session in is_gone if is_gone[session]}
-    lessons = links.holders(change, "programs", None, [LESSON.name]) if is_gone else []
+    gone = session_ids(record for record in records if erasing or record.status == FORGOTTEN)
+    back = session_ids(records) - gone
+    if not (gone or back):
+        return []
     if erasing:
         doomed = {record.seq for record in records}
+        lessons = list(change.each(LESSON.name, (*LESSON.statuses, FORGOTTEN)))
         return [lesson for lesson in lessons if lesson.seq not in doomed and _purge(change, lesson, gone)]
-    for lesson in lessons:
-        if lesson.status != FORGOTTEN:
-            _withdraw(change, lesson, gone, set(is_gone) - gone)
+    for lesson in list(change.each(LESSON.name)):
+        _withdraw(change, lesson, gone, back)
     return []
 
 

@@ -61,35 +61,45 @@ class Watcher:
         ran = outline(event.command)
         symptom = read_symptom(event.command, event.output) if result == "failed" else None
         is_edit = edits_files(event.command)
-        is_judged = result != "unknown" and not hides_failure(event.command)
         seen: list[Observation] = []
-        for failure in [each for each in reversed(self.failures) if each["thread"] == event.subagent]:
-            failure["age"] += 1
-            retry = compare(failure["command"], _symptom_of(failure), ran)
-            if retry and retry.is_guess:
-                found = self._judge(failure, retry, symptom, is_edit) if is_judged and not failure["guesses"] else []
-                failure["guesses"] += [each.cure.to_fields() for each in found if each.verdict == "passed"]
-                seen += found
-                _note_step(failure, ran, event, result)
-            elif retry and is_judged:
-                found = self._judge(failure, retry, symptom, is_edit)
-                if not retry.cure and not (symptom and symptom.text == failure["symptom"]):
-                    guesses = map(Cure.from_fields, failure["guesses"])
-                    seen += [Observation(cure, _symptom_of(failure), "", "mistaken") for cure in guesses]
-                seen += found
-                # After a cure that failed, the next try is compared with the first command as well.
-                if not (found and found[0].verdict == "failed" and retry.cure):
-                    failure["age"] = _PATIENCE
-            elif not retry and not is_edit:
-                _note_step(failure, ran, event, result)
-                if symptom and (step := _set_up_by(ran)):
-                    seen.append(Observation(step.portable(self._root), _symptom_of(failure), "", "failed"))
+        for failure in reversed(self.failures):
+            if failure["thread"] == event.subagent:
+                failure["age"] += 1
+                seen += self._follow_up(failure, event, result, symptom, is_edit)
         self.failures = [failure for failure in self.failures if failure["age"] < _PATIENCE]
         if is_edit:
             self._note_edit()
         if symptom and ran["calls"]:
             self.failures = [*self.failures, _opened(event, ran, symptom)][-_MOST_OPEN:]
         return seen
+
+    def _follow_up(
+        self, failure: OpenFailure, event: Command, result: str, now: Symptom | None, is_edit: bool
+    ) -> list[Observation]:
+        """What a later command shows about one open failure: it is a retry, a possible retry, or a step between."""
+        ran, before = outline(event.command), _symptom_of(failure)
+        retry = compare(failure["command"], before, ran)
+        if retry is None:
+            if is_edit:
+                return []
+            _note_step(failure, ran, event, result)
+            step = _set_up_by(ran) if now else None
+            return [Observation(step.portable(self._root), before, "", "failed")] if step else []
+        is_judged = result != "unknown" and not hides_failure(event.command)
+        if retry.is_guess:
+            found = self._judge(failure, retry, now, is_edit) if is_judged and not failure["guesses"] else []
+            failure["guesses"] += [each.cure.to_fields() for each in found if each.verdict == "passed"]
+            _note_step(failure, ran, event, result)
+            return found
+        if not is_judged:
+            return []
+        found = self._judge(failure, retry, now, is_edit)
+        # After a cure that failed, the next try is compared with the first command as well.
+        if not (found and found[0].verdict == "failed" and retry.cure):
+            failure["age"] = _PATIENCE
+        if retry.cure or (now and now.text == before.text):
+            return found
+        return [*(Observation(Cure.from_fields(each), before, "", "mistaken") for each in failure["guesses"]), *found]
 
     def _note_edit(self) -> None:
         for failure in self.failures:

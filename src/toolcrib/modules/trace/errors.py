@@ -9,7 +9,7 @@ from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.error import ARCHIVED, ERROR, RECURRING, RESOLVED, UNRESOLVED, Error, is_in_progress
 from toolcrib.kinds.error.identity import Sighting, sight
 from toolcrib.kinds.error.matching import find_sighting
-from toolcrib.kinds.error.registry import KIND, describe_error, log_sighting
+from toolcrib.kinds.error.registry import describe_error, log_sighting
 from toolcrib.modules.trace.lookup import NOTE_CHARS, look_up
 from toolcrib.store.records import FORGOTTEN, Record
 
@@ -47,7 +47,7 @@ def write_xtrace_log_attempt(
 ) -> Result:
     """Record a fix that was tried on an error, so that nobody tries it again."""
     with ctx.change() as change:
-        error = change.get(id, KIND)
+        error = change.get(id, ERROR.name)
         attempts = ERROR.fields(error)["attempts"]
         earlier = [each for each in attempts if each["fix"].casefold().split() == fix.casefold().split()]
         if remove:
@@ -74,7 +74,7 @@ def write_xtrace_resolve(
 ) -> Result:
     """Record an error's cause and fix. Whoever meets it next is handed both."""
     with ctx.change() as change:
-        error = change.get(id, KIND)
+        error = change.get(id, ERROR.name)
         if ERROR.fields(error)["resolution"] not in (None, "", resolution):
             ctx.notice(f"This replaces the earlier fix, which stays in the history of {error.id}.")
         fields: Error = {"root_cause": root_cause, "resolution": resolution, "resolved_at": change.at}
@@ -92,7 +92,7 @@ def read_xtrace_search(
     command: Annotated[str, Arg("What printed the log", max_length=QUERY_CHARS)] = "",
 ) -> Result:
     """Look up a failure before debugging it. `match` is `same`, or `similar` (its fix may not apply)."""
-    named = None if keyword.strip().isdigit() else ctx.records.find(keyword[:_PHRASE_CHARS], KIND)
+    named = None if keyword.strip().isdigit() else ctx.records.find(keyword[:_PHRASE_CHARS], ERROR.name)
     if named and named.status != FORGOTTEN:
         return {"results": [describe_error(named) | {"match": "same"}], "count": 1}
     seen = sight(command, keyword)
@@ -102,7 +102,7 @@ def read_xtrace_search(
     is_phrase = len(keyword) <= _PHRASE_CHARS and "\n" not in keyword.strip()
     query = keyword if is_phrase else seen.failure.signature
     results = [describe_error(same) | {"match": "same"}] if same else []
-    for record, score in look_up(ctx, KIND, query, limit + 1, is_message=not seen.failure.generic):
+    for record, score in look_up(ctx, ERROR.name, query, limit + 1, is_message=not seen.failure.generic):
         if not same or record.uuid != same.uuid:
             results.append(describe_error(record) | {"match": "similar", "score": score})
     return {"results": results[:limit], "count": len(results[:limit])}
@@ -111,7 +111,7 @@ def read_xtrace_search(
 @tool()
 def read_xtrace_status(ctx: ReadContext) -> Result:
     """Count this project's errors, and list the most frequent. `resolved` includes `recurring` ones."""
-    errors = [describe_error(record) for record in ctx.records.each(KIND)]
+    errors = [describe_error(record) for record in ctx.records.each(ERROR.name)]
     resolved = sum(error["status"] in (RESOLVED, RECURRING) for error in errors)
     archived = sum(error["status"] == ARCHIVED for error in errors)
     errors.sort(key=lambda error: (error["occurrence_count"], error["last_seen"]), reverse=True)
@@ -132,7 +132,7 @@ def _only_one_that_printed(ctx: ReadContext, seen: Sighting) -> Record | None:
     if seen.command or seen.is_blind or not seen.failure.generic or not seen.failure.lines:
         return None
     any_command = f"{seen.key.rpartition(':')[0]}:"
-    found = ctx.records.by_key_prefix(KIND, any_command)
+    found = ctx.records.by_key_prefix(ERROR.name, any_command)
     if found:
         ctx.notice("Many commands could print this. Compare `command` with yours, or pass it.")
     return found[0] if len(found) == 1 else None
