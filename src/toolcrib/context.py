@@ -82,6 +82,7 @@ class Extras:
     warnings: list[str] = field(default_factory=list)
     images: list[bytes] = field(default_factory=list)
     change_id: str | None = None
+    has_met_a_job: bool = False  # one that was unfinished when the call began
     violations: int = 0  # what the verifier found, for the audit log
 
 
@@ -157,6 +158,10 @@ class ReadContext:
     @cached_property
     def files(self) -> Files:
         return Files(self.reach)
+
+    @property
+    def has_met_a_job(self) -> bool:
+        return self._extras.has_met_a_job
 
     @property
     def notices(self) -> tuple[str, ...]:

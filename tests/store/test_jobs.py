@@ -14,6 +14,7 @@ import pytest
 from toolcrib.context import Control
 from toolcrib.core.errors import ToolError
 from toolcrib.modules.memory.imports import landing, own_export
+from toolcrib.recall.service import Recall
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.recovery import back_up, restore
 from toolcrib.store import integrity, jobs, links, rollback
@@ -308,6 +309,16 @@ def test_an_undo_that_meets_a_later_edit_is_refused_whole(crib, project, between
     assert live(crib) == sorted([*REPEATED[:-1], "Reworded"])
 
 
+def test_a_write_beside_a_job_does_not_wait_for_the_index_and_says_so(crib, project, between, monkeypatch):
+    caught_up, replies = threading.Event(), []
+    monkeypatch.setattr(Recall, "nearest", lambda *_: caught_up.wait(60) and [])
+    with between(lambda step: step == 2 and replies.append(crib.call("write_memory_add", text="The proxy is nginx"))):
+        crib.call(IMPORT, file_path=write_notes(project, NOTES))
+    caught_up.set()
+    assert replies[0]["status"] == "stored"
+    assert "not checked for contradictions" in replies[0]["notices"][1]
+
+
 def test_two_imports_of_one_file_at_once_store_it_once(make_crib, project):
     cribs, name = [make_crib(), make_crib()], write_notes(project, REPEATED)
     with ThreadPoolExecutor() as pool:
@@ -334,9 +345,8 @@ def test_no_interleaving_loses_a_write(crib, project, between, dying, seed):
             text = chance.choice(REPEATED)
             said[crib.call("write_memory_add", text=text)["memory_id"]] = text
         elif action == "reword":
-            said[crib.call("write_memory_update", id=(id := chance.choice(active)), text=f"Text {step}")["id"]] = (
-                f"Text {step}"
-            )
+            said[id := chance.choice(active)] = f"Text {step}"
+            crib.call("write_memory_update", id=id, text=said[id])
         elif action == "weigh":
             weights[crib.call("write_memory_update", id=chance.choice(active), importance=step / 10)["id"]] = step / 10
         else:

@@ -22,7 +22,7 @@ from toolcrib.store.records import FORGOTTEN, Records
 from toolcrib.store.restore import arrival_was_undone, keys_of_undone_arrivals
 
 MOST_COMMITS = 10_000
-_PER_WRITE = 100
+_PER_WRITE, _PER_CHUNK = 100, 10
 _MOST_FILES = 50
 _SUBJECT_CHARS = 300
 _BODY_CHARS = 1500
@@ -69,8 +69,14 @@ def learn_commits(ctx: WriteContext, root: Path, hashes: list[str], by_import: b
             sent = [{"identity": key, "at": at, "fields": fields} for key, at, fields in commits]
             added = send(ctx, "commits", sent, by_import)
         else:
-            with ctx.change(continued=True) as change:
-                added = store_commits(change, commits, by_import)
+            added = []
+            while len(added) < len(commits):
+                with ctx.change(continued=True) as change:
+                    ctx.pace.begin_step()
+                    for at in range(len(added), len(commits), _PER_CHUNK):
+                        added += store_commits(change, commits[at : at + _PER_CHUNK], by_import)
+                        if ctx.pace.is_step_over():
+                            break
         yield len(commits), sum(added)
 
 

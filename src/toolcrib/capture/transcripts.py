@@ -25,7 +25,7 @@ from toolcrib.store.records import Records
 
 _EVENTS_PER_DIGEST = 2000
 _DIGESTS_PER_WRITE = 25  # other writers wait for a transaction, so each is short
-_WRITE_EVERY_S = 1.0
+_SEND_EVERY_S = 1.0
 Standings = Callable[[Records, str], Standing]
 
 
@@ -149,13 +149,17 @@ class Intake:
             (self.tally.updated if found.state == "stored" else self.tally.added).add(unread.key)
             return
         for digest in unread.digests(self._roots, check, old_before=old_before):
-            if len(self._digests) >= _DIGESTS_PER_WRITE or time.monotonic() > self._written_at + _WRITE_EVERY_S:
+            if len(self._digests) >= _DIGESTS_PER_WRITE or time.monotonic() > self._written_at + self._reading_s():
                 self.flush()
             self._digests.append(digest)
         self._marks[position_name(transcript)] = unread.position
         self.tally.bytes_read += unread.reading.bytes_read
         self.tally.skipped_lines[str(transcript.path)] += unread.reading.skipped
         self.tally.unreadable |= unread.reading.unreadable
+
+    def _reading_s(self) -> float:
+        """How long to read before the next write. Storing takes less than reading did, so it fits in a step."""
+        return _SEND_EVERY_S if self._ctx.on_laptop else 2 * self._ctx.pace.step_s()
 
     def _standing(self, records: Records, key: str) -> Standing:
         """A laptop's hook sends what it finds, and the server leaves out what was forgotten. An import asks first."""

@@ -1,6 +1,6 @@
 """Links between memories, or decisions, that disagree. Only the newer holds the link, so either add can be undone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
 
@@ -22,7 +22,7 @@ def contradicted_by_text(ctx: ReadContext, text: str) -> list[Record]:
     from toolcrib.language.contradiction import claimed_words
 
     claimed = claimed_words(text)[:_QUERY_CHARS]
-    nearest = ctx.recall.nearest(ctx.records, claimed, _CANDIDATES) if claimed else []
+    nearest = _looked_up(ctx, lambda: ctx.recall.nearest(ctx.records, claimed, _CANDIDATES)) if claimed else []
     return [memory for memory in nearest if memory.status == ACTIVE and _disagree([memory.text], [text])]
 
 
@@ -32,8 +32,22 @@ def contradicted_decisions(ctx: ReadContext, title: str, decision: str) -> list[
 
     claimed = claimed_words(f"{title}\n{decision}")[:_QUERY_CHARS]
     query = Query(claimed, [DECISION.name], _CANDIDATES, fuzzy_threshold=1.0, keywords_only=True)
-    nearest = [hit.record for hit in ctx.recall.search(ctx.records, query, lambda _: None)] if claimed else []
+
+    def search() -> list[Record]:
+        return [hit.record for hit in ctx.recall.search(ctx.records, query, lambda _: None)]
+
+    nearest = _looked_up(ctx, search) if claimed else []
     return [each for each in nearest if each.status == ACTIVE and _disagree(_claims(each), [title, decision])]
+
+
+def _looked_up(ctx: ReadContext, lookup: Callable[[], list[Record]]) -> list[Record]:
+    if not ctx.has_met_a_job:
+        return lookup()
+    from toolcrib.knowledge.patience import in_time
+
+    if (found := in_time(ctx, lookup)) is None:
+        ctx.notice("It was not checked for contradictions, because the index is still taking in that job's records.")
+    return found or []
 
 
 def contradictors(ctx: ReadContext, records: Sequence[Record]) -> dict[str, list[Record]]:

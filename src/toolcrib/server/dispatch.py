@@ -133,7 +133,9 @@ class _Exchange(NamedTuple):
             return self.runtime.team.call(context, call, self.whole)
         if call.offset and call.spec.permission != "read":
             raise ToolError("not_found", "No saved reply is left for these arguments, and the tool was not run again.")
-        self.extras.notices += jobs.recover(self.runtime.database, call.caller.project)
+        if unfinished := jobs.recover(self.runtime.database, call.caller.project):
+            self.extras.notices += unfinished
+            self.extras.has_met_a_job = True
         result = self._run(call)
         if call.spec.hook:
             return Reply(well_formed(encode(result)))

@@ -8,6 +8,7 @@ import os
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from toolcrib.core.errors import ToolError
@@ -160,6 +161,12 @@ def recover(database: Database, project: str | None = None) -> list[str]:
         if is_asked_for:
             notices.append(f"{tool} ({short_id('change', change)}) {state}")
     return notices
+
+
+def age_s(reader: Reader) -> float | None:
+    """For how long the youngest unfinished job has been writing."""
+    [(began,)] = reader.rows("SELECT MAX(at) FROM jobs JOIN changes ON number = change")
+    return (datetime.now(UTC) - datetime.fromisoformat(began)).total_seconds() if began else None
 
 
 def any_unfinished(reader: Reader) -> bool:

@@ -24,9 +24,11 @@ class Pace:
         self._step_ends = 0.0
         self.begin_step()
 
+    def step_s(self) -> float:
+        return min(max((time.monotonic() - self._began) * _SHARE, _SHORTEST_STEP_S), _LONGEST_STEP_S)
+
     def begin_step(self) -> None:
-        now = time.monotonic()
-        self._step_ends = now + min(max((now - self._began) * _SHARE, _SHORTEST_STEP_S), _LONGEST_STEP_S)
+        self._step_ends = time.monotonic() + self.step_s()
 
     def is_step_over(self) -> bool:
         return time.monotonic() >= self._step_ends
