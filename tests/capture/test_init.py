@@ -85,6 +85,7 @@ def test_an_interrupted_init_keeps_what_it_learned_and_goes_on_from_there(crib, 
     control, flush = Control(), reading.Intake.flush
     with monkeypatch.context() as patch:
         patch.setattr(reading, "_DIGESTS_PER_WRITE", 2)
+        patch.setattr(reading.Intake, "_reading_s", lambda intake: 3600)
         patch.setattr(reading.Intake, "flush", lambda intake: (flush(intake), control.cancelled.set()))
         stopped = dispatch(crib.runtime, "write_memory_import", INIT, crib.caller, control).body
     assert (stopped["change_id"], crib.call("read_session_history")["count"]) == ("chg-001", 2)
