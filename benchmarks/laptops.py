@@ -3,12 +3,13 @@
 python benchmarks/laptops.py TRANSCRIPTS WORK [--only import,hooks,speed] [--sessions N]
 
 TRANSCRIPTS is a folder of any clients' transcripts. `import` learns them all, and `hooks` plays N of them through the
-hooks, with the server out for a part of each. The server is a real process on loopback, with no embedder.
+hooks, with the server out for a part of every second one. The server is a real process on loopback, with no embedder.
 """
 
 import argparse
 import json
 import os
+import re
 import shutil
 import statistics
 import sys
@@ -20,7 +21,7 @@ from typing import Any
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from tests.support.hooks import failure, prompt
+from tests.support.hooks import failure, prompt, told
 from tests.support.http import HttpServer
 from tests.support.programs import make_repository
 from tests.support.stdio import StdioServer
@@ -111,16 +112,23 @@ def compare_hooks(pair: Pair, proxy: Proxy, transcripts: Path, count: int) -> No
         steps = [each for event in reading for each in payloads(event, reading.source.cwd, pair.laptop.clone)]
         common = {"session_id": reading.source.session_id, "cwd": str(pair.laptop.clone)}
         sessions.append([common | each for each in ({"hook_event_name": "SessionStart"}, *steps[:MOST_EVENTS])])
-    for is_remote in (False, True):
+    said: dict[bool, list[str]] = {False: [], True: []}
+    for is_remote, answers in said.items():
         laptop = pair.use(is_remote)
-        for session in sessions:
+        for number, session in enumerate(sessions):
             for step, payload in enumerate(session):
-                proxy.fault = {3: 503, 4: "deaf"}.get(10 * step // len(session))
-                laptop.hook(payload)
-            proxy.fault = None
+                proxy.fault = {3: 503, 4: "deaf"}.get(10 * step // len(session)) if number % 2 else None
+                output = laptop.hook(payload)
+                # The server numbers the records of all its projects together.
+                answers += [re.sub(r"\b([a-z]{3}[-_])\d+", r"\1", told(output))] * (not number % 2)
     with laptop.crib() as crib:
         deliver_waiting(crib.runtime, 600)
     pair.compare(f"{sum(map(len, sessions)):,} hooks", TIMES)
+    same = sum(bool(ours) and ours == theirs for ours, theirs in zip(*said.values(), strict=True))
+    print(
+        f"| | answers, outside outages | {' | '.join(str(sum(map(bool, each))) for each in said.values())} | {same} |"
+    )
+    (laptop.home.parent / "said.json").write_text(json.dumps(list(said.values())), encoding="utf-8")
 
 
 def time_hooks(pair: Pair, proxy: Proxy, port: int) -> None:

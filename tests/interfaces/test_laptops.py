@@ -5,6 +5,7 @@ import json
 import os
 import time
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from itertools import count
 
 import pytest
@@ -191,6 +192,23 @@ def test_a_silent_server_is_given_up_and_then_only_glanced_at(team, ana):
     assert ana.hook(failure(ana.clone, session="s2") | {"hook_event_name": "PreToolUse"}) == {}  # it is no news
     team.proxy.fault, ana.flags = None, {}
     assert "How are totals rounded?" in ana.session().start()
+
+
+def test_a_delivery_that_runs_out_of_time_after_an_answer_is_no_outage(team, ana):
+    ana.call("write_memory_add", text="Prices are stored as whole cents")
+    team.proxy.fault, ana.flags = "slow", {"hook_wait_ms": 2000}
+    said = told(ana.hook(prompt(ana.clone, "Are prices stored as whole cents?")))
+    assert ("whole cents" in said, "degraded" in said, ana.waiting) == (True, False, 1)
+    assert list(ana.home.glob("spool/server-*")) == []
+
+
+def test_days_are_the_laptops_own(server, team, ana):
+    def meant(utc_offset):
+        call = {"tool": "read_session_history", "arguments": {"query": "yesterday"}, "utc_offset": utc_offset}
+        return post(server, ana.token, team.project, name="call", **call)[1]["text"]
+
+    assert meant(-12 * 60) != meant(12 * 60)
+    assert str((datetime.now(UTC) + timedelta(hours=12 - 24)).date()) in meant(12 * 60)
 
 
 def test_a_revoked_token_is_told_and_loses_nothing(team, ana):

@@ -16,7 +16,7 @@ from toolcrib.server.runtime import Runtime
 
 
 class Proxy(ThreadingHTTPServer):
-    """`fault` is None, an HTTP status, "silent", or "deaf", which passes a delivery on and loses its reply."""
+    """`fault` is None, an HTTP status, "silent", or for a delivery alone "deaf" (its reply is lost) or "slow"."""
 
     daemon_threads = True
 
@@ -41,7 +41,7 @@ class _Relaying(BaseHTTPRequestHandler):
         body, fault = self.rfile.read(int(self.headers["Content-Length"])), self.server.fault
         self.server.requests.append((self.path, body))
         status, answer = fault, self.headers["Authorization"].encode()  # as a careless error page would
-        if fault == "silent":
+        if fault == "silent" or (fault == "slow" and b'"deliver"' in body):
             self.server.closing.wait()
             return
         if not isinstance(fault, int):

@@ -28,6 +28,7 @@ class Waits:
         self.given_up: set[Awaited] = set()
         self.cause = ""  # why a team's server was given up, for the person
         self.server_s = 0.0  # spent waiting for it
+        self.server_has_answered = False
 
     def longest_for_server(self) -> float:
         """A hook may ask it several times, so the requests share one allowance."""

@@ -44,7 +44,7 @@ class Hook:
         with waits.limited(self._waits):
             yield
         self._outages.remember(self._waits.given_up - set(self._waits.suspected))
-        if self._waits.server_s and not self._waits.given_up & _OF_THE_TEAM:
+        if self._waits.server_has_answered and not self._waits.given_up & _OF_THE_TEAM:
             self._outages.forget(*_OF_THE_TEAM.intersection(self._waits.suspected))
 
     def call(self, tool: str, arguments: Any, caller: Caller, control: Control | None = None) -> Reply:
@@ -101,7 +101,7 @@ class Hook:
         """How the answer is degraded, if it is."""
         if self._waits.cause:
             later = " What the hooks learn waits on this machine, and will be sent later."
-            return f"toolcrib is degraded, and can't recall. {self._waits.cause}{later}"
+            return f"toolcrib is degraded, so what the team knows may be missing. {self._waits.cause}{later}"
         found = [text for awaited, text in _FINDINGS.items() if awaited in self._waits.given_up]
         later = " What this event taught is kept, and will be written later." * self._is_kept
         return f"toolcrib is degraded: {'; '.join(found)}.{later}" if found else ""

@@ -1,7 +1,10 @@
 """Times as the store keeps them: ISO 8601 in UTC, of one width, so that they sort as text."""
 
 import re
-from datetime import UTC, date, datetime, time, timedelta
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from datetime import UTC, date, datetime, time, timedelta, timezone
 
 from toolcrib.core.errors import ToolError
 
@@ -9,10 +12,21 @@ _DAY = timedelta(days=1)
 _UNITS = {"m": _DAY / 1440, "h": _DAY / 24, "d": _DAY, "w": 7 * _DAY, "mo": 30 * _DAY, "y": 365 * _DAY}
 _AGO = re.compile(r"(?:last |past )?(\d{1,6}|an?) ?(min(?:ute)?|h(?:our)?|d(?:ay)?|w(?:eek)?|month|year)s?(?: ago)?")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
+_zone: ContextVar[timezone | None] = ContextVar("zone", default=None)  # None is this machine's
+
+
+@contextmanager
+def local_offset(minutes: int | None) -> Iterator[None]:
+    """For this thread alone, local time is that of a caller on another machine."""
+    token = _zone.set(None if minutes is None else timezone(timedelta(minutes=minutes)))
+    try:
+        yield
+    finally:
+        _zone.reset(token)
 
 
 def stamp(moment: datetime) -> str:
-    return moment.astimezone(UTC).isoformat(timespec="milliseconds")
+    return moment.replace(tzinfo=moment.tzinfo or _zone.get()).astimezone(UTC).isoformat(timespec="milliseconds")
 
 
 def now() -> str:
@@ -44,7 +58,7 @@ def parse_period(since: str | None, until: str | None, in_words: bool = False) -
 
 def _named_span(words: str) -> tuple[datetime, datetime] | None:
     """The first and the last local moment that the words stand for. A week begins on Monday."""
-    moment = datetime.now(UTC).astimezone()
+    moment = datetime.now(UTC).astimezone(_zone.get())
     today = moment.date()
     monday, month = today - timedelta(today.weekday()), today.replace(day=1)
     spans = {
@@ -70,4 +84,4 @@ def _named_span(words: str) -> tuple[datetime, datetime] | None:
 
 
 def local_date(stamped: str) -> date:
-    return datetime.fromisoformat(stamped).astimezone().date()
+    return datetime.fromisoformat(stamped).astimezone(_zone.get()).date()

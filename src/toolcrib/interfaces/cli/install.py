@@ -88,7 +88,9 @@ def _change_team(changes: Changes, notes: list[str], dry_run: bool) -> None:
         print(_what_happens(path, before, after, dry_run))
     if not dry_run:
         print(
-            *map(printable, notes), *["Restart your clients for this to take effect."] * bool(changes.files), sep="\n"
+            *map(printable, notes),
+            *["Restart your clients for this to take effect."] * any(path.suffix == ".toml" for path in changes.files),
+            sep="\n",
         )
 
 

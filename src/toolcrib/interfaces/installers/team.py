@@ -14,7 +14,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import Settings, load_settings
 from toolcrib.interfaces.installers.changes import Changes, read
 from toolcrib.interfaces.installers.documents import TomlDocument
-from toolcrib.server.runtime import Runtime
+from toolcrib.server.runtime import STORE_FILE, Runtime
 from toolcrib.server.team.client import outbox
 from toolcrib.server.team.link import LinkError, is_exposed, refuse_exposure, token_of
 
@@ -31,10 +31,12 @@ def connect(url: str, token_file: str | None, plain_http: bool, dry_run: bool) -
         if not plain_http and _configured(config) != settings.server:  # that was granted to another server
             settings = replace(settings, plain_http=False)
         refuse_exposure(settings)
+        if any(
+            _normal(key) == "store" and not store.lower().startswith("http") for key, store in config.get([]).items()
+        ):
+            file = settings.home / "config.toml"
+            raise ToolError("invalid_arguments", f"A server replaces the store. Take 'store' out of {file} first.")
         token, notes = ("", []) if dry_run else _proven_token(runtime, settings)
-    for key in config.get([]):
-        if _normal(key) == "store" and not str(config.get([key])).lower().startswith("http"):
-            raise ToolError("invalid_arguments", f"Take 'store' out of {settings.home / 'config.toml'}, and try again.")
     _without(config, (*_KEYS, "store"))
     is_exposing = is_exposed(settings.server or "")
     for key, value in {"server": settings.server, "token_file": _TOKEN_FILE, "plain_http": is_exposing}.items():
@@ -43,6 +45,8 @@ def connect(url: str, token_file: str | None, plain_http: bool, dry_run: bool) -
     changes.want(settings.home / _TOKEN_FILE, f"{token}\n")
     changes.want(settings.home / "config.toml", config.text)
     notes += ["Warning: the token and your prompts will cross the network unencrypted."] * is_exposing
+    if (own := settings.home / STORE_FILE).exists() and _configured(_config(settings.home)) is None:
+        notes.append(f"Your own store {own} stays as it is, and is not searched while you are connected.")
     for name in ("TOOLCRIB_STORE", "TOOLCRIB_SERVER"):
         if variables().get(name) and load_settings().server != settings.server:
             notes.append(f"Warning: {name} is set, and overrides this. Unset it wherever your clients start.")

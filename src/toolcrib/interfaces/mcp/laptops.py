@@ -16,7 +16,7 @@ from toolcrib.server.runtime import Runtime
 from toolcrib.server.team import ROUTE
 from toolcrib.server.team.serving import StoreIsOut, serve
 
-_STORE_IS_OUT = "Its database is not answering."
+_STORE_IS_OUT = "Its database is not answering, or takes no writes."
 
 
 def laptops_route(runtime: Runtime) -> Route:

@@ -25,6 +25,7 @@ class Finding(TypedDict):
     exit_code: int | None
     is_excerpt: bool
     is_blind: bool
+    is_whole: bool
     in_progress: bool
     times: list[str]
 
@@ -52,6 +53,7 @@ class Learner:
                 "exit_code": seen.exit_code,
                 "is_excerpt": seen.is_excerpt,
                 "is_blind": seen.is_blind,
+                "is_whole": seen.failure.is_whole,
                 "in_progress": False,
                 "times": [],
             },
@@ -78,6 +80,7 @@ def _sighting(finding: Finding) -> Sighting:
     key, command, sample = finding["identity"], finding["command"], finding["sample"]
     seen = _UNSTORED.pop((key, command, sample), None) or sight(command, sample)
     # The sample may be cut, so what was worked out from the whole output stands.
+    seen = replace(seen, failure=replace(seen.failure, sample=sample, is_whole=finding["is_whole"]))
     return replace(
         seen, key=key, exit_code=finding["exit_code"], is_excerpt=finding["is_excerpt"], is_blind=finding["is_blind"]
     )

@@ -24,7 +24,8 @@ from toolcrib.server.team.link import Link, LinkError
 from toolcrib.store.places import checked_out, host_name
 from toolcrib.store.spool import Spool
 
-_PATIENCE_S = 120.0  # of anything but a hook
+# Of anything but a hook. A write that is given up may still be stored, so it gets longer.
+_PATIENCE_S, _WRITING_S, _DELIVERING_S = 30.0, 300.0, 10.0
 _ROUNDS = 3
 _BATCH_BYTES = 500_000  # a reverse proxy may take no more than 1 MB
 _LEAST_WAIT_S = 0.05
@@ -99,12 +100,17 @@ class Team:
                 return 0
             parcels = _fitting(parcels)
             awaited = [each.get("id") for each in parcels if own_id and str(each.get("id")).startswith(f"{own_id}/")]
-            request = {"name": "deliver", "parcels": parcels, "awaited": awaited, "for_s": left_s / 2}
-            request["sender"] = f"{host_name()} {spool.folder.stat().st_ino}"
+            request = {
+                "name": "deliver",
+                "parcels": parcels,
+                "awaited": awaited,
+                "for_s": min(left_s, _DELIVERING_S) / 2,
+            }
+            request["sender"] = str(spool.folder.stat().st_ino)  # a machine's name may change with its network
             try:
                 if len(parcels) == 1 and len(json.dumps(parcels)) > PARCEL_BYTES:
                     raise LinkError("too_large", f"It is over {PARCEL_BYTES:,} bytes.", 413)
-                outcomes = _result(self._request(settings, str(parcels[0].get("project")), request))
+                outcomes = _result(self._request(settings, str(parcels[0].get("project")), request, _DELIVERING_S))
             except LinkError as problem:
                 if problem.code != "too_large":
                     raise
@@ -146,16 +152,19 @@ class Team:
         mode = "interactive" if caller.mode == "auto" else caller.mode
         terms = {"mode": mode, "person": caller.person, "session": caller.session, "worktree": caller.worktree}
         request = terms | {"budgets": [settings.brief_budget, settings.prompt_budget]} | request
+        request["utc_offset"] = time.localtime().tm_gmtoff // 60
+        patience_s = _WRITING_S if ctx.tool_name.startswith(("write_", "mutate_")) else _PATIENCE_S
         answer: dict[str, Any] = {}
         for round_ in range(1, _ROUNDS + 1):
+            request["facts"] = facts | {"may_ask": round_ < _ROUNDS}
             try:
-                answer = self._request(
-                    settings, caller.project, request | {"facts": facts | {"may_ask": round_ < _ROUNDS}}
-                )
-            except LinkError:
-                if not (answer and waits.current()):
-                    raise
-                break
+                answer = self._request(settings, caller.project, request, patience_s)
+            except LinkError as problem:
+                if answer and waits.current():
+                    break
+                if problem.code != "too_large":
+                    _give_up(problem)
+                raise
             if not answer.get("questions"):
                 break
             from toolcrib.knowledge.questions import answers_to
@@ -165,15 +174,16 @@ class Team:
             ctx.notice(notice)
         return answer
 
-    def _request(self, settings: Settings, project: str, request: dict[str, Any]) -> dict[str, Any]:
+    def _request(self, settings: Settings, project: str, request: dict[str, Any], patience_s: float) -> dict[str, Any]:
         refused = outbox(settings, project).folder / _REFUSED
         if refused.exists():  # so that a server which doesn't want this project is not sent its prompts
-            self.greet(settings, project)
+            self.greet(settings, project, patience_s)
         limit = waits.current()
-        terms = {"protocol": PROTOCOL, "wait_s": limit.longest_for_server() if limit else 0}
+        wait_s = max(limit.longest_for_server(), _LEAST_WAIT_S) if limit else patience_s * ("parcels" in request)
+        terms = {"protocol": PROTOCOL, "wait_s": wait_s}
         # Parcels were made fit when they were posted.
         body = json.dumps((request if "parcels" in request else fit_to_send(request)) | terms).encode()
-        answer = self._exchanged(settings, project, body, _PATIENCE_S)
+        answer = self._exchanged(settings, project, body, patience_s)
         if answer.get("embedder_is_out"):
             waits.give_up("embedder")
         return answer
@@ -182,7 +192,7 @@ class Team:
         """One request, within a hook's limits if there are any. A failure is noted in those."""
         limit, began = waits.current(), time.monotonic()
         refused = outbox(settings, project).folder / _REFUSED
-        if limit and limit.given_up & {"server", *_AWAITED.values()}:
+        if limit and limit.cause:
             raise LinkError("upstream_error", limit.cause)
         timeout_s = max(limit.longest_for_server(), _LEAST_WAIT_S) if limit else patience_s
         try:
@@ -196,16 +206,25 @@ class Team:
         except LinkError as problem:
             if _AWAITED.get(problem.status) == "project":
                 _touch(refused)
-            if limit and problem.code != "too_large":
-                limit.given_up.add(_AWAITED.get(problem.status, "server"))
-                limit.cause = problem.message
+            # A server that has answered this hook is not out, just because the hook's time has run out since.
+            is_hurried = limit and limit.server_has_answered and problem.code == "timeout"
+            if problem.code != "too_large" and not is_hurried:
+                _give_up(problem)
             raise
         finally:
             if limit:
                 limit.server_s += time.monotonic() - began
+        if limit:
+            limit.server_has_answered = True
         with suppress(OSError):
             refused.unlink()
         return answer
+
+
+def _give_up(problem: LinkError) -> None:
+    if (limit := waits.current()) and not limit.cause:
+        limit.given_up.add(_AWAITED.get(problem.status, "server"))
+        limit.cause = problem.message
 
 
 def _touch(note: Path) -> None:

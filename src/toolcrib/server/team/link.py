@@ -7,7 +7,8 @@ import http.client
 import ipaddress
 import json
 import re
-import select
+import selectors
+import socket
 import threading
 import time
 from contextlib import suppress
@@ -114,7 +115,7 @@ class Link:
             connection.timeout = timeout_s
             if connection.sock:
                 connection.sock.settimeout(timeout_s)
-            with suppress(BrokenPipeError):  # a refusal may come before the body is sent
+            with suppress(BrokenPipeError, ConnectionResetError):  # a refusal may come before the body is sent
                 connection.request("POST", urlsplit(server).path + ROUTE, body, headers)
             response = connection.getresponse()
             answer = response.status, response.getheader("Retry-After", ""), response.read(_ANSWER_BYTES)
@@ -131,8 +132,11 @@ class Link:
         with suppress(IndexError):
             while True:
                 since, connection = self._idle.pop()
-                is_fresh = connection.sock and abs(time.time() - since) < _REUSED_WITHIN_S
-                if is_fresh and not select.select([connection.sock], [], [], 0)[0]:  # else the server has hung up
+                if (
+                    connection.sock
+                    and abs(time.time() - since) < _REUSED_WITHIN_S
+                    and not _has_hung_up(connection.sock)
+                ):
                     return connection
                 connection.close()
         return None
@@ -140,6 +144,12 @@ class Link:
     def close(self) -> None:
         while connection := self._reusable():
             connection.close()
+
+
+def _has_hung_up(idle: socket.socket) -> bool:
+    with selectors.DefaultSelector() as selector:
+        selector.register(idle, selectors.EVENT_READ)
+        return bool(selector.select(0))
 
 
 def _connection(server: str) -> http.client.HTTPConnection:

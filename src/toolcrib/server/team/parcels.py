@@ -26,11 +26,12 @@ from toolcrib.server.hooks import WRITE
 from toolcrib.server.runtime import Runtime
 from toolcrib.server.team import PARCELS_PER_REQUEST
 from toolcrib.server.team.work import keep_commits, keep_digests, received_delivery
+from toolcrib.store import integrity
+from toolcrib.store.database import Unreachable
 from toolcrib.store.projects import current_name
 from toolcrib.store.sessions import SessionState
 
 _REMEMBERED = 3 * PARCELS_PER_REQUEST
-_PASSING = ("upstream_error", "timeout")  # the store's troubles, which are not the parcel's
 _LONGEST_S = 10.0
 _Text = Annotated[Name, lambda text: "\0" not in text]
 _turns: WeakValueDictionary[object, threading.Semaphore] = WeakValueDictionary()
@@ -84,12 +85,16 @@ def deliver(
         return []
     try:
         state = SessionState(runtime.database, current_name(runtime.database, holder.project), "")
-        delivered, outcomes = state.get(name, []), []
+        delivered = state.get(name, [])
+        outcomes: list[dict[str, Any]] = []
         for parcel in parcels:
             parcel_id = parcel.get("id") if isinstance(parcel, dict) else None
-            outcome = {} if parcel_id in delivered else _stored(runtime, holder, parcel, parcel_id not in awaited)
-            if outcome is None:
-                break
+            try:
+                outcome = {} if parcel_id in delivered else _stored(runtime, holder, parcel, parcel_id not in awaited)
+            except ToolError as problem:
+                if outcomes or (problem.code == "timeout" and not waits.has_given_up("store")):  # it is only busy
+                    break
+                raise Unreachable(problem.code, problem.message) from problem
             outcomes.append(outcome)
             delivered += [parcel_id] * ("receipts" in outcome)
             if time.monotonic() > deadline:
@@ -101,8 +106,8 @@ def deliver(
         turn.release()
 
 
-def _stored(runtime: Runtime, holder: Caller, sent: Any, is_late: bool) -> dict[str, Any] | None:
-    """None if it is to come again. One that the gate refuses is dropped, as a local hook's write is."""
+def _stored(runtime: Runtime, holder: Caller, sent: Any, is_late: bool) -> dict[str, Any]:
+    """Raises if it is to come again. One that the gate refuses is dropped, as a local hook's write is."""
     receipts: list[list[str]] = []
 
     def store(ctx: WriteContext) -> dict[str, Any]:
@@ -125,6 +130,13 @@ def _stored(runtime: Runtime, holder: Caller, sent: Any, is_late: bool) -> dict[
     except ToolError as problem:
         return {"invalid": problem.message}
     reply = dispatch(runtime, WRITE, {}, caller, instead=store)
-    if reply.error in _PASSING:
-        return None
+    if reply.error == "upstream_error":  # the store's trouble, unless that takes other writes and still not this one
+        integrity.try_a_write(runtime.database)
+        reply = dispatch(runtime, WRITE, {}, caller, instead=store)
+    if reply.is_error and (reply.error == "timeout" or _is_store_out(reply.body["message"])):
+        raise ToolError("timeout" if reply.error == "timeout" else "upstream_error", reply.body["message"])
     return {"invalid": reply.body["message"]} if reply.is_error else {"receipts": receipts}
+
+
+def _is_store_out(message: str) -> bool:
+    return waits.has_given_up("store") or waits.has_given_up("lock") or "disk is full" in message

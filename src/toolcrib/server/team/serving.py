@@ -26,6 +26,7 @@ from toolcrib.server.runtime import Runtime
 from toolcrib.server.team import PARCELS_PER_REQUEST, PROTOCOL, work
 from toolcrib.server.team.parcels import Facts, as_laptop, deliver
 from toolcrib.server.views import VIEWS
+from toolcrib.store.clock import local_offset
 from toolcrib.store.database import Unreachable
 
 _IMPORT = "write_memory_import"
@@ -38,6 +39,7 @@ _WORK: dict[str, tuple[str, Callable[..., Any]]] = {
 # A token doesn't prove that a person holds it. These tools believe it only of what is that person's own.
 _BELIEVING_A_PERSON = ("write_memory_add", "read_memory_search", "read_memory_get")
 _Seconds = Annotated[float, lambda seconds: seconds < 1e6]
+_LEAST_WAIT_S = 0.4  # with less, a healthy database would count as silent
 _SHARE_OF_THE_WAIT = 0.6  # the rest is for the work, and the way back
 
 
@@ -53,6 +55,7 @@ class _Request(TypedDict, total=False):
     person: bool
     budgets: Annotated[list[Annotated[int, between(0, MOST_BUDGET)]], lambda budgets: len(budgets) == 2]
     wait_s: _Seconds  # how long a hook will wait for the answer
+    utc_offset: Annotated[int, between(-1439, 1439)]  # in minutes
     change_id: Name
     parcels: Annotated[list[Any], lambda parcels: len(parcels) <= PARCELS_PER_REQUEST]
     awaited: list[Name]
@@ -69,9 +72,9 @@ def serve(runtime: Runtime, holder: Caller, sent: Any) -> dict[str, Any]:
         if not isinstance(sent, dict) or sent.get("protocol") != PROTOCOL:
             raise ToolError("unsupported", f"The team's server runs toolcrib {__version__}. Use the same release.")
         request: _Request = checked(sent, _Request, "request")
-        wait_s = _SHARE_OF_THE_WAIT * request.get("wait_s", 0)
+        wait_s = max(_SHARE_OF_THE_WAIT * request.get("wait_s", 0), _LEAST_WAIT_S)
         limit = waits.Waits(time.monotonic() + wait_s, (), wait_s / 2)
-        with waits.limited(limit) if wait_s > 0 else nullcontext():
+        with waits.limited(limit) if request.get("wait_s") else nullcontext(), local_offset(request.get("utc_offset")):
             answer = _answer(runtime, holder, request)
         if "store" in limit.given_up and not answer.get("result"):
             raise StoreIsOut
