@@ -1,6 +1,6 @@
-"""Measures recall, speed and two peers, prints the tables as Markdown, and redraws docs/benchmarks.svg.
+"""Measures recall, speed and the peers, prints the tables as Markdown, and redraws docs/benchmarks.svg.
 
-python benchmarks/recall/run.py DATA WORK [--only quality,peers,speed]
+python benchmarks/recall/run.py DATA WORK [--only quality,keywords,speed,peers]
 """
 
 import argparse
@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from keywords import measure_keywords
 from matplotlib import rc_context
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -18,7 +19,7 @@ from servers import TOOLCRIB, peers
 from speed import SIZES, measure_speed
 from stores import load_sets
 
-PARTS = ("quality", "peers", "speed")
+PARTS = ("quality", "keywords", "speed", "peers")
 PLOT = Path(__file__).parents[2] / "docs/benchmarks.svg"
 OURS, OTHERS = "#1f6feb", "#8c959f"
 
@@ -49,25 +50,44 @@ def peers_tables(results: dict[str, Any]) -> list[str]:
     return [table([f"{ours['memories']} memories", *results, "Lead over the better peer"], rows)]
 
 
+def by_size(results: dict[str, Any], lines: dict[str, tuple[str, str]]) -> str:
+    sizes = list(next(iter(results.values())))
+    rows = [[label, *(format(results[key][size], form) for size in sizes)] for label, (key, form) in lines.items()]
+    return table(["Memories", *(f"{int(size):,}" for size in sizes)], rows)
+
+
+def keywords_tables(results: dict[str, Any]) -> list[str]:
+    lines, ratios = {}, {}
+    for name, label in (("question", "A question"), ("report", "A whole bug report")):
+        ours, theirs = results[f"{name}_ms"], results[f"bm25s_{name}_ms"]
+        ratios[name] = {size: ours[size] / theirs[size] for size in ours}
+        lines[f"{label}: toolcrib, ms"] = f"{name}_ms", ".2f"
+        lines[f"{label}: bm25s, ms"] = f"bm25s_{name}_ms", ".2f"
+        lines[f"{label}: toolcrib over bm25s"] = name, ".2f"
+    return [by_size(results | ratios, lines)]
+
+
 def speed_tables(results: dict[str, Any]) -> list[str]:
     lines = {
         "Search, ms": ("search_ms", ".1f"),
-        "Search straight after another process's write, ms": ("after_write_ms", ".1f"),
-        "rank-bm25's scoring alone, ms": ("rank_bm25_ms", ".1f"),
+        "With a tag, ms": ("tagged_ms", ".1f"),
+        "With a date, ms": ("dated_ms", ".1f"),
+        "With a misspelt word, ms": ("misspelt_ms", ".1f"),
+        "For a whole bug report, ms": ("report_ms", ".1f"),
+        "Straight after another process's write, ms": ("after_write_ms", ".1f"),
         "Add, ms": ("add_ms", ".1f"),
+        "The hook's look-up at a prompt, ms": ("prompt_ms", ".1f"),
+        "The hook's look-up at a session's start, ms": ("session_start_ms", ".1f"),
         "Start to `tools/list`, s": ("listed_s", ".2f"),
         "Start to the first search, s": ("first_search_s", ".2f"),
         "A bare SDK server's start, s": ("bare_start_s", ".2f"),
-        "Resident memory, MB": ("resident_mb", ".0f"),
+        "Peak memory, MB": ("peak_mb", ".0f"),
+        "With no snapshot: start to the first full search, s": ("indexing_s", ".1f"),
+        "With no snapshot: peak memory, MB": ("indexing_peak_mb", ".0f"),
     }
-    small, medium, large = sizes = [str(size) for size in SIZES]
-    figures = [
-        [label, *(format(results[key][size], form) if size in results[key] else "" for size in sizes)]
-        for label, (key, form) in lines.items()
-    ]
+    small, medium, large, huge = map(str, SIZES)
     ratios = [
-        ("rank-bm25 over search, at 100,000", "rank_bm25_ms", large, "search_ms", large, "at least 20"),
-        ("The same after a write", "rank_bm25_ms", large, "after_write_ms", large, "at least 20"),
+        ("Search at 1,000,000 over search at 1,000", "search_ms", huge, "search_ms", small, "at most 3"),
         ("Search at 10,000 over search at 1,000", "search_ms", medium, "search_ms", small, "at most 1.5"),
         ("Start to `tools/list` over a bare start", "listed_s", medium, "bare_start_s", medium, "at most 1.1"),
         ("First search over a bare start, at 10,000", "first_search_s", medium, "bare_start_s", medium, "at most 1.8"),
@@ -77,10 +97,7 @@ def speed_tables(results: dict[str, Any]) -> list[str]:
         [label, f"{results[over][over_size] / results[under][under_size]:.2f}", target]
         for label, over, over_size, under, under_size, target in ratios
     ]
-    return [
-        table(["Memories", *(f"{size:,}" for size in SIZES)], figures),
-        table(["Ratio", "Measured", "Target"], rows),
-    ]
+    return [by_size(results, lines), table(["Ratio", "Measured", "Target"], rows)]
 
 
 def draw_bars(axes: Axes, products: dict[str, Any], key: str, title: str, form: str) -> None:
@@ -91,17 +108,22 @@ def draw_bars(axes: Axes, products: dict[str, Any], key: str, title: str, form: 
     axes.invert_yaxis()
 
 
-def draw_growth(axes: Axes, speed: dict[str, Any]) -> None:
-    for key, label, colour in (("rank_bm25_ms", "rank-bm25", OTHERS), ("search_ms", "toolcrib", OURS)):
-        axes.loglog(SIZES, [speed[key][str(size)] for size in SIZES], "o-", color=colour, label=label)
-    axes.set(title="Search as the store grows, ms", xlabel="memories")
+def draw_growth(axes: Axes, results: dict[str, Any]) -> None:
+    for part, key, label, style, colour in (
+        ("speed", "search_ms", "toolcrib, a whole search", "o-", OURS),
+        ("keywords", "bm25s_question_ms", "bm25s", "o--", OTHERS),
+        ("keywords", "question_ms", "toolcrib's keyword stage", "o--", OURS),
+    ):
+        if times := results.get(part, {}).get(key):
+            axes.loglog(list(map(int, times)), list(times.values()), style, color=colour, label=label)
+    axes.set(title="Time as the store grows, ms", xlabel="memories")
     axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
     axes.yaxis.set_major_formatter("{x:g}")
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, fontsize="small")
 
 
 def draw(results: dict[str, Any], path: Path) -> None:
-    panels = [partial(draw_growth, speed=results["speed"])]
+    panels = [partial(draw_growth, results=results)]
     if "peers" in results:
         bars = partial(draw_bars, products=results["peers"])
         panels.append(partial(bars, key="recall", title="Evidence in the top 10", form="%.2f"))
@@ -124,7 +146,8 @@ def main() -> None:
     sets, work = load_sets(args.data), args.work.absolute()
     work.mkdir(parents=True, exist_ok=True)
     measures = {
-        "quality": lambda: measure_quality(sets),
+        "quality": lambda: measure_quality(sets, work),
+        "keywords": lambda: measure_keywords(sets, work),
         "peers": lambda: {
             product.name: measure_product(product, sets["conversations"][:2])
             for product in (TOOLCRIB, *peers(work, args.peer_python))
@@ -135,7 +158,7 @@ def main() -> None:
         print(f"Measuring {part}", file=sys.stderr)
         (work / f"{part}.json").write_text(json.dumps(measures[part](), indent=1), encoding="utf-8")
     results = {part: json.loads(path.read_bytes()) for part in PARTS if (path := work / f"{part}.json").exists()}
-    tables = {"quality": quality_tables, "peers": peers_tables, "speed": speed_tables}
+    tables = {"quality": quality_tables, "keywords": keywords_tables, "peers": peers_tables, "speed": speed_tables}
     print("\n\n".join(each for part, measured in results.items() for each in tables[part](measured)))
     if "speed" in results:
         draw(results, PLOT)

@@ -87,6 +87,11 @@ class Server:
         process = psutil.Process(self._process.pid)
         return sum(each.memory_info().rss for each in (process, *process.children(recursive=True))) / 1e6
 
+    def peak_mb(self) -> float:
+        """The most that was ever resident. Only Linux tells."""
+        status = Path(f"/proc/{self._process.pid}/status").read_text(encoding="utf-8")
+        return int(status.partition("VmHWM:")[2].split()[0]) * 1024 / 1e6
+
     def __enter__(self) -> "Server":
         return self
 
@@ -112,7 +117,9 @@ def bare() -> Server:
 
 
 def toolcrib(home: Path, **env: str) -> Server:
-    return Server([sys.executable, "-m", "toolcrib", "--project", PROJECT], {"TOOLCRIB_HOME": str(home)} | env)
+    """Without the day's backup, which would take a core from the first calls."""
+    own = {"TOOLCRIB_HOME": str(home), "TOOLCRIB_BACKUPS": "0"}
+    return Server([sys.executable, "-m", "toolcrib", "--project", PROJECT], own | env, home)
 
 
 TOOLCRIB = Product(
