@@ -22,13 +22,13 @@ class Crowds:
             self._sizes[kind] = listing.count_up_to(self._records, kind, CROWDED)
         return self._sizes[kind]
 
-    def around(self, record: Record) -> int:
+    def around(self, record: Record, most: int) -> int:
         """A large import is no part of the crowd of a note that was written apart from it, and so can't silence it."""
         kind = record.kind
         if self.of_kind(kind) < _BULK or self._is_from_bulk(record):
             return self.of_kind(kind)
         if kind not in self._apart:
-            self._apart[kind] = listing.count_written_apart(self._records, kind, _BULK)
+            self._apart[kind] = listing.count_written_apart(self._records, kind, _BULK, most)
         return self._apart[kind]
 
     def _is_from_bulk(self, record: Record) -> bool:

@@ -153,8 +153,8 @@ class _Judge:
             crowding = math.log(min(max(notes, _FEW_NOTES), _MANY_NOTES) / _FEW_NOTES, _MANY_NOTES / _FEW_NOTES)
             return score >= _NOTE_FLOOR + crowding * (by_chance - _NOTE_FLOOR)
 
-        crowds = self._crowds  # the second count costs more, and is never the greater
-        return is_enough_among(crowds.of_kind(hit.record.kind)) or is_enough_among(crowds.around(hit.record))
+        crowds, record = self._crowds, hit.record  # the second count costs more, and is never the greater
+        return is_enough_among(crowds.of_kind(record.kind)) or is_enough_among(crowds.around(record, _MANY_NOTES))
 
 
 def _to_lead(hit: Hit, bar: Bar, attempt: Attempt) -> float:

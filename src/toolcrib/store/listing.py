@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import compress
 
 from toolcrib.store.database import Params, Reader, placeholders
+from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.records import FORGOTTEN, GLOBAL, PRIVATE_SIGN, Record, Records, in_batches
 
 _LISTED = "FROM records WHERE version > 0"
@@ -32,9 +33,12 @@ def counts(records: Records, kind: str) -> dict[str, int]:
 
 def count_up_to(records: Records, kind: str, most: int) -> int:
     """How many live records of a kind this view has. The counting stops at `most`."""
-    visible, scope = records.visible()
-    rows = f"SELECT 1 {_LISTED} AND {visible} AND kind = ? AND status != ? LIMIT ?"
-    return int(records.reader.rows(f"SELECT COUNT(*) FROM ({rows}) AS found", (*scope, kind, FORGOTTEN, most))[0][0])
+    found = 0
+    for status, condition, params in _ranges(records, kind):
+        if status != FORGOTTEN:
+            sql = f"SELECT COUNT(*) FROM (SELECT 1 {_LISTED} AND {condition} LIMIT ?) AS found"
+            found += int(records.reader.rows(sql, (*params, most - found))[0][0])
+    return found
 
 
 def is_bulk_write(reader: Reader, revision: int, bulk: int) -> bool:
@@ -42,12 +46,16 @@ def is_bulk_write(reader: Reader, revision: int, bulk: int) -> bool:
     return bool(reader.rows("SELECT 1 FROM records WHERE revision = ? LIMIT 1 OFFSET ?", (revision, bulk - 1)))
 
 
-def count_written_apart(records: Records, kind: str, bulk: int) -> int:
-    """How many live records of a kind are not from a bulk write."""
+def count_written_apart(records: Records, kind: str, bulk: int, most: int) -> int:
+    """How many live records of a kind are not from a bulk write. The counting stops at `most`."""
     visible, scope = records.visible()
-    small = "SELECT revision FROM records GROUP BY revision HAVING COUNT(*) < ?"
-    sql = f"SELECT COUNT(*) FROM records WHERE revision IN ({small}) AND {visible} AND kind || '' = ? AND status != ?"
-    return int(records.reader.rows(sql, (bulk, *scope, kind, FORGOTTEN))[0][0])
+    small = "SELECT revision AS small FROM records GROUP BY revision HAVING COUNT(*) < ?"
+    rows = (
+        f"SELECT 1 FROM ({small}) AS writes CROSS JOIN records "
+        f"WHERE revision = small AND {visible} AND kind || '' = ? AND status != ? LIMIT ?"
+    )
+    sql = f"SELECT COUNT(*) FROM ({rows}) AS found"
+    return int(records.reader.rows(sql, (bulk, *scope, kind, FORGOTTEN, most))[0][0])
 
 
 def kinds_held(records: Records, kinds: Sequence[str]) -> list[str]:
@@ -108,10 +116,16 @@ def changed_since(records: Records, kind: str, since: str) -> Iterator[Record]:
 def alive_between(records: Records, kind: str, since: str, until: str) -> Iterator[Record]:
     """The live records made by `until` and last changed from `since` on, newest first, read as far as asked for."""
     condition = "kind = ? AND status != ? AND created_at <= ? AND (updated_at >= ? OR created_at >= ?)"
+    params: Params = (kind, FORGOTTEN, until, since, since)
+    # Only an amendment can date a change before the making, so for other kinds the index finds them all.
+    if since and not LAYOUTS[kind].running and (ranges := list(_ranges(records, kind))):
+        changed = " UNION ALL ".join(f"SELECT seq {_LISTED} AND {each} AND updated_at >= ?" for _, each, _ in ranges)
+        condition = f"status != ? AND created_at <= ? AND seq IN ({changed})"
+        params = (FORGOTTEN, until, *(value for _, _, values in ranges for value in (*values, since)))
     offset, limit = 0, 50
     while page := records.where(
         condition,
-        (kind, FORGOTTEN, until, since, since),
+        params,
         f"ORDER BY created_at DESC, seq DESC LIMIT {limit} OFFSET {offset}",
     ):
         yield from page
