@@ -1,6 +1,9 @@
 import subprocess
+from dataclasses import replace
 
+from tests.support.kinds import DIARY, changing, declare
 from toolcrib.context import Control, Extras, ReadContext
+from toolcrib.kinds.naming import NAMED_FILES
 from toolcrib.knowledge.remembered import remembered_about
 
 
@@ -19,6 +22,13 @@ def test_each_agent_is_told_once_of_what_concerns_the_file(crib, read):
     assert read("src/pay.py") == read("src/pay.py", tool="Edit") == read("../outside/pay.py") == ""
     assert read("src/pay.py", agent_id="sub") == told
     assert "Prose" in read("README.md", tool="Edit")
+
+
+def test_any_kind_that_names_files_is_told_at_them(crib, read, monkeypatch):
+    declare(monkeypatch, diary := replace(DIARY, links=(NAMED_FILES,)))
+    with changing(crib) as change:
+        diary.create(change, {"files": ["src/pay.py"]})
+    assert "[diary-001," in read("src/pay.py")
 
 
 def test_a_name_that_several_files_have_concerns_none(crib, repo, read):

@@ -128,3 +128,10 @@ def test_the_hook_command_gives_one_answer_with_the_receipt(crib, cli, project):
     assert "toolcrib undo chg-" in output["systemMessage"]
     assert "calendar year" in output["hookSpecificOutput"]["additionalContext"]
     assert RULE in cli("rules").stdout
+
+
+def test_forgetting_the_latest_rule_hides_no_other(crib, hook):
+    state(crib, "We use uv here, never pip")
+    state(crib, "Never push to main")
+    crib.call("mutate_memory_forget", ids=["mem_002"])
+    assert "never pip" in hook("UserPromptSubmit", prompt="install pytest-cov")

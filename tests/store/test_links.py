@@ -7,6 +7,7 @@ import pytest
 
 from tests.support.kinds import DIARY, changing, declare, records_of
 from toolcrib.server.purge import purge
+from toolcrib.store import links
 
 FILES = ["a.py", "A.py", "100%_done.py", 'say "hi".py', "käse/東京.py", "a.py.bak"]
 
@@ -59,3 +60,15 @@ def test_an_odd_name_is_found_and_a_purge_erases_it(crib, monkeypatch, name):
     assert holding(crib, name) == ["diary-001"]
     purge(crib.runtime, crib.caller, ["diary-001"], False)
     assert filed(crib) == []
+
+
+def test_a_link_may_be_held_by_a_visible_record_whether_or_not_it_is_filed(crib, make_crib, monkeypatch):
+    declare(monkeypatch, replace(DIARY, links=()))
+    with changing(crib) as change:
+        DIARY.create(change, {"files": ["a.py"]})
+    declare(monkeypatch, DIARY)
+    assert links.may_be_held(records_of(crib), "files")
+    crib.call("write_commitment_checker_add", text="Run the linter")
+    assert links.may_be_held(records_of(crib), "files")
+    assert not links.may_be_held(records_of(crib), "left_behind")
+    assert not links.may_be_held(records_of(make_crib(project="another")), "files")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import product
+from typing import NamedTuple
 
 from toolcrib.context import ReadContext
 from toolcrib.kinds.decision import DECISION
@@ -15,6 +16,11 @@ from toolcrib.store.records import Record
 _CANDIDATES = 10
 _QUERY_CHARS = 1000
 _MOST_CORRECTIONS = 5  # of a correction, and so on
+
+
+class Corrected(NamedTuple):
+    hits: list[Hit]
+    contradictors: dict[str, list[Record]]  # those of every hit, by its UUID; most lists are empty
 
 
 def contradicted_by_text(ctx: ReadContext, text: str) -> list[Record]:
@@ -52,6 +58,8 @@ def _looked_up(ctx: ReadContext, lookup: Callable[[], list[Record]]) -> list[Rec
 
 def contradictors(ctx: ReadContext, records: Sequence[Record]) -> dict[str, list[Record]]:
     """By UUID, the live records that came later and still contradict each of these."""
+    if not records:
+        return {}
     by_uuid = {record.uuid: record for record in records}
     found: dict[str, list[Record]] = {}
     for newer in reversed(links.holders(ctx.records, "contradicts", by_uuid)):
@@ -65,7 +73,7 @@ def contradictors(ctx: ReadContext, records: Sequence[Record]) -> dict[str, list
 
 def _unlinked_moves(ctx: ReadContext, memories: Sequence[Record]) -> Iterator[tuple[Record, Record]]:
     """A move away from what a memory names, where no link was made: by an import, or by an earlier release."""
-    if not (memories and MEMORY.linking(ctx.records, "left_behind", None, 1)):
+    if not (memories and links.may_be_held(ctx.records, "left_behind")):
         return
     from toolcrib.language.reversals import keys_in, left_behind
 
@@ -94,30 +102,31 @@ def disagree(older: Record, newer: Record) -> bool:
     return _disagree(_claims(older), _claims(newer))
 
 
-def with_corrections(
-    ctx: ReadContext, hits: Sequence[Hit], checked: dict[str, list[Record]] | None = None
-) -> list[Hit]:
-    """Before each hit goes the later record that contradicts it, which may share no word with the query.
-
-    `checked` is filled with the contradictors of each record that was looked at, by its UUID.
-    """
-    ordered, unchecked = list(hits), list(hits)
-    for _ in range(_MOST_CORRECTIONS):
-        newer = contradictors(ctx, [hit.record for hit in unchecked])
-        if checked is not None:
-            checked.update({hit.record.uuid: newer.get(hit.record.uuid, []) for hit in unchecked})
-        unchecked = []
-        for hit in [hit for hit in ordered if hit.record.uuid in newer]:
-            for record in reversed(newer[hit.record.uuid]):
-                places = {each.record.uuid: at for at, each in enumerate(ordered)}
-                place, own_place = places[hit.record.uuid], places.get(record.uuid)
-                if own_place is None or own_place > place:
-                    own = Hit(record, 0.0, record.text[:_QUERY_CHARS]) if own_place is None else ordered.pop(own_place)
-                    unchecked.append(replace(own, overruled_score=max(own.overruled_score, hit.effective_score)))
-                    ordered.insert(place, unchecked[-1])
-        if not unchecked:
+def with_corrections(ctx: ReadContext, hits: Sequence[Hit]) -> Corrected:
+    """Before each hit goes the later record that contradicts it, which may share no word with the query."""
+    ordered, moved = list(hits), list(hits)
+    checked: dict[str, list[Record]] = {}
+    for depth in range(_MOST_CORRECTIONS + 1):
+        newer = contradictors(ctx, [hit.record for hit in moved])
+        checked |= {hit.record.uuid: newer.get(hit.record.uuid, []) for hit in moved}
+        if not newer or depth == _MOST_CORRECTIONS:
             break
-    return ordered
+        moved = _move_up(ordered, newer)
+    return Corrected(ordered, checked)
+
+
+def _move_up(ordered: list[Hit], newer: dict[str, list[Record]]) -> list[Hit]:
+    """Puts each correction before what it corrects, and returns those that this added or moved."""
+    moved = []
+    for hit in [hit for hit in ordered if hit.record.uuid in newer]:
+        for record in reversed(newer[hit.record.uuid]):
+            places = {each.record.uuid: at for at, each in enumerate(ordered)}
+            place, own_place = places[hit.record.uuid], places.get(record.uuid)
+            if own_place is None or own_place > place:
+                own = Hit(record, 0.0, record.text[:_QUERY_CHARS]) if own_place is None else ordered.pop(own_place)
+                moved.append(replace(own, overruled_score=max(own.overruled_score, hit.effective_score)))
+                ordered.insert(place, moved[-1])
+    return moved
 
 
 def _claims(record: Record) -> list[str]:

@@ -3,7 +3,7 @@
 import hashlib
 import os
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
 from typing import NamedTuple
@@ -15,6 +15,7 @@ from toolcrib.store.places import git_folder
 _COMMITS = 2000
 _MOST_MOVES = 3000
 _MOST_UNTRACKED = 200
+_MOST_OF_A_FOLDER = 200
 _COMPARED_BYTES = 1_000_000
 _DEPARTURES = ("-r", "-z", "--name-status", "--diff-filter=DR", "-l400")
 
@@ -56,34 +57,33 @@ class WorkingTree:
             if any(self.has(path) or self._tracked[path] is None for path in tracked):
                 return None
             return Fate(named, self._unstaged.get(tracked[-1], ""))
-        moves = self._committed | self._staged
-        if former := [path for path in moves if _ends_in(path, named)]:
-            return Fate(named, self._followed(named if named in moves else former[-1], moves))
-        return self._folders_fate(named, moves)
+        if former := [path for path in self._departed.get(last_part(named), ()) if _ends_in(path, named)]:
+            return Fate(named, self._followed(named if named in self._moves else former[-1]))
+        return self._folders_fate(named)
 
     def former_paths(self, path: str) -> list[str]:
         """Those that this file had, and that no other file has now."""
-        moves = self._committed | self._staged | (self._unstaged if self._may_have_been_moved(path) else {})
+        moves = self._moves | (self._unstaged if self._may_have_been_moved(path) else {})
         found = [path]
         for later in found:
             found += [old for old, new in moves.items() if new == later and old not in found and not self.has(old)]
         return found[1:]
 
-    def _followed(self, path: str, moves: Moves) -> str:
+    def _followed(self, path: str) -> str:
         seen = set()
         while path and path not in seen and not self.has(path):
             seen.add(path)
-            path = moves[path] if path in moves else self._unstaged.get(path, "")
+            path = self._moves[path] if path in self._moves else self._unstaged.get(path, "")
         return "" if path in seen else path
 
-    def _folders_fate(self, named: str, moves: Moves) -> Fate | None:
+    def _folders_fate(self, named: str) -> Fate | None:
         folder = f"{named.rstrip('/')}/"
         known = self._every_path
         held = known[bisect_left(known, folder) : bisect_left(known, f"{folder[:-1]}0")]  # "0" comes after "/"
         if not held or any(self._tracked.get(path, "") is None for path in held):
             return None
-        for path in held[-_MOST_UNTRACKED:]:
-            inside, now = path[len(folder) - 1 :], self._followed(path, moves)
+        for path in held[-_MOST_OF_A_FOLDER:]:
+            inside, now = path[len(folder) - 1 :], self._followed(path)
             if now.endswith(inside):
                 return Fate(named, f"{now.removesuffix(inside)}/")
         return Fate(named, "")
@@ -96,10 +96,9 @@ class WorkingTree:
         if index := _listed.get(key):
             return index
         entries = (entry.partition("\t") for entry in self._repository.ask("ls-files", "-z", "-s", "-t").split("\0"))
-        index = _Index({path: None if facts[0] == "S" else facts.split()[2] for facts, _, path in entries if path}, {})
-        for path in index.blobs:
-            index.by_name.setdefault(path.rpartition("/")[2], []).append(path)
-        if index.blobs:
+        blobs = {path: None if facts[0] == "S" else facts.split()[2] for facts, _, path in entries if path}
+        index = _Index(blobs, _by_name(blobs))
+        if blobs:
             _listed.clear()
             _listed[key] = index
         return index
@@ -110,7 +109,15 @@ class WorkingTree:
 
     @cached_property
     def _every_path(self) -> list[str]:
-        return sorted({*self._tracked, *self._committed, *self._staged})
+        return sorted([*self._tracked, *self._moves])  # quick, since git lists its index in order
+
+    @cached_property
+    def _moves(self) -> Moves:
+        return self._committed | self._staged
+
+    @cached_property
+    def _departed(self) -> dict[str, list[str]]:
+        return _by_name(self._moves)
 
     @cached_property
     def _committed(self) -> Moves:
@@ -121,7 +128,7 @@ class WorkingTree:
         name = f"moves:{self._root}"
         head, moves = repository.kept.get(name, ("", {}))
         if head != repository.head:
-            since = [f"^{head}"] * bool(head)
+            since = [f"^{head}"] if head else []
             listing = ("rev-list", "--no-merges", "--ignore-missing", "--reverse", f"-{_COMMITS}")
             commits = repository.ask(*listing, repository.head, *since, "--")
             for old, new in _moves_in(self._departures(commits) if commits else ""):
@@ -190,6 +197,13 @@ class WorkingTree:
                 content = file.read_bytes()
                 return hashlib.sha1(b"blob %d\0%b" % (len(content), content), usedforsecurity=False).hexdigest()
         return ""
+
+
+def _by_name(paths: Iterable[str]) -> dict[str, list[str]]:
+    named: dict[str, list[str]] = {}
+    for path in paths:
+        named.setdefault(path.rpartition("/")[2], []).append(path)
+    return named
 
 
 def _ends_in(path: str, tail: str) -> bool:

@@ -1,7 +1,9 @@
 """Compares the files that a record names, however their paths were spelled. Nothing is opened."""
 
+import os
 import posixpath
 import re
+from contextlib import suppress
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -20,14 +22,12 @@ def project_path(spelled: str, caller: Caller) -> str:
         return path.removeprefix(f"{root}/")
     if caller.root is None or not _is_absolute(path):
         return path
-    if Path(path).is_relative_to(caller.root):
-        return Path(path).relative_to(caller.root).as_posix()
-    # The root may be spelled through a link. A network path is left alone: resolving it would connect.
-    try:
-        if Path(path).is_absolute() and not path.startswith("//"):
+    if path.startswith(root := f"{caller.root.as_posix()}/"):
+        return path.removeprefix(root)
+    # The root may be spelled through a link, or in another case. Looking at a network path would connect to it.
+    with suppress(ValueError, OSError, RuntimeError):
+        if Path(path).is_absolute() and not path.startswith("//") and _may_be_here(path):
             return Path(path).resolve().relative_to(caller.root.resolve()).as_posix()
-    except (ValueError, OSError, RuntimeError):
-        pass
     return path
 
 
@@ -49,6 +49,11 @@ def concerns(named: str, asked: str, caller: Caller) -> bool:
 def is_inside(path: str) -> bool:
     """Whether a project path lies under the root."""
     return not (_is_absolute(path) or path in (".", "..") or path.startswith(("../", "~")))
+
+
+def _may_be_here(absolute: str) -> bool:
+    """Most paths in a pasted log are another machine's. A look at their first folders spares resolving each part."""
+    return os.path.lexists("/".join(absolute.split("/")[:-1][:3]) or "/")
 
 
 def _readings(asked: str, caller: Caller) -> list[str]:

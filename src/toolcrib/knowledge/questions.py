@@ -3,9 +3,10 @@
 from typing import Any
 
 from toolcrib.context import ReadContext
-from toolcrib.knowledge.freshness import ask_checkout
+from toolcrib.knowledge.checkout import ask_checkout
 from toolcrib.knowledge.instructions import Instructions
 
+# Each question, with its answer where git can't tell.
 _OF_THE_CHECKOUT: dict[str, Any] = {
     "branch_label": "",
     "lost_files": [],
@@ -21,12 +22,11 @@ def answers_to(ctx: ReadContext, questions: dict[str, list[Any]], client: str) -
     for key, (name, *arguments) in questions.items():
         if name == "file_saying":
             answers[key] = loaded.file_saying(*arguments)
-        elif name in _OF_THE_CHECKOUT and not any(
-            ".." in each.replace("\\", "/").split("/") for each in _paths(arguments)
-        ):
+        elif name in _OF_THE_CHECKOUT and not any(map(_climbs_out, arguments)):
             answers[key] = ask_checkout(ctx, _OF_THE_CHECKOUT[name], name, *arguments)
     return answers
 
 
-def _paths(arguments: list[Any]) -> list[str]:
-    return [each for argument in arguments for each in (argument if isinstance(argument, list) else [argument])]
+def _climbs_out(argument: str | list[str]) -> bool:
+    paths = argument if isinstance(argument, list) else [argument]
+    return any(".." in path.replace("\\", "/").split("/") for path in paths)

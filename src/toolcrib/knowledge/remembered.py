@@ -13,8 +13,9 @@ from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY
 from toolcrib.kinds.naming import ANY_FILE, NAMED_FILES
 from toolcrib.kinds.session import SESSION, flat, reversals
+from toolcrib.knowledge.checkout import former_paths, has_namesake
 from toolcrib.knowledge.conflicts import contradictors
-from toolcrib.knowledge.freshness import doubts, former_paths, has_namesake, is_unmerged, named_paths
+from toolcrib.knowledge.freshness import doubts, is_unmerged, named_paths
 from toolcrib.knowledge.paths import concerns, project_path
 from toolcrib.language.file_names import last_part
 from toolcrib.store import links
@@ -23,7 +24,8 @@ from toolcrib.store.records import GLOBAL, Record
 _CANDIDATES = 200
 _MOST_REVERTS = 2
 _GIVEN_UP = ("reverted", "rejected")
-_ORDER = (DECISION.name, MEMORY.name, COMMIT.name, SESSION.name)
+_ORDER = {DECISION.name: 0, COMMIT.name: 2, SESSION.name: 3}
+_AS_A_NOTE = 1  # the place of every other kind
 _LEAST_SYMBOL_CHARS = 3
 _PROMPT_CHARS = 160
 
@@ -35,6 +37,13 @@ class Remembered(NamedTuple):
     caveat: str  # such as "src/old.py was renamed to src/pay.py", or empty
 
 
+class _Found(NamedTuple):
+    record: Record
+    text: str
+    why: str
+    by_folder: bool = False  # it names only a folder above the file, or a glob over it
+
+
 def remembered_about(ctx: ReadContext, path: str = "", symbol: str = "", limit: int = 5) -> list[Remembered]:
     """The closest first. `path` is absolute or from the project's root, and `symbol` is a name in the code.
 
@@ -42,21 +51,25 @@ def remembered_about(ctx: ReadContext, path: str = "", symbol: str = "", limit: 
     """
     if ctx.on_laptop:
         ctx.notice("What the team remembers about these files is left out here. read_memory_search finds it.")
-    found: dict[str, tuple[bool, Record, str, str]] = {}
+    found: dict[str, _Found] = {}
     for each in (*(_about_symbol(ctx, symbol) if symbol else ()), *(_about_file(ctx, path) if path else ())):
-        found.setdefault(each[1].uuid, each)
-    ranked = sorted(
-        (each for each in found.values() if not _is_contradicted(ctx, each[1])),
-        key=lambda each: (is_unmerged(ctx, each[1]), each[0], _ORDER.index(each[1].kind), -each[1].seq),
-    )
-    return [Remembered(record, text, why, str(doubts(ctx, record))) for _, record, text, why in ranked[:limit]]
+        found.setdefault(each.record.uuid, each)
+    for uuid, newer in contradictors(ctx, [each.record for each in found.values()]).items():
+        if not all(is_unmerged(ctx, each) for each in newer):
+            del found[uuid]
+
+    def distance(each: _Found) -> tuple[int, ...]:
+        record = each.record
+        return is_unmerged(ctx, record), each.by_folder, _ORDER.get(record.kind, _AS_A_NOTE), -record.seq
+
+    closest = sorted(found.values(), key=distance)[:limit]
+    return [Remembered(each.record, each.text, each.why, str(doubts(ctx, each.record))) for each in closest]
 
 
-def _about_file(ctx: ReadContext, spelled: str) -> Iterator[tuple[bool, Record, str, str]]:
-    """Each with whether it is only about the folder, and then the record, its line and the reason."""
+def _about_file(ctx: ReadContext, spelled: str) -> Iterator[_Found]:
     path = project_path(spelled, ctx.caller)
     paths = [path]
-    if any(links.holders(ctx.records, name, None, limit=1) for name in (NAMED_FILES.relation, "reverted")):
+    if any(links.may_be_held(ctx.records, name) for name in (NAMED_FILES.relation, "reverted")):
         paths += former_paths(ctx, path)
     names = {last_part(each).casefold() for each in paths}
     folders = {ANY_FILE, *(part.casefold() for each in paths for part in each.split("/")[:-1])}
@@ -64,19 +77,21 @@ def _about_file(ctx: ReadContext, spelled: str) -> Iterator[tuple[bool, Record, 
     holders = (links.holders(ctx.records, NAMED_FILES.relation, each, limit=_CANDIDATES) for each in (names, folders))
     for record in chain.from_iterable(holders):
         is_candidate = _is_worth_telling(record) and record.project != GLOBAL
-        if is_candidate and (named := min(_naming(ctx, record, paths), default=None)):
-            yield named[0], record, _line(record), f"names {named[1]}"
+        if is_candidate and (closest := min(_naming(ctx, record, paths), default=None)):
+            by_folder, named = closest
+            yield _Found(record, _line(record), f"names {named}", by_folder)
     for commit in COMMIT.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
-        yield False, commit, f"{_line(commit)} {_reason(commit)}".strip(), f"reverted work on {path}"
+        yield _Found(commit, f"{_line(commit)} {_reason(commit)}".strip(), f"reverted work on {path}")
     for session in SESSION.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
         fields = SESSION.fields(session)
         for work, reversal in reversals(fields):
             if fields["session_id"] != ctx.caller.client_session and not set(paths).isdisjoint(work.get("files", ())):
                 asked, undone = (flat(turn["prompt"], _PROMPT_CHARS) for turn in (work, reversal))
-                yield False, session, f"Asked: {asked} Then: {undone}", f"reverted work on {path}"
+                yield _Found(session, f"Asked: {asked} Then: {undone}", f"reverted work on {path}")
 
 
 def _naming(ctx: ReadContext, record: Record, paths: list[str]) -> Iterator[tuple[bool, str]]:
+    """The record's names that concern one of the paths, each after whether it is only a folder or a glob."""
     listed = {project_path(each, ctx.caller) for each in record.fields.get("files") or ()}
     for named in named_paths(record, ctx.caller):
         for path in paths:
@@ -90,7 +105,7 @@ def _naming(ctx: ReadContext, record: Record, paths: list[str]) -> Iterator[tupl
                 yield last_part(named) != last_part(path), named
 
 
-def _about_symbol(ctx: ReadContext, symbol: str) -> Iterator[tuple[bool, Record, str, str]]:
+def _about_symbol(ctx: ReadContext, symbol: str) -> Iterator[_Found]:
     name = re.split(r"\.|::|#", symbol.strip().removesuffix("()"))[-1]
     if len(name) < _LEAST_SYMBOL_CHARS:
         return
@@ -101,15 +116,11 @@ def _about_symbol(ctx: ReadContext, symbol: str) -> Iterator[tuple[bool, Record,
     for kind in (DECISION, MEMORY):
         for record in ctx.records.containing(kind.name, name, _CANDIDATES):
             if _is_worth_telling(record) and written.search(record.text):
-                yield False, record, _line(record), f"names {name}"
+                yield _Found(record, _line(record), f"names {name}")
 
 
 def _is_worth_telling(record: Record) -> bool:
     return record.status in (ACTIVE, *_GIVEN_UP)
-
-
-def _is_contradicted(ctx: ReadContext, record: Record) -> bool:
-    return any(not is_unmerged(ctx, newer) for newer in contradictors(ctx, [record]).get(record.uuid, ()))
 
 
 def _line(record: Record) -> str:

@@ -5,6 +5,7 @@ from typing import NamedTuple
 from toolcrib.context import ReadContext
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY, STATED, WORDED, is_stated
+from toolcrib.kinds.session import has_subject
 from toolcrib.knowledge.conflicts import contradictors
 from toolcrib.knowledge.freshness import is_unmerged
 from toolcrib.recall.query import RELEVANT, Hit
@@ -42,9 +43,9 @@ def standing_rules(ctx: ReadContext) -> Rules:
 
 def rules_for(ctx: ReadContext, request: str) -> list[Record]:
     """Those about the kind of work that a short request asks for, with which they often share no word."""
-    if len(request) > _REQUEST_CHARS or not MEMORY.linking(ctx.records, "rule", None, 1):
+    if len(request) > _REQUEST_CHARS or not has_subject(request):
         return []
-    from toolcrib.language.rules import tools_for, words_of
+    from toolcrib.language.rules import tools_for, words_of  # "continue" does without the patterns
 
     if not (tools := tools_for(request)):
         return []

@@ -8,16 +8,19 @@ _READ_CHARS = 20_000
 _MOST = 40
 _LONGEST = 300
 _CHUNK = lazy_pattern(r"[^\s\"'`“”‘’<>|*,;=(){}，。、：（）]+")
-_MAY_BE_PATH = lazy_pattern(r"[/\\]|\.[A-Za-z]|[a-z]file|LICENSE|CODEOWNERS|README")  # most words fail this quick test
+_MAY_BE_PATH = lazy_pattern(r"[/\\]|\.[A-Za-z]|[a-z]file|LICENSE|CODEOWNERS|README")
 _POSITION = lazy_pattern(r"::.*|:\d.*|#.*|[.:!?]+$")
 _FILE = lazy_pattern(r"\.[A-Za-z][A-Za-z\d_-]{0,15}$|^(?:[A-Z][a-z]+file|justfile|LICENSE|CODEOWNERS|README)$")
+_BARE_ENDINGS = ("file", "LICENSE", "CODEOWNERS", "README")
 _NO_FILES = {"e.g", "i.e", "a.m", "p.m", "u.s", "and/or"}
 
 
 def paths_in(text: str) -> list[str]:
     """With forward slashes, and without a line number or a test's name after them. A folder may end in a slash."""
+    # Most words are letters alone, and need no pattern.
+    odd = " ".join(word for word in text[:_READ_CHARS].split() if not word.isalpha() or word.endswith(_BARE_ENDINGS))
     found: dict[str, None] = {}
-    for chunk in filter(_MAY_BE_PATH.search, dict.fromkeys(_CHUNK.findall(text[:_READ_CHARS]))):
+    for chunk in filter(_MAY_BE_PATH.search, dict.fromkeys(_CHUNK.findall(odd))):
         if "://" in chunk or len(chunk) > _LONGEST:
             continue
         # Brackets inside a path are its own, as in `app/[id]/page.tsx`.

@@ -9,7 +9,7 @@ from toolcrib.kinds.commit import COMMIT
 from toolcrib.kinds.session import SESSION, has_subject
 from toolcrib.recall.query import Hit, Query
 from toolcrib.selection import periods
-from toolcrib.selection.mentions import Mention, mention_in
+from toolcrib.selection.mentions import Mention
 from toolcrib.selection.restraint import is_own_session, still_standing, strong_hits
 from toolcrib.selection.subjects import names_a_subject
 
@@ -27,19 +27,18 @@ _ASKS = re.compile(
 _REMEMBER = re.compile(r"\bremember(?=[:,]| (?:when|that|how|what|why|to|the)\b)", re.IGNORECASE)
 
 
-def bearing_on(ctx: ReadContext, query: Query, deliberate: bool = False) -> list[tuple[Hit, str]]:
+def bearing_on(
+    ctx: ReadContext, query: Query, mention: Mention | None, deliberate: bool = False
+) -> list[tuple[Hit, str]]:
     """Each with the reason for it, which never quotes the question. A prompt is not a `deliberate` search."""
-    mention = mention_in(query.text)
-    if query.since or query.until:
-        query, mention = replace(query, text=mention.rest) if mention else query, None
-        if not names_a_subject(query.text):
-            return [(hit, "is from the days asked about") for hit in _listed(ctx, query)]
+    if (query.since or query.until) and not names_a_subject(query.text):
+        return [(hit, "is from the days asked about") for hit in _listed(ctx, query)]
     dated, days = [], mention.days() if mention else ""
     if mention:
-        those_days = periods.narrowed(query, mention)
         dated = _matching(ctx, query, mention)
         if not dated and periods.asks_for_all(mention) and (deliberate or _ASKS.search(query.text)):
-            return [(hit, f"is from the days asked about, {days}") for hit in _listed(ctx, those_days)]
+            listed = _listed(ctx, periods.narrowed(query, mention))
+            return [(hit, f"is from the days asked about, {days}") for hit in listed]
     query = replace(query, text=_REMEMBER.sub("", query.text))
     strong = strong_hits(ctx, query, deliberate) if deliberate or has_subject(query.text) else []
     return [

@@ -24,11 +24,18 @@ class Found(NamedTuple):
     is_list: bool = False  # the question had no subject, so these are all that those days hold, latest first
 
 
-def search(ctx: ReadContext, query: Query) -> Found:
-    """Words such as "yesterday" narrow a search, unless those days hold no answer. Arguments always do."""
+def with_mention(query: Query) -> tuple[Query, Mention | None]:
+    """The days that a query's words name. Its `since` and `until` overrule those words, which are then dropped."""
     mention = mention_in(query.text)
+    if mention and (query.since or query.until):
+        return replace(query, text=mention.rest), None
+    return query, mention
+
+
+def search(ctx: ReadContext, query: Query, mention: Mention | None) -> Found:
+    """Words such as "yesterday" narrow a search, unless those days hold no answer. Arguments always do."""
     if query.since or query.until:
-        return within(ctx, replace(query, text=mention.rest) if mention else query)
+        return within(ctx, query)
     if not mention:
         return Found(ctx.recall.search(ctx.records, query, ctx.notice))
     dated, is_list = within(ctx, narrowed(query, mention))
@@ -80,7 +87,7 @@ def _any_relevant(hits: list[Hit]) -> bool:
 
 
 def listed(ctx: ReadContext, query: Query) -> list[Hit]:
-    """Each meets all that was asked, so each has the full score."""
+    """The records of the query's days, latest first. Each meets all that was asked, so each has the full score."""
     anytime, records = replace(query, since=None), list[Record]()
     for kind in set(query.kinds) & KINDS.keys():
         touched = listing.alive_between(ctx.records, kind, query.since or "", query.until or "~")

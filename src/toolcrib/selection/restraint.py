@@ -102,7 +102,7 @@ def strong_hits(ctx: ReadContext, query: Query, deliberate: bool = False) -> lis
 
 def still_standing(ctx: ReadContext, hits: list[Hit]) -> list[Hit]:
     """A correction takes the place of what it corrects, and work from an unmerged branch goes lower."""
-    hits = merged_first(ctx, with_corrections(ctx, hits))
+    hits = merged_first(ctx, with_corrections(ctx, hits).hits)
     live = {record.seq for record in current([hit.record for hit in hits], partial(is_unmerged, ctx))}
     return [hit for hit in hits if hit.record.seq in live]
 

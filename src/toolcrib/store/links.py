@@ -14,6 +14,7 @@ from toolcrib.store.layouts import LAYOUTS, Link, as_target
 from toolcrib.store.records import Record, Records, decode_fields, in_batches
 
 _INSERT = "INSERT INTO links (record, relation, target) VALUES (?, ?, ?)"
+_SAMPLED = 50
 
 Relations = dict[str, tuple[str, Link]]  # by stored name, such as `decision.files`: the kind and its link
 
@@ -50,6 +51,18 @@ def holders(
         found += [each for each in rows if each.seq not in seqs]
         seqs.update(each.seq for each in rows)
     return sorted(found, key=lambda each: -each.seq)[:limit]
+
+
+def may_be_held(records: Records, relation: str) -> bool:
+    """False only if no visible record has such a link. It reads a few rows, so it suits a test that spares work."""
+    names = [name for name, (_, link) in _relations(None).items() if link.relation == relation]
+    visible, scope = records.visible()
+    some = f"SELECT record FROM links WHERE relation IN ({placeholders(names)}) LIMIT {_SAMPLED}"
+    filed = f"SELECT (SELECT 1 FROM records WHERE seq = record AND {visible}) FROM ({some}) AS sampled"
+    unfiled = "SELECT 1 FROM counters WHERE name = 'revision' AND value > COALESCE(("
+    unfiled += "SELECT value FROM counters WHERE name = ?), 0)"
+    rows = records.reader.rows(f"{filed} UNION ALL {unfiled}", (*scope, *names, mark()))
+    return len(rows) >= _SAMPLED or any(seen for (seen,) in rows)
 
 
 def file(connection: Connection, record: Record, before: Record | None = None) -> None:

@@ -51,10 +51,11 @@ def read_memory_search(
     """Search what earlier sessions learned, by meaning and keywords. Do this before asking the user."""
     start, end = parse_period(since, until, in_words=True)
     wanted = Query(query, kinds or ("memory",), limit, clean_tags(tags or ()), start, end, fuzzy_threshold, diversity)
-    hits, is_list = periods.search(ctx, wanted)
+    wanted, mention = periods.with_mention(wanted)
+    hits, is_list = periods.search(ctx, wanted, mention)
     newer: dict[str, list[Record]] = {}
     if not is_list:
-        corrected = with_corrections(ctx, hits, newer)
+        corrected, newer = with_corrections(ctx, hits)
         admitted = [hit for hit in with_rules(ctx, query, corrected) if hit.score or wanted.admits(hit.record)]
         hits = merged_first(ctx, admitted)[:limit]
         note_served(ctx, hits)
@@ -62,7 +63,7 @@ def read_memory_search(
     found = {"results": [_result(ctx, hit, newer.get(hit.record.uuid, [])) for hit in hits], "count": len(hits)}
     if kinds:
         return found
-    related = bearing_on(ctx, replace(wanted, kinds=_RELATED_KINDS, diversity=0), deliberate=True)
+    related = bearing_on(ctx, replace(wanted, kinds=_RELATED_KINDS, diversity=0), mention, deliberate=True)
     return found | {"related": [_related(ctx, hit) for hit, _ in related]}
 
 

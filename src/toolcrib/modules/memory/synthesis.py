@@ -6,7 +6,7 @@ from toolcrib.context import ReadContext
 from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.kind import ACTIVE
-from toolcrib.knowledge.conflicts import contradictors, with_corrections
+from toolcrib.knowledge.conflicts import with_corrections
 from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.language.wording import sentences
 from toolcrib.modules.memory.reading import note_served
@@ -27,10 +27,10 @@ def read_memory_synthesize(
     `confidence` is the best source's search score. Contradicted memories are listed as `outdated`.
     """
     found = ctx.recall.search(ctx.records, Query(query, limit=2 * max_sources), ctx.notice)
-    found = merged_first(ctx, with_corrections(ctx, found))
+    corrected, newer = with_corrections(ctx, found)
+    found = merged_first(ctx, corrected)
     relevant = [hit for hit in found if hit.effective_score >= min_confidence and hit.record.status == ACTIVE]
-    newer = contradictors(ctx, [hit.record for hit in relevant])
-    current = [hit for hit in relevant if hit.record.uuid not in newer][:max_sources]
+    current = [hit for hit in relevant if not newer[hit.record.uuid]][:max_sources]
     note_served(ctx, current)
     cited: dict[str, list[str]] = {}
     sources = []
@@ -47,7 +47,7 @@ def read_memory_synthesize(
         "sources": sources,
         "confidence": round(max((hit.score for hit in current), default=0), 3),
     }
-    if outdated := [hit.record for hit in relevant if hit.record.uuid in newer]:
+    if outdated := [hit.record for hit in relevant if newer[hit.record.uuid]]:
         result["outdated"] = [
             {"id": memory.id, "contradicted_by": [other.id for other in newer[memory.uuid]]} for memory in outdated
         ]

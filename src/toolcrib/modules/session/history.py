@@ -13,7 +13,8 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.commit import COMMIT
 from toolcrib.kinds.session import SESSION, flat, latest_first, outcome, path_names, title, turns_within, was_active
-from toolcrib.knowledge.freshness import doubt_keys, merged_first, other_paths
+from toolcrib.knowledge.checkout import other_paths
+from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.recall.service import Hit, Query
 from toolcrib.selection.mentions import mention_in
 from toolcrib.selection.subjects import names_a_subject

@@ -8,8 +8,9 @@ from toolcrib.core.limits import QUERY_CHARS
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.decision import DECISION, SEARCHED, Decision, Status
 from toolcrib.kinds.kind import ACTIVE
+from toolcrib.knowledge.checkout import former_paths
 from toolcrib.knowledge.conflicts import contradicted_decisions, contradictors
-from toolcrib.knowledge.freshness import doubt_keys, former_paths, is_unmerged, seen_files
+from toolcrib.knowledge.freshness import doubt_keys, is_unmerged, seen_files
 from toolcrib.knowledge.paths import concerns, project_path
 from toolcrib.modules.trace.lookup import NOTE_CHARS, look_up
 from toolcrib.store.records import Record, Records
