@@ -6,6 +6,7 @@ import shutil
 import tempfile
 import time
 from collections import defaultdict
+from collections.abc import Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
@@ -25,7 +26,9 @@ _COPIED_SIZES = (1000, 10_000, 100_000)
 Samples = defaultdict[str, defaultdict[str, list[float]]]  # by measure, then by size
 
 
-def sized_stores(sets: dict[str, list[Collection]], work: Path) -> dict[int, list[str]]:
+def sized_stores(
+    sets: dict[str, list[Collection]], work: Path, sizes: Sequence[int] = _COPIED_SIZES
+) -> dict[int, list[str]]:
     """The texts of each store: conversation turns, made distinct by three words from the bug reports and a number.
 
     A memory has the vectors of its turn, which saves embedding them all and costs a search the same.
@@ -38,9 +41,9 @@ def sized_stores(sets: dict[str, list[Collection]], work: Path) -> dict[int, lis
     chance = random.Random(1)
     like = chance.choices(turns, k=max(_COPIED_SIZES))
     texts = [f"{turn} {' '.join(chance.choices(words, k=3))} {number}" for number, turn in enumerate(like)]
-    for size in _COPIED_SIZES:
+    for size in sizes:
         fill(work / "stores" / f"sized-{size}", texts[:size], donors, like[:size])
-    return {size: texts[:size] for size in _COPIED_SIZES}
+    return {size: texts[:size] for size in sizes}
 
 
 def measure_speed(sets: dict[str, list[Collection]], work: Path) -> dict[str, dict[str, float]]:
