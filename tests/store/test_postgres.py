@@ -152,6 +152,17 @@ def test_an_ordinary_owner_needs_nothing_more_and_other_tables_are_left_alone(po
     assert postgres.sql("SELECT * FROM public.records", url) == [(7,)]
 
 
+def test_calls_take_turns_when_the_server_admits_no_more_connections(postgres):
+    postgres.sql(f"CREATE ROLE few LOGIN CONNECTION LIMIT 3 PASSWORD '{PASSWORD}'")
+    url = postgres.blank_database("OWNER few")
+    postgres.sql("CREATE EXTENSION vector", url)
+    with closing(open_database(url.replace("//crib:", "//few:"))) as opened, ThreadPoolExecutor(6) as threads:
+        opened.rows("SELECT 1")
+        assert list(threads.map(lambda n: opened.rows("SELECT ?::int FROM pg_sleep(0.1)", (n,)), range(6))) == [
+            [(n,)] for n in range(6)
+        ]
+
+
 def test_without_the_driver_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "toolcrib.store.postgres.database", None)
     refusal = refusal_of("postgresql://127.0.0.1/none")

@@ -18,6 +18,7 @@ from toolcrib.core.turns import Turns
 from toolcrib.interfaces.dashboard.catalogue import Catalogue
 from toolcrib.kinds.memory import memory_key
 from toolcrib.recall.index.postgres import entries
+from toolcrib.server.hooks import WRITE, Hook, catch_up
 from toolcrib.server.projects import merge
 from toolcrib.store import backups, integrity, links, signals, tokens, vectors
 from toolcrib.store.changes import encode_fields, insert_record, open_change
@@ -125,6 +126,22 @@ def test_a_project_works_while_another_is_held(member, endpoint, project, proces
         integrity.try_a_write(database)
         assert database.rows("SELECT 1 FROM audit WHERE tool = 'mutate_memory_undo'")
     assert found(shop, "takes cards")[0] == linked(shop)[0] == "The shop takes cards"
+
+
+def test_a_hook_does_not_queue_behind_another_projects_spooled_write(member, project):
+    shop, blog = member("shop", hook_wait_ms=1000), member("blog", hook_wait_ms=6000)
+
+    def write_hook(crib):
+        arguments, caller = {"session_id": "s1", "payload": failure(project)}, crib.runtime.local_caller("hook")
+        with (hook := Hook(crib.runtime)).running():
+            hook.call(WRITE, arguments, caller)
+        return hook.notice
+
+    with held(member("shop"), "held"):
+        assert "will be written later" in write_hook(shop)
+        assert (write_hook(blog), occurrences(blog)) == ("", [1])
+    eventually(lambda: catch_up(blog.runtime, 60))
+    assert occurrences(blog) == [1, 1]
 
 
 def test_a_project_is_indexed_while_another_is(member):

@@ -72,10 +72,13 @@ class Hook:
         return joined(reply, output_for(arguments, receipts)) if receipts and not reply.is_error else reply
 
     def _write(self, arguments: dict[str, Any], caller: Caller, control: Control | None) -> Reply:
-        steps_done = 0
-        if catch_up(self._runtime):  # else this write takes its turn behind the earlier ones
+        steps_done, goes_first = 0, _spools_only_for_others(self._runtime, caller)
+        if goes_first or catch_up(self._runtime):  # else this write takes its turn behind the earlier ones
             reply = dispatch(self._runtime, WRITE, arguments | {"delivery": {"id": self._id}}, caller, control)
             if not (reply.is_error and self._is_store_out):
+                if goes_first:
+                    with waits.limited(waits.Waits(time.monotonic(), ["lock"], self._share_s)):
+                        catch_up(self._runtime)  # what holds those up is no news to this session
                 return reply
             steps_done = reply.body.get("steps_done", 0)
         try:
@@ -121,6 +124,16 @@ class Hook:
             added = degraded_output(caller, arguments, self.notice, is_new, lacks_recall)
             return joined(reply, added)
         return reply
+
+
+def _spools_only_for_others(runtime: Runtime, caller: Caller) -> bool:
+    """Whether the spool has writes, but only other projects', which on PostgreSQL needn't hold this one up."""
+
+    def is_own(entry: dict[str, Any]) -> bool:
+        theirs = entry.get("caller")
+        return isinstance(theirs, dict) and theirs.get("project") in (caller.project, runtime.place.identity)
+
+    return bool(runtime.spool) and runtime.store_file is None and not runtime.spool.holds(is_own)
 
 
 def joined(reply: Reply, output: dict[str, Any]) -> Reply:

@@ -41,6 +41,9 @@ class Spool:
     def oldest(self) -> dict[str, Any] | None:
         return next(filter(None, map(self._read, self._names())), None)
 
+    def holds(self, test: Callable[[dict[str, Any]], bool]) -> bool:
+        return any(map(test, filter(None, map(self._read, self._names()))))
+
     def __len__(self) -> int:
         return len(self._names())
 

@@ -1,10 +1,12 @@
 """Each passage's vector, by record and model. They are derived data, and can always be made again."""
 
 import hashlib
+import time
 import zlib
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple, Protocol
 
+from toolcrib.core.errors import ToolError
 from toolcrib.store.database import Database, Params, Reader, placeholders
 from toolcrib.store.records import FORGOTTEN, Records, in_batches
 
@@ -15,6 +17,8 @@ _LACKING = (
     "WHERE v.record = records.seq AND v.model = ? AND v.passage = 0 AND v.version = records.version)"
 )
 _BATCH = 2000
+_PATIENCE_S = 60.0
+_GIVING_WAY_S = 0.1  # while it waits for one project's record, it holds others'
 
 
 class Unembedded(NamedTuple):
@@ -109,9 +113,17 @@ def renewing(model: str, record: Unembedded) -> Statement:
 
 def write(database: Database, statements: Sequence[Statement]) -> None:
     """Run them now, waiting for other writers if need be."""
-    with database.writing(durable=False) as connection:
-        for statement in statements:
-            connection.run(*statement)
+    wait_s = _GIVING_WAY_S if database.shared else _PATIENCE_S
+    deadline = time.monotonic() + _PATIENCE_S
+    while True:
+        try:
+            with database.writing(durable=False, wait_s=wait_s) as connection:
+                for sql, params in statements:
+                    connection.run_many(sql, [params])
+            return
+        except ToolError as problem:
+            if problem.code != "timeout" or time.monotonic() > deadline:
+                raise
 
 
 def stored_after(view: Records, model: str, dimensions: int, number: int) -> list[PassageVector]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any, Self
+from weakref import WeakSet
 
 import psycopg
 from psycopg import errors
@@ -36,6 +37,7 @@ _DEFAULTS = {
     "tcp_user_timeout": 20_000,
 }
 _NOT_ADMITTED = ("password", "authentication", "pg_hba.conf", "does not exist", "permission denied", "not permitted")
+_NO_ROOM = ("too many clients", "too many connections", "connection slots")
 _CONTENTION = (
     *(errors.LockNotAvailable, errors.DeadlockDetected, errors.QueryCanceled),
     errors.ForeignKeyViolation,  # a purge took a record from under its bookkeeping
@@ -112,6 +114,7 @@ class Pool:
         self._address = address
         self._failure: psycopg.Error | None = None
         self._failed_at = self._admitted_at = -math.inf
+        self._admitted: WeakSet[RawConnection] = WeakSet()
         pool = self
 
         class Watched(psycopg.Connection[Any]):
@@ -125,6 +128,7 @@ class Pool:
                     pool._failure, pool._failed_at = problem, time.monotonic()
                     raise
                 pool._failure = None
+                pool._admitted.add(connection)
                 return connection
 
             def wait(self, gen: Any, *args: Any, **options: Any) -> Any:
@@ -165,7 +169,7 @@ class Pool:
         while allowed_s and (left_s := ends + (self._admitted_at > began) * _SETUP_S - time.monotonic()) > 0:
             failure = self._failure
             remembered_s = _SILENCE_REMEMBERED_S * isinstance(failure, errors.ConnectionTimeout)
-            if failure and self._failed_at > began - remembered_s:
+            if failure and self._failed_at > began - remembered_s and not self._can_do_without(failure):
                 raise failure.with_traceback(None)
             try:
                 connection = self._pool.getconn(min(_GLANCE_S, left_s))
@@ -180,6 +184,10 @@ class Pool:
         if allowed_s < WAIT_S:
             raise psycopg.OperationalError(_SILENT)
         raise ToolError("timeout", f"Every connection to the store {self._address.label} is busy. Try again.")
+
+    def _can_do_without(self, failure: psycopg.Error) -> bool:
+        """When the server has no room for one more connection, calls take turns with those that are open."""
+        return any(sign in str(failure) for sign in _NO_ROOM) and not all(each.closed for each in self._admitted.copy())
 
     def close(self) -> None:
         self._pool.close(timeout=0 if waits.has_given_up("store") else 1)
