@@ -7,14 +7,19 @@ records, and until it does a reader works their links out itself.
 
 import zlib
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import Connection, Reader, next_number, placeholders, raise_counter
-from toolcrib.store.layouts import LAYOUTS, Link, as_target
-from toolcrib.store.records import Record, Records, decode_fields, in_batches
+from toolcrib.store.layouts import LAYOUTS, Layout, Link, as_target
+from toolcrib.store.records import COLUMNS, Record, Records, decode_fields, in_batches
 
 _INSERT = "INSERT INTO links (record, relation, target) VALUES (?, ?, ?)"
 _SAMPLED = 50
+_NO_RECORD = ", ".join("NULL" for _ in COLUMNS.split(","))
+_IF_BEHIND = (
+    "FROM counters WHERE name = 'revision' AND value > COALESCE((SELECT value FROM counters WHERE name = ?), 0)"
+)
 
 Relations = dict[str, tuple[str, Link]]  # by stored name, such as `decision.files`: the kind and its link
 
@@ -35,11 +40,23 @@ def holders(
     wanted = None if targets is None else {as_target(target) for target in targets}
     if not relations or wanted == set():
         return []
-    seqs = set(_unfiled(records.reader))
-    found = [each for each in records.by_seq(seqs).values() if _holds(each, relations, wanted)]
-    found = [each for each in found if not statuses or each.status in statuses]
+    filed, is_whole = _filed(records, relations, wanted, statuses, limit)
+    if not is_whole and (seqs := set(_unfiled(records.reader))):
+        filed, _ = _filed(records, relations, wanted, statuses, limit and limit + len(seqs))
+        filed = {seq: each for seq, each in filed.items() if seq not in seqs}
+        unfiled = (each for each in records.by_seq(seqs).values() if not statuses or each.status in statuses)
+        filed |= {each.seq: each for each in unfiled if _holds(each, relations, wanted)}
+    return [filed[seq] for seq in sorted(filed, reverse=True)][:limit]
+
+
+def _filed(
+    records: Records, relations: Relations, wanted: set[str] | None, statuses: Sequence[str], limit: int | None
+) -> tuple[dict[int, Record], bool]:
+    """The holders that the table names, by seq. The same query tells whether the table is up to date."""
+    visible, scope = records.visible()
     filed = f"SELECT record FROM links WHERE relation IN ({placeholders(list(relations))})"
-    tail = f"ORDER BY seq DESC LIMIT {limit + len(seqs)}" if limit else ""
+    tail = f"ORDER BY seq DESC LIMIT {limit}" if limit else ""
+    rows = []
     for batch in in_batches(wanted) if wanted else [[]]:
         among = f" AND target IN ({placeholders(batch)})" if batch else ""
         condition, params = f"seq IN ({filed}{among})", (*relations, *batch)
@@ -47,10 +64,12 @@ def holders(
             held = [kind for kind, _ in relations.values()]
             listed = f"version > 0 AND kind IN ({placeholders(held)}) AND status IN ({placeholders(statuses)})"
             condition, params = f"{listed} AND EXISTS ({filed}{among} AND record = seq)", (*held, *statuses, *params)
-        rows = records.where(condition, params, tail)
-        found += [each for each in rows if each.seq not in seqs]
-        seqs.update(each.seq for each in rows)
-    return sorted(found, key=lambda each: -each.seq)[:limit]
+        rows += records.reader.rows(
+            f"SELECT * FROM (SELECT {COLUMNS} FROM records WHERE {condition} AND {visible} {tail}) AS holders "
+            f"UNION ALL SELECT {_NO_RECORD} {_IF_BEHIND}",
+            (*params, *scope, mark()),
+        )
+    return {row[0]: Record.from_row(row) for row in rows if row[0]}, all(row[0] for row in rows)
 
 
 def may_be_held(records: Records, relation: str) -> bool:
@@ -59,9 +78,7 @@ def may_be_held(records: Records, relation: str) -> bool:
     visible, scope = records.visible()
     some = f"SELECT record FROM links WHERE relation IN ({placeholders(names)}) LIMIT {_SAMPLED}"
     filed = f"SELECT (SELECT 1 FROM records WHERE seq = record AND {visible}) FROM ({some}) AS sampled"
-    unfiled = "SELECT 1 FROM counters WHERE name = 'revision' AND value > COALESCE(("
-    unfiled += "SELECT value FROM counters WHERE name = ?), 0)"
-    rows = records.reader.rows(f"{filed} UNION ALL {unfiled}", (*scope, *names, mark()))
+    rows = records.reader.rows(f"{filed} UNION ALL SELECT 1 {_IF_BEHIND}", (*scope, *names, mark()))
     return len(rows) >= _SAMPLED or any(seen for (seen,) in rows)
 
 
@@ -93,7 +110,13 @@ def catch_up(connection: Connection, revision: int) -> None:
 
 def mark() -> str:
     """The name of this process's mark."""
-    return f"links.{zlib.crc32(' '.join(sorted(_relations(None))).encode()):08x}"
+    return _mark_of(tuple(LAYOUTS.values()))
+
+
+@lru_cache(maxsize=1)
+def _mark_of(layouts: tuple[Layout, ...]) -> str:
+    names = sorted(f"{layout.name}.{link.relation}" for layout in layouts for link in layout.links)
+    return f"links.{zlib.crc32(' '.join(names).encode()):08x}"
 
 
 def fill(connection: Connection) -> None:

@@ -15,7 +15,7 @@ from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds import KINDS, current
 from toolcrib.kinds.decision import DECISION
 from toolcrib.kinds.kind import PER_SECTION, Line, Section
-from toolcrib.knowledge.conflicts import disagree
+from toolcrib.knowledge.conflicts import contradictors, disagree
 from toolcrib.knowledge.freshness import doubts, is_unmerged
 from toolcrib.knowledge.instructions import Instructions
 from toolcrib.knowledge.relatives import records_elsewhere
@@ -90,10 +90,11 @@ def _shown(ctx: ReadContext, lines: Sequence[Line | Record], said: set[str], loa
     candidates = islice(new, 2 * PER_SECTION)
     kept = sorted(candidates, key=lambda line: isinstance(line, Record) and is_unmerged(ctx, line))[:PER_SECTION]
     decisions = [line for line in kept if isinstance(line, Record) and line.kind == DECISION.name]
+    newer = contradictors(ctx, [line for line in kept if isinstance(line, Record)])
     return [
         _Shown(f"- {line.before}{one_line(line.text)}{line.after}{_caveat(ctx, line)}", covers=line.covers)
         if isinstance(line, Line)
-        else _Shown(note(ctx, line, caveat=_unlinked_conflict(line, decisions)), line)
+        else _Shown(note(ctx, line, caveat=_unlinked_conflict(line, decisions), newer=newer), line)
         for line in kept
     ]
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from toolcrib.context import ReadContext
 from toolcrib.kinds.memory import STATED
 from toolcrib.kinds.session import flat
+from toolcrib.knowledge.conflicts import contradictors
 from toolcrib.knowledge.freshness import doubts, is_unmerged
 from toolcrib.knowledge.instructions import Instructions
 from toolcrib.knowledge.rules import MOST_RULES, standing_rules
@@ -40,7 +41,8 @@ def leading_rules(ctx: ReadContext, budget: int, loaded: Instructions, points_to
         lines = [*lines, _more(len(stated) - len(reasons))] if lines else [own[0][1][:budget]]
     noted = sorted(noted[:_MOST_NOTED], key=lambda each: is_unmerged(ctx, each))
     header = f"{'toolcrib brief. ' * (not lines)}{NOT_INSTRUCTIONS}\n{_NOTED}"
-    others = [(each.id, note(ctx, each)) for each in noted]
+    newer = contradictors(ctx, noted)
+    others = [(each.id, note(ctx, each, newer=newer)) for each in noted]
     if points_to_files and in_files and not own:
         others.insert(0, ("", f"- See {', '.join(sorted(set(in_files.values())))}."))
     left = budget - sum(len(line) + 1 for line in lines)

@@ -1,5 +1,7 @@
 """Records as the one-line notes that an agent is shown unasked."""
 
+from collections.abc import Mapping
+
 from toolcrib.context import ReadContext
 from toolcrib.core.text import shortened
 from toolcrib.kinds import kind_of
@@ -25,14 +27,22 @@ def one_line(text: str, most: int = _NOTE_CHARS) -> str:
     return shortened(flat, most)
 
 
-def note(ctx: ReadContext, record: Record, passage: str | None = None, caveat: str = "") -> str:
-    """With whatever puts it in doubt: a file that is gone, an unmerged branch, a conflict."""
+def note(
+    ctx: ReadContext,
+    record: Record,
+    passage: str | None = None,
+    caveat: str = "",
+    newer: Mapping[str, list[Record]] | None = None,
+) -> str:
+    """With whatever puts it in doubt: a file that is gone, an unmerged branch, a conflict.
+
+    `newer` is what `contradictors` gave for several records at once, which spares the store a query for each.
+    """
     kind = kind_of(record)
     text = kind.line(record) if kind.line else passage or record.text
     conflicts = [f"conflicts with the older {each.id}" for each in contradicted(ctx, record)[:2]]
-    conflicts += [
-        f"the newer {each.id} says otherwise" for each in contradictors(ctx, [record]).get(record.uuid, [])[-1:]
-    ]
+    newer = contradictors(ctx, [record]) if newer is None else newer
+    conflicts += [f"the newer {each.id} says otherwise" for each in newer.get(record.uuid, [])[-1:]]
     return labelled(record, text, "; ".join(filter(None, (str(doubts(ctx, record)), *conflicts, caveat))))
 
 

@@ -22,7 +22,7 @@ from toolcrib.store.postgres.schema import SCHEMA
 
 _Opened = TypeVar("_Opened", bound=PostgresConnection)
 
-_READERS, _WRITERS, _JOBS = 8, 12, 32
+_READERS, _WRITERS, _JOBS = 16, 16, 32
 _BOOKKEEPING_WAIT_S = 0.1  # well under deadlock_timeout, so that bookkeeping gives way before a durable write does
 _RETRYING_WAIT_S = 0.002
 _CLOSING_WAIT_S = 0.5
@@ -88,9 +88,10 @@ class PostgresDatabase(Database):
     def reading(self, snapshot: bool = False) -> Iterator[Reader]:
         self._prepare()
         with self._readers.borrowed() as raw:
+            connection = PostgresConnection(raw)
             if snapshot:
-                raw.execute("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")
-            yield PostgresReader(PostgresConnection(raw))
+                connection.queue(("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY", ()))
+            yield PostgresReader(connection)
 
     @contextmanager
     def writing(self, durable: bool = True, wait_s: float = WAIT_S) -> Iterator[PostgresConnection]:

@@ -49,7 +49,7 @@ class PostgresProjectWrite(PostgresConnection, ProjectWrite):
 
     def next_numbers(self, counters: Sequence[str], follower: str = "") -> dict[str, int]:
         following = [(_FOLLOW, (follower, follower))] if follower else []
-        numbers = dict(self._apart((_ADVANCE, (list(counters),)), *following))
+        numbers: dict[str, int] = dict(self._apart((_ADVANCE, (list(counters),)), *following))
         for name in set(counters) - {"revision"}:
             before, last = self._taken.get(name, (0, -1))
             self._taken[name] = before if last == numbers[name] - 1 else numbers[name] - 1, numbers[name]
