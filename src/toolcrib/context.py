@@ -238,8 +238,8 @@ class WriteContext(ReadContext):
         self._note_change(job.change_id, job.redacted)
 
     @contextmanager
-    def _transaction(self, whole_store: bool = False) -> Iterator[Change]:
-        with open_change(self.database, self.scope, self.tool_name, whole_store) as change, self._guard(change):
+    def _transaction(self, whole_store: bool = False, synced: bool = True) -> Iterator[Change]:
+        with open_change(self.database, self.scope, self.tool_name, whole_store, synced) as change, self._guard(change):
             if self.caller.root:
                 change.checked_out = cache(partial(checked_out, self.caller.root))
             elif laptop := self.caller.laptop:

@@ -31,7 +31,7 @@ def test_undoing_in_reverse_passes_through_every_earlier_state(crib, edits):
                 made[slot] = change.create("memory", value, {}).id
         trail += [(change.id, before)] if change.id else []
     for change_id, before in reversed(trail):
-        job = Job(database, scope.project, lambda: open_change(database, scope, "test"), None, None)
+        job = Job(database, scope.project, lambda synced: open_change(database, scope, "test"), None, None)
         with job.running():
             undo(Records(database, scope), job, change_id)
         assert state() == before

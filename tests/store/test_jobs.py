@@ -34,11 +34,11 @@ from toolcrib.interfaces.cli.main import main
 from toolcrib.store import jobs, pacing
 jobs.SMALL, jobs._CHUNK, pacing.Pace.is_step_over = 2, 2, lambda self: True
 begin, numbers = jobs.Job._begin_step, itertools.count(1)
-def pausing(job):
+def pausing(job, synced):
     if next(numbers) == 4:
         print("paused", flush=True)
         sys.stdin.readline()
-    return begin(job)
+    return begin(job, synced)
 jobs.Job._begin_step = pausing
 sys.exit(main())
 """
@@ -65,13 +65,13 @@ def between(monkeypatch):
     def patched(act):
         begin, numbers, acting = jobs.Job._begin_step, count(), threading.Lock()
 
-        def begin_later(job):
+        def begin_later(job, synced):
             if acting.acquire(blocking=False):  # not for a job that `act` itself runs
                 try:
                     act(next(numbers))
                 finally:
                     acting.release()
-            return begin(job)
+            return begin(job, synced)
 
         with monkeypatch.context() as patch:
             patch.setattr(jobs.Job, "_begin_step", begin_later)

@@ -273,9 +273,18 @@ def _content(record: Record) -> tuple[str, str, str, str]:
 
 
 @contextmanager
-def open_change(database: Database, scope: Scope, tool: str, whole_store: bool = False) -> Iterator[Change]:
-    """Without `whole_store`, it can write only the records that its scope sees, and other projects may not wait."""
-    with database.writing() if whole_store else database.writing_in(scope.project) as connection:
+def open_change(
+    database: Database, scope: Scope, tool: str, whole_store: bool = False, synced: bool = True
+) -> Iterator[Change]:
+    """Without `whole_store`, it can write only the records that its scope sees, and other projects may not wait.
+
+    Without `synced`, a local store doesn't wait for the disk. The next commit that does covers this one too.
+    """
+    if not (synced or database.shared):
+        transaction = database.writing(durable=False)
+    else:
+        transaction = database.writing() if whole_store else database.writing_in(scope.project)
+    with transaction as connection:
         # Another process may have renamed the project while this one waited for the lock.
         name = connection.project if isinstance(connection, ProjectWrite) else current_name(connection, scope.project)
         yield (change := Change(connection, replace(scope, project=name), tool))

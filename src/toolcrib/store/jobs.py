@@ -24,7 +24,7 @@ _QUEUE_POLL_S = 0.05
 _PARTIAL = "so the store holds only a part of it."
 
 _Item = TypeVar("_Item")
-OpenStep = Callable[[], AbstractContextManager[Change]]
+OpenStep = Callable[[bool], AbstractContextManager[Change]]  # told whether the commit must wait for the disk
 
 
 class Job:
@@ -52,19 +52,22 @@ class Job:
     def step(self) -> Change:
         """The open transaction, or a new one if that has had its time."""
         if self._change and self._pace and self._pace.is_step_over():
-            self._commit_step(self._change)
-        return self._change or self._begin_step()
+            self._commit_step(self._change, self._pace)
+        # A power cut may take a job's steps with it. Only the first could turn out to be its last.
+        return self._change or self._begin_step(synced=not self.steps)
 
     def last_step(self) -> Change:
         """The transaction that ends the job. Only here may it write what has no versions, such as an amendment."""
-        change = self.step()
+        if self._change and self._pace and (self.steps or self._pace.is_step_over()):
+            self._commit_step(self._change, self._pace)
+        change = self._change or self._begin_step(synced=True)
         self._pace = None
         return change
 
-    def _begin_step(self) -> Change:
+    def _begin_step(self, synced: bool) -> Change:
         if self._pace:
             self._database.give_way()
-        change = self._change = self._transaction.enter_context(self._open_step())
+        change = self._change = self._transaction.enter_context(self._open_step(synced))
         if self._pace:
             self._pace.begin_step()
             change.journal = {}
@@ -78,12 +81,14 @@ class Job:
             )
         return change
 
-    def _commit_step(self, change: Change) -> None:
+    def _commit_step(self, change: Change, pace: Pace) -> None:
+        began = time.monotonic()
         if change.journal:
             self.steps += 1
             self._note_writes(change)
         change.is_partial = True
         self._commit(change)
+        pace.note_commit(time.monotonic() - began)
 
     def _note_writes(self, change: Change) -> None:
         change.connection.run(

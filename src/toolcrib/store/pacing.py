@@ -10,6 +10,7 @@ from contextlib import contextmanager
 _SHARE = 1 / 80
 _SHORTEST_STEP_S = 0.005
 _LONGEST_STEP_S = 0.05
+_STEP_PER_COMMIT = 8  # with a distant database, shorter steps would mostly be spent on committing
 _SWITCH_S = 0.0002
 
 _usual_switch_s: list[float] = []  # one for each thread that is inside `sharing_the_interpreter`
@@ -22,10 +23,15 @@ class Pace:
     def __init__(self) -> None:
         self._began = time.monotonic()
         self._step_ends = 0.0
+        self._quickest_commit_s: float | None = None
         self.begin_step()
 
     def step_s(self) -> float:
-        return min(max((time.monotonic() - self._began) * _SHARE, _SHORTEST_STEP_S), _LONGEST_STEP_S)
+        longest_s = max(_LONGEST_STEP_S, _STEP_PER_COMMIT * (self._quickest_commit_s or 0))
+        return min(max((time.monotonic() - self._began) * _SHARE, _SHORTEST_STEP_S), longest_s)
+
+    def note_commit(self, seconds: float) -> None:
+        self._quickest_commit_s = min(seconds, self._quickest_commit_s or seconds)
 
     def begin_step(self) -> None:
         self._step_ends = time.monotonic() + self.step_s()

@@ -50,7 +50,7 @@ def roll_back(database: Database, job: int, project: str) -> None:
     with sharing_the_interpreter():
         while left:
             database.give_way()
-            with open_change(database, scope, "rollback", whole_store) as change:
+            with open_change(database, scope, "rollback", whole_store, synced=False) as change:
                 pace.begin_step()
                 change.take_revision()
                 while True:
