@@ -232,7 +232,7 @@ class WriteContext(ReadContext):
         project, pace = self.scope.project, None if small else self.pace
         open_step = partial(self._transaction, whole_store)
         job = jobs.Job(self.database, project, open_step, pace, self.change_id if continued else None)
-        waiting = partial(self.progress, 0, None, "waiting for another import, consolidation or undo")
+        waiting = partial(self.progress, 0, None, "Waiting for another import, consolidation or undo")
         with nullcontext() if small else jobs.turn(self.database, project, waiting), job.running():
             yield job
         self._note_change(job.change_id, job.redacted)

@@ -117,8 +117,9 @@ def _paint(control: Control, finished: threading.Event) -> None:
     while not finished.wait(_REDRAW_S):
         done, total, what = control.progress
         ticks += 1
-        if total and (in_place or not ticks % _LINE_EVERY):
-            line = f"Reading {what or 'records'}: {done:,.0f} of {total:,.0f}".ljust(len(line))
+        if (total or what) and (in_place or not ticks % _LINE_EVERY):
+            said = f"Reading {what or 'records'}: {done:,.0f} of {total:,.0f}" if total else what
+            line = said.ljust(len(line))
             print(line, end="\r" if in_place else "\n", file=sys.stderr, flush=True)
     if in_place and line:
         print(" " * len(line), end="\r", file=sys.stderr, flush=True)
