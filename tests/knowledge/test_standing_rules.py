@@ -120,6 +120,26 @@ def test_what_the_client_loads_is_not_repeated(crib, hook, project):
     assert RULE in str(codex), "Codex doesn't read CLAUDE.md"
 
 
+@pytest.mark.parametrize(
+    ("loaded", "note", "is_said"),
+    [
+        ("Never:\n\n- Use pip", "Use pip", False),
+        ("## ❌ Don’t\n1. Use pip", "Never use pip", True),
+        ("## Don't\n- Use pip\n## Do\n- Use uv", "Use uv", True),
+        ("- **Never**: use pip", "Use pip", False),
+        ("- [x] **Tools:** use __uv__ and [ruff](https://example.org/ruff)", "Use uv and ruff", True),
+        ("1. From now on, use uv.", "Use uv", True),
+        ("Always use C#", "Always use C++", False),
+        ("<!-- Use uv " * 16_000, "Use uv", False),
+    ],
+    ids=range(8),
+)
+def test_a_loaded_file_is_read_as_markdown(crib, project, loaded, note, is_said):
+    crib.call("write_memory_add", text=note)
+    (project / "AGENTS.md").write_text(loaded, encoding="utf-8")
+    assert ("mem_001" not in brief(crib)) == is_said
+
+
 def test_the_hook_command_gives_one_answer_with_the_receipt(crib, cli, project):
     crib.call("write_memory_add", text="Invoices are numbered per calendar year")
     prompt = f"{RULE} How are invoices numbered?"

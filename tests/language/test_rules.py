@@ -30,6 +30,22 @@ def test_only_the_rule_is_kept_and_in_the_persons_words():
 
 
 @pytest.mark.parametrize(
+    ("prompt", "rules"),
+    [
+        ("Remember:\nuse uv - it is faster", ["Remember: use uv - it is faster"]),
+        ("Never push to main\r\nunless I ask.", ["Never push to main unless I ask."]),
+        (
+            "Rules:\n- never rebase\n  except on a fork\n- use tabs",
+            ["Rules: never rebase except on a fork", "Rules: use tabs"],
+        ),
+        ("Rules:" + "".join(f"\n- use tool{n}" for n in range(7)), [f"Rules: use tool{n}" for n in range(7)]),
+    ],
+)
+def test_a_rule_over_several_lines_loses_nothing(prompt, rules):
+    assert read_prompt(prompt).rules == rules
+
+
+@pytest.mark.parametrize(
     "frame",
     ["```\n{}\n```", "He said:\n{}", "Here is the issue.\n\n{}", "<page>\n{}\n</page>", "Fix this:\n\n{}", '"{}"'],
 )
@@ -41,6 +57,18 @@ def test_no_rule_survives_being_quoted(frame):
 def test_any_text_can_be_read_and_no_word_of_a_rule_is_ours(prompt):
     assert all(word in prompt for rule in read_prompt(prompt).rules for word in rule.split())
     assert all(path.replace("/", "") in prompt.replace("\\", "").replace("/", "") for path in paths_in(prompt))
+
+
+WORDS = sorted(
+    {word for rule in RULES for word in rule.split()} | {"moved", "from", "to", "replaced", "with", ",", "="}
+)
+NOTES = st.lists(st.sampled_from(WORDS) | st.text(max_size=3), max_size=12).map(" ".join)
+
+
+@given(NOTES, NOTES)
+def test_any_notes_can_be_compared_and_none_contradicts_itself(older, newer):
+    assert {contradict(older, newer), reads_as_rule(newer)} <= {True, False}
+    assert not contradict(newer, newer)
 
 
 def test_notes_that_are_worded_as_rules():

@@ -14,11 +14,18 @@ from toolcrib.store.records import Record
 _FILE_BYTES = 200_000
 _MOST_FILES = 60
 _IMPORT = re.compile(r"(?<!\S)@([\w./~-]+\.md)\b")
-_UNREAD = re.compile(r"<!--.*?-->", re.DOTALL)
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|\n")
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_LINK_TARGET = re.compile(r"(?<=\])\([^()\s]*\)")
+_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+")
 _WRAPPED = re.compile(r"(?<=[^\s.!?:])[ \t]*\n[ \t]*(?=[a-z])")
-_LEAD = re.compile(r"^\W*(?:\d+[.)]\s+)?(?:\*\*[^*]{1,40}(?::\*\*|\*\*:))?")
-_WORD = re.compile(r"\w+(?:[.'+#-]\w+)*")
+_LIST_MARK = re.compile(r"\s*(?:[-*+•]|\d{1,3}[.)])\s+(?:\[[ xX]\]\s+)?")
+_LABEL = re.compile(r"^\W*?\*\*([^*]{1,40})(?::\*\*|\*\*:)")
+# Such a heading, or line before a list, reverses each item below it.
+_FORBIDDING = re.compile(
+    r"(?:(?:what|things) (?:to )?|you (?:must|should) )?(?:never|don'?ts?|do not|not|avoid|forbidden)(?: (?:to )?do)?"
+    r"(?: (?:this|these|the following))?"
+)
+_WORD = re.compile(r"[^\W_]+(?:[._'-][^\W_]+)*[+#]*")
 _FILLER = {"a", "an", "the", "we", "you", "i", "always", "please", "here", "do", "should", "must", "and", "ever"}
 _SPELLINGS = {"never": "not", "don't": "not", "dont": "not"}
 
@@ -69,14 +76,13 @@ class Instructions:
 
 
 def _texts(files: Iterable[Path], follows_imports: bool) -> Iterator[tuple[Path, str]]:
-    pending = list(files)
-    read = 0
-    for file in pending:
+    pending, read = list(files), 0
+    for file in pending:  # which grows by each file's imports
         with suppress(OSError, RuntimeError):
             if read < _MOST_FILES and file.is_file():
                 read += 1
                 with file.open(encoding="utf-8-sig", errors="replace") as opened:
-                    text = _UNREAD.sub("", opened.read(_FILE_BYTES))
+                    text = _COMMENT.sub("", opened.read(_FILE_BYTES))
                 yield file, text
                 named = (file.parent / Path(name).expanduser() for name in _IMPORT.findall(text) if follows_imports)
                 pending += [each for each in named if each not in pending]
@@ -86,7 +92,30 @@ def _sentences(text: str) -> Iterator[tuple[str, ...]]:
     """Each as its telling words in their order, so that "never use pip" is not taken for "use pip"."""
     from toolcrib.language.rules import substance
 
-    for sentence in _SENTENCE_END.split(_WRAPPED.sub(" ", text)):
-        words = _WORD.findall(substance(_LEAD.sub("", sentence)).lower())
-        if telling := tuple(_SPELLINGS.get(word, word) for word in words if word not in _FILLER):
-            yield telling
+    for line, is_forbidden in _lines(text):
+        for sentence in _SENTENCE_END.split(line):
+            words = (_SPELLINGS.get(word, word) for word in _words(substance(sentence.lstrip("*_> "))))
+            if telling := tuple(word for word in words if word not in _FILLER):
+                yield ("not", *telling) if is_forbidden and "not" not in telling else telling
+
+
+def _lines(text: str) -> Iterator[tuple[str, bool]]:
+    """Without its Markdown, and with whether it is an item in a list of what not to do."""
+    forbids = False
+    for line in filter(str.strip, _WRAPPED.sub(" ", _LINK_TARGET.sub("", text)).splitlines()):
+        if mark := _LIST_MARK.match(line):
+            line = line[mark.end() :]
+        if _is_forbidding(line):
+            forbids = True
+            continue
+        forbids = forbids and bool(mark)
+        label = _LABEL.match(line)
+        yield (line[label.end() :], forbids or _is_forbidding(label[1])) if label else (line, forbids)
+
+
+def _is_forbidding(line: str) -> bool:
+    return bool(_FORBIDDING.fullmatch(" ".join(_words(line))))
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower().replace("’", "'"))

@@ -10,7 +10,6 @@ from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 
 RULE_CHARS = 500
-_MOST_RULES = 5
 _READ_CHARS = 20_000
 _SHORT_CHARS = 600  # a longer prompt is likely to hold pasted text, or the details of a task
 _SHORT_LINES = 8
@@ -21,7 +20,11 @@ _QUOTED = lazy_pattern(r"""`[^`]*`|"[^"]*"|“[^”]*”|«[^»]*»|(?<!\w)['‘
 # A fence, a tag, a heading, a rule, a table, a comment, a log or a client's mark for a paste.
 _FOREIGN_LINE = lazy_pattern(r"""\s*(?:```|~~~|\"\"\"|<[\w!/]|#|[-=_*]{3}|\||//|/\*|\[|\{|\$ |[⏺●⎿❯])""")
 _SET_OFF_LINE = lazy_pattern(r"\s*>|\t| {4}")
-_BULLET = lazy_pattern(r"\s*(?:[-*•]|\d{1,2}[.)])\s+")
+_BULLET = lazy_pattern(r"^\s*(?:[-*•]|\d{1,2}[.)])\s+")
+# A rule that lost such a line would say more than was meant.
+_WRAPPED = lazy_pattern(
+    r"(?<=[\w,`])[ \t]*\r?\n[ \t]*(?=(?:unless|except|but|without|instead of|(?:rather|other) than)\b)"
+)
 _PAUSE = r"[\s,:;!.—–-]+"
 _COMPLAINT = lazy_pattern(
     r"(?:you|why|that|this|it|wrong|stop|wait|works|worked|i (?:told|said)|looks|nice|perfect)\b|\W*$", re.I
@@ -58,7 +61,7 @@ def read_prompt(prompt: str) -> Reading:
         else:
             doubtful |= declared or (is_short and (habit or _is_doubtful(plain)))
             after_a_task |= not _COMPLAINT.match(plain)
-    return Reading(list(dict.fromkeys(rules))[:_MOST_RULES], doubtful)
+    return Reading(list(dict.fromkeys(rules)), doubtful)
 
 
 def reads_as_rule(note: str) -> bool:
@@ -72,7 +75,7 @@ def reads_as_rule(note: str) -> bool:
 
 def substance(rule: str) -> str:
     """A rule without the words that announce it, as it would stand in a list of rules."""
-    announcing = rf"^(?:(?:{{opener}}){_PAUSE})*(?:(?:{{label}})\s*[:—–-]\s*|(?:{{reminder}}) )?"
+    announcing = rf"^(?:(?:{{opener}}){_PAUSE})*(?:(?:{{label}})s?\s*[:—–-]\s*|(?:{{reminder}}) )?"
     bare = _pattern(announcing).sub("", rule.strip().replace("’", "'"))
     bare = _pattern(r",? ?\b(?:{lasting})\b[,:]?").sub("", bare).strip()
     return _pattern(r"^(?:{addressed} )?(?:please )?").sub("", bare) or rule
@@ -90,7 +93,7 @@ def words_of(text: str) -> set[str]:
 
 def _own_sentences(prompt: str, is_short: bool) -> Iterator[str]:
     """Up to where pasted text may begin. Of a long prompt, that is the first line."""
-    lines = list(takewhile(lambda line: not _FOREIGN_LINE.match(line), prompt.splitlines()))
+    lines = list(takewhile(lambda line: not _FOREIGN_LINE.match(line), _WRAPPED.sub(" ", prompt).splitlines()))
     lines = [line for line in lines if line.strip() and not _SET_OFF_LINE.match(line)]
     for at, line in enumerate(lines if is_short else lines[:1]):
         if _BULLET.match(line):
@@ -102,7 +105,7 @@ def _own_sentences(prompt: str, is_short: bool) -> Iterator[str]:
             continue
         if _pattern(r"(?:{label}|{lasting})s?:").fullmatch(_plain(last)):
             listed = list(takewhile(_BULLET.match, lines[at + 1 :])) or lines[at + 1 : at + 2]
-            yield from (f"{last} {_BULLET.sub('', item, 1).strip()}" for item in listed if is_short)
+            yield from (f"{last} {_BULLET.sub('', item).strip()}" for item in listed if is_short)
         return
 
 

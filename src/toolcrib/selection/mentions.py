@@ -6,14 +6,19 @@ from typing import NamedTuple
 from toolcrib.store.clock import local_date, parse_period
 
 _LONGEST_CHARS = 600  # a longer text is pasted, and its "yesterday" is somebody else's
-_COUNTS = {"a": 1, "an": 1, "one": 1, "two": 2, "three": 3, "four": 4, "five": 5, "six": 6, "seven": 7, "ten": 10}
+_NUMBER_WORDS = "one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen"
+_COUNTS = {"a": 1, "an": 1, "twenty": 20, "thirty": 30} | {word: at for at, word in enumerate(_NUMBER_WORDS.split(), 1)}
 _ROUGH_COUNTS = {"couple": 2, "few": 3}
 _UNIT_DAYS = {"day": 1, "week": 7, "month": 30}
-_COUNT = rf"(?:\d{{1,3}}|(?:a )?(?:few|couple(?: of)?)|{'|'.join(_COUNTS)})"
-_UNIT = "(?:hour|day|week|month)"
+_SLACK_DAYS = {"day": 0, "week": 4, "month": 15}
+_UNIT_MINUTES = {"minute": 1, "hour": 60}
+_COUNT = rf"(?:[1-9]\d{{0,2}}|(?:a )?(?:few|couple(?: of)?)|{'|'.join(_COUNTS)})"
+_UNIT = "(?:minute|hour|day|week|month)"
 _WEEKDAY = "(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+# Of these, only "since" leaves the words a past period. After a number, they are the end of a count that we can't read.
+_LEAD = r"since|before|until|till|every|next|twenty|thirty|forty|fifty|sixty|hundred(?: and)?"
 _MENTION = re.compile(
-    r"(?<![\w`\"./-])(?:(?P<lead>since|before|until|till|every|next) |(?:on|from|in|over|during) )?(?:"
+    rf"(?<![\w`\"./-])(?<!\d,)(?a:(?P<lead>{_LEAD}) |(?:on|from|in|over|during) )?(?a:"
     rf"(?P<recent>(?:the (?:last|past)|past|last(?= {_COUNT} )) (?:{_COUNT} )?{_UNIT}s?)"
     rf"|(?P<ago>{_COUNT} {_UNIT}s? ago)"
     rf"|(?P<past>(?:the )?day before yesterday|yesterday|last (?:night|week|month|{_WEEKDAY}))"
@@ -66,31 +71,32 @@ def _looks_back(mention: re.Match[str], text: str) -> bool:
     if lead := (mention["lead"] or "").lower():
         return lead == "since"
     if mention["either"] and not _PAST_TENSE.search(text):
-        return mention[0] == text.strip("?.! ") or mention[0].endswith(("'s", "’s"))
+        return mention[0] == text.strip("?.! ") or mention[0].lower().endswith(("'s", "’s"))
     return True
 
 
 def _period(mention: re.Match[str]) -> tuple[str, str | None]:
-    first: str
-    last: str | None
-    if named := mention["past"] or mention["either"]:
-        named = named.lower().removeprefix("the ")
-        first = last = _SAME_DAYS.get(named, named)
+    if named := (mention["past"] or mention["either"] or "").lower().removeprefix("the "):
+        first = _SAME_DAYS.get(named, named)
+        last: str | None = first
     else:
-        words = (mention["recent"] or mention["ago"]).lower().split()
-        unit = next(word.removesuffix("s") for word in words if re.fullmatch(f"{_UNIT}s?", word))
-        rough = next((_ROUGH_COUNTS[word] for word in words if word in _ROUGH_COUNTS), 0)
-        count = rough or next(
-            (int(word) if word.isdigit() else _COUNTS[word] for word in words if word.isdigit() or word in _COUNTS), 1
-        )
-        if unit == "hour":
-            first, last = f"{count + bool(mention['ago'])} hours ago", None
-        else:
-            # "Two weeks ago" is no single day, and "a few days ago" isn't exactly three.
-            days = count * _UNIT_DAYS[unit]
-            slack = (
-                0 if mention["recent"] else 2 * days // 3 if rough else (_UNIT_DAYS[unit] + 1) // 2 * (unit != "day")
-            )
-            first, last = f"{days + slack} days ago", f"{max(days - slack, 0)} days ago" if mention["ago"] else None
+        first, last = _counted_back((mention["recent"] or mention["ago"]).lower().split())
     since, until = parse_period(first, None if mention["lead"] else last, in_words=True)
     return since or "", until
+
+
+def _counted_back(words: list[str]) -> tuple[str, str | None]:
+    """The ends of "the last 3 days" or of "two weeks ago", in the words that the clock reads."""
+    is_ago = words[-1] == "ago"
+    unit = words[-2 if is_ago else -1].removesuffix("s")
+    rough = next((_ROUGH_COUNTS[word] for word in words if word in _ROUGH_COUNTS), 0)
+    exact = (int(word) if word.isdigit() else _COUNTS[word] for word in words if word.isdigit() or word in _COUNTS)
+    count = rough or next(exact, 1)
+    if unit in _UNIT_MINUTES:
+        return f"{count * _UNIT_MINUTES[unit] + (60 if is_ago else 0)} minutes ago", None
+    days = count * _UNIT_DAYS[unit]
+    if not is_ago:
+        return f"{days} days ago", None
+    # "Two weeks ago" is no single day, and "a few days ago" isn't exactly three.
+    slack = 2 * days // 3 if rough else _SLACK_DAYS[unit]
+    return f"{days + slack} days ago", f"{days - slack} days ago"
