@@ -6,7 +6,8 @@ TRANSCRIPTS is a folder of transcripts, and QUESTIONS a JSON list of {"text", "e
 ids. UNRELATED is a folder of another project's transcripts, whose prompts are sent too. Each FILE is a JSON list of
 {"memories": [{"text"}]}: those texts, and then their sentences, fill the large store. WORK keeps the embedded stores
 between runs. `notes` sends the prompts of prompts.json too, to stores that hold its notes.
-Every prompt goes through dispatch to the hook, in a session of its own.
+Every prompt goes through dispatch to the hook, in a session of its own. Give it an empty HOME, since the hook also
+suggests the skills that are installed there.
 """
 
 import argparse
@@ -15,7 +16,6 @@ import random
 import re
 import shutil
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -42,14 +42,16 @@ def main() -> None:
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     parser.add_argument("--filler", nargs="+", type=Path, default=[])
     parser.add_argument("--half", choices=("even", "odd"), help="only every other prompt")
-    parser.add_argument("--only", nargs="+", default=["small", "sessions", "large", "notes"])
+    parser.add_argument("--only", nargs="+", choices=[*STORES, "notes"], default=[*STORES, "notes"])
     parser.add_argument("--embedders", nargs="+", default=["default", "none"])
     args = parser.parse_args()
+    if {"large", "notes"} & {*args.only} and not args.filler:
+        parser.error("the large stores need --filler; or leave them out with --only small sessions")
     half = slice(args.half == "odd", None, 2 if args.half else 1)
     questions, unrelated = json.loads(args.questions.read_bytes())[half], prompts_in(args.unrelated)[half]
     (args.work / "project").mkdir(parents=True, exist_ok=True)
-    print("| Records | Embedder | Linked session shown | Shown sessions that are linked | Unrelated prompts answered "
-          "| CPU a prompt |\n" + "| --- " * 6 + "|")  # fmt: skip
+    print("| Records | Embedder | Linked session shown | Shown sessions that are linked | Unrelated prompts answered |")
+    print("| --- " * 5 + "|")
     for name in filter(STORES.__contains__, args.only):
         stores = list(STORES[name](args, questions))
         for embedder in args.embedders:
@@ -145,20 +147,17 @@ def said(crib: Crib, prompt: str) -> str:
 
 
 def measure(work: Path, stores: list[tuple[Path, list[Question]]], unrelated: list[str], embedder: str) -> str:
-    served, linked, answered, seconds = [], [], [], 0.0
+    served, linked, answered = [], [], []
     for number, (home, questions) in enumerate(stores):
         with opened(work, home, embedder) as crib:
             ids, size = session_ids(crib), sum(records_of(crib).count(kind) for kind in ("session", "memory"))
             crib.runtime.recall.warm()
-            began = time.process_time()
             for question in questions:
                 shown = [name for name in SHOWN.findall(said(crib, question["text"])) if name in ids]
                 linked += (right := [ids[name] in question["evidence"] for name in shown])
                 served.append(any(right))
             answered += [bool(said(crib, prompt)) for prompt in unrelated[number :: len(stores)]]
-            seconds += time.process_time() - began
-    shares = map(share, (served, linked, answered))
-    return " | ".join([f"{size:,}", embedder, *shares, f"{1000 * seconds / (len(served) + len(answered)):.0f} ms"])
+    return " | ".join([f"{size:,}", embedder, *map(share, (served, linked, answered))])
 
 
 def measure_notes(work: Path, stores: list[tuple[Path, list[Note]]], unrelated: list[str], embedder: str) -> str:

@@ -129,10 +129,11 @@ def test_what_the_client_loads_is_not_repeated(crib, hook, project):
         ("- **Never**: use pip", "Use pip", False),
         ("- [x] **Tools:** use __uv__ and [ruff](https://example.org/ruff)", "Use uv and ruff", True),
         ("1. From now on, use uv.", "Use uv", True),
+        ("Ask Zoe\u0308 first", "Ask Zoë first", True),
         ("Always use C#", "Always use C++", False),
         ("<!-- Use uv " * 16_000, "Use uv", False),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_a_loaded_file_is_read_as_markdown(crib, project, loaded, note, is_said):
     crib.call("write_memory_add", text=note)

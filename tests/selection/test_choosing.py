@@ -9,6 +9,7 @@ from tests.support.sessions import Session
 from toolcrib.kinds.memory import MEMORY, memory_fields
 from toolcrib.selection import crowds, restraint
 from toolcrib.store.clock import local_date, stamp
+from toolcrib.store.pacing import Pace
 
 ROUNDING = "Invoice totals are off by one cent when the VAT rate is rounded for each line item"
 WORK = [
@@ -101,12 +102,15 @@ def test_in_a_crowd_only_a_note_that_stands_out_is_shown(crib, monkeypatch):
     assert ids(told(crib, "Are invoices numbered per year?")) == ["mem_007"]
 
 
-def test_a_large_import_neither_speaks_by_chance_nor_silences_a_note_written_apart(crib, monkeypatch):
+def test_a_large_import_neither_speaks_by_chance_nor_silences_a_note_written_apart(crib, project, monkeypatch):
     monkeypatch.setattr(restraint, "_MANY_NOTES", 200)
-    noted(crib, *((0, f"The {'mail relay' if n > 8 else 'staging cluster'} serves tenant {n}") for n in range(200)))
+    monkeypatch.setattr(Pace, "is_step_over", lambda _: True)  # as a long import is, it is written in steps
+    notes = (f"- The {'mail relay' if n > 8 else 'staging cluster'} serves tenant {n}\n" for n in range(210))
+    (project / "notes.md").write_text("".join(notes))
+    crib.call("write_memory_import", file_path=str(project / "notes.md"))
     assert told(crib, "Restart the staging cluster") == ""
     noted(crib, (0, "The staging cluster sleeps at night"))
-    assert ids(told(crib, "Restart the staging cluster")) == ["mem_201"]
+    assert ids(told(crib, "Restart the staging cluster")) == ["mem_211"]
     monkeypatch.setattr(crowds, "_BULK", 1000)  # as if each had been written by itself
     assert told(crib, "Restart the staging cluster", "other") == ""
 

@@ -1,5 +1,6 @@
 import random
 
+from tests.support.kinds import changing, records_of
 from toolcrib.store import listing
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Records, Scope
@@ -20,3 +21,16 @@ def test_pages_and_counts_agree_with_a_plain_reading(crib):
     assert paged == [each for each in seen if each.status != "forgotten"]
     assert listing.latest(records, "memory", ["forgotten"], 200) == [each for each in seen if each not in paged]
     assert listing.project_names(database) == ["a", "b"]
+
+
+def test_records_written_apart_are_counted_on_both_sides_of_one(crib):
+    for count in (1, 2, 5, 1, 1, 5, 1):
+        with changing(crib) as change:
+            for number in range(count):
+                change.create("memory", f"Note {number}", {})
+    records = records_of(crib)
+    note = records.get("mem_009")
+    assert [listing.is_from_bulk(records.reader, each, 5) for each in (records.get("mem_008"), note)] == [True, False]
+    assert [listing.count_written_apart(records, note, 5, reach) for reach in (0, 2, 6, 100)] == [1, 2, 3, 6]
+    assert listing.first_made(records, "memory", "") == records.get("mem_001").created_at
+    assert listing.first_made(records, "memory", "9999") is None

@@ -1,6 +1,7 @@
 """What a client loads by itself from CLAUDE.md, AGENTS.md and the like, so that no hook says it again."""
 
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -118,4 +119,4 @@ def _is_forbidding(line: str) -> bool:
 
 
 def _words(text: str) -> list[str]:
-    return _WORD.findall(text.lower().replace("’", "'"))
+    return _WORD.findall(unicodedata.normalize("NFC", text).lower().replace("’", "'"))

@@ -21,13 +21,16 @@ from toolcrib.knowledge.freshness import is_unmerged, merged_first
 from toolcrib.recall.passages import PASSAGE_CHARS
 from toolcrib.recall.query import Hit, Query
 from toolcrib.recall.query.question import questions_in
-from toolcrib.selection.crowds import CROWDED, Crowds
+from toolcrib.selection.crowds import Crowds
 from toolcrib.selection.subjects import information, shared_information
 from toolcrib.store import listing
 
 
 class Bar(NamedTuple):
-    """What a hit must reach. A question's vagueness is 1 over its information."""
+    """What a hit must reach. A question's vagueness is 1 over its `information`, its count of specific words.
+
+    A hit's lead is how far it scores above the `background` of its search. Its rank value is what ordered the hits.
+    """
 
     long_floor: float  # for a long or captured record, which offers many passages to resemble
     long_vagueness: float  # how much vagueness raises that
@@ -61,7 +64,7 @@ _BY_KEYWORDS = Bar(
 )  # fmt: skip
 _NOTE_FLOOR = 0.4
 _SENTENCE_COST = 0.1  # times the logarithm of the number of tries
-_VAGUE = 0.25
+_VAGUE = 0.25  # a vaguer question gets a long record only if that has the next line's lead
 _ROUTINE_LEAD = 0.1
 _SHORT_CHARS = 2 * PASSAGE_CHARS
 _RUNNERS_UP = 5
@@ -69,6 +72,7 @@ _ONE_SUBJECT = 6  # the information of a plain request
 _PASSING_COST = 0.15
 
 _FEW_NOTES, _MANY_NOTES = 50, 2000
+_MANY_CAPTURED = 20_000
 _ONE_LINE_CHARS = 100
 _LENGTH_COST = 0.2  # times the logarithm of a note's length, in such lines
 _CROWDED_SENTENCE_COST = 0.15
@@ -112,11 +116,11 @@ def is_own_session(ctx: ReadContext, hit: Hit) -> bool:
 
 
 class _Judge:
-    """Searches some kinds, and says of each hit whether it clears what chance would give."""
+    """Searches the written kinds or one captured kind, and says of each hit whether it clears what chance would give."""
 
     def __init__(self, ctx: ReadContext, kinds: Sequence[str], deliberate: bool) -> None:
         self.ctx, self._kinds, self._deliberate = ctx, kinds, deliberate
-        self._crowds = Crowds(ctx.records)
+        self._crowds = Crowds(ctx.records, _MANY_CAPTURED if KINDS[kinds[0]].captured else _MANY_NOTES)
 
     def search(self, query: Query, text: str, tries: int = 1) -> list[tuple[Hit, bool]]:
         ctx = self.ctx
@@ -141,7 +145,7 @@ class _Judge:
         elif score < _NOTE_FLOOR or score < _NOTE_FLOOR + _said_in_passing(hit, attempt):
             return False
         if is_captured:
-            crowding = math.log(max(self._crowds.of_kind(hit.record.kind), 1), CROWDED)
+            crowding = math.log(max(self._crowds.of_kind(hit.record.kind), 1), _MANY_CAPTURED)
             return score >= crowding * min(attempt.background + bar.captured_lead, bar.certain)
         return self._stands_out(hit, score, bar, attempt)
 
@@ -154,7 +158,7 @@ class _Judge:
             return score >= _NOTE_FLOOR + crowding * (by_chance - _NOTE_FLOOR)
 
         crowds, record = self._crowds, hit.record  # the second count costs more, and is never the greater
-        return is_enough_among(crowds.of_kind(record.kind)) or is_enough_among(crowds.around(record, _MANY_NOTES))
+        return is_enough_among(crowds.of_kind(record.kind)) or is_enough_among(crowds.around(record))
 
 
 def _to_lead(hit: Hit, bar: Bar, attempt: Attempt) -> float:

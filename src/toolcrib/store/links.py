@@ -78,8 +78,9 @@ def may_be_held(records: Records, relation: str) -> bool:
     visible, scope = records.visible()
     some = f"SELECT record FROM links WHERE relation IN ({placeholders(names)}) LIMIT {_SAMPLED}"
     filed = f"SELECT (SELECT 1 FROM records WHERE seq = record AND {visible}) FROM ({some}) AS sampled"
-    rows = records.reader.rows(f"{filed} UNION ALL SELECT 1 {_IF_BEHIND}", (*scope, *names, mark()))
-    return len(rows) >= _SAMPLED or any(seen for (seen,) in rows)
+    rows = records.reader.rows(f"{filed} UNION ALL SELECT 0 {_IF_BEHIND}", (*scope, *names, mark()))
+    found = [each for (each,) in rows]  # 1 for a visible record, None for another, and 0 if some may be unfiled
+    return len(found) >= _SAMPLED or any(found) or (0 in found and bool(_unfiled(records.reader)))
 
 
 def file(connection: Connection, record: Record, before: Record | None = None) -> None:

@@ -41,21 +41,27 @@ def count_up_to(records: Records, kind: str, most: int) -> int:
     return found
 
 
-def is_bulk_write(reader: Reader, revision: int, bulk: int) -> bool:
-    """Whether at least `bulk` records were last written in that revision."""
-    return bool(reader.rows("SELECT 1 FROM records WHERE revision = ? LIMIT 1 OFFSET ?", (revision, bulk - 1)))
+def is_from_bulk(reader: Reader, record: Record, bulk: int) -> bool:
+    """Whether the change that last wrote it made at least `bulk` versions. A long change has many revisions."""
+    change = "SELECT change FROM versions WHERE record = ? AND version = ?"
+    sql = f"SELECT 1 FROM versions WHERE change = ({change}) LIMIT 1 OFFSET ?"
+    return bool(reader.rows(sql, (record.seq, record.version, bulk - 1)))
 
 
-def count_written_apart(records: Records, kind: str, bulk: int, most: int) -> int:
-    """How many live records of a kind are not from a bulk write. The counting stops at `most`."""
+def count_written_apart(records: Records, around: Record, bulk: int, reach: int) -> int:
+    """How many live records are not from bulk, among the `reach` of its kind on each side of one, and itself."""
     visible, scope = records.visible()
-    small = "SELECT revision AS small FROM records GROUP BY revision HAVING COUNT(*) < ?"
-    rows = (
-        f"SELECT 1 FROM ({small}) AS writes CROSS JOIN records "
-        f"WHERE revision = small AND {visible} AND kind || '' = ? AND status != ? LIMIT ?"
+    side = f"SELECT seq, version FROM records WHERE kind = ? AND {visible} AND status != ? AND seq"
+    near = (
+        f"SELECT * FROM ({side} <= ? ORDER BY seq DESC LIMIT ?) AS earlier "
+        f"UNION ALL SELECT * FROM ({side} > ? ORDER BY seq LIMIT ?) AS later"
     )
-    sql = f"SELECT COUNT(*) FROM ({rows}) AS found"
-    return int(records.reader.rows(sql, (bulk, *scope, kind, FORGOTTEN, most))[0][0])
+    change = "SELECT change FROM versions WHERE record = near.seq AND version = near.version"
+    writes = f"SELECT ({change}) AS number, COUNT(*) AS made FROM ({near}) AS near GROUP BY 1"
+    last_of_bulk = "SELECT 1 FROM versions WHERE change = writes.number LIMIT 1 OFFSET ?"
+    sql = f"SELECT SUM(made) FROM ({writes}) AS writes WHERE ({last_of_bulk}) IS NULL"
+    values = (around.kind, *scope, FORGOTTEN, around.seq)
+    return int(records.reader.rows(sql, (*values, reach + 1, *values, reach, bulk - 1))[0][0] or 0)
 
 
 def kinds_held(records: Records, kinds: Sequence[str]) -> list[str]:
@@ -68,10 +74,13 @@ def kinds_held(records: Records, kinds: Sequence[str]) -> list[str]:
 
 def first_made(records: Records, kind: str, changed_since: str) -> str | None:
     """When the oldest record was made, of those last changed from then on."""
-    visible, scope = records.visible()
-    sql = f"SELECT MIN(created_at) {_LISTED} AND {visible} AND kind = ? AND updated_at >= ?"
-    [(made,)] = records.reader.rows(sql, (*scope, kind, changed_since))
-    return str(made) if made else None
+    made = (
+        records.reader.rows(
+            f"SELECT MIN(created_at) {_LISTED} AND {each} AND updated_at >= ?", (*params, changed_since)
+        )
+        for _, each, params in _ranges(records, kind)
+    )
+    return min((str(first) for [(first,)] in made if first), default=None)
 
 
 def latest(records: Records, kind: str, statuses: Sequence[str], limit: int, offset: int = 0) -> list[Record]:
