@@ -125,11 +125,11 @@ def stores_with_notes(args: argparse.Namespace) -> Iterator[tuple[str, list[tupl
             for text in texts:
                 crib.call("write_memory_add", text=text)
             crib.runtime.recall.embed_pending(lambda *_: None)
-    yield "Written apart from an import of 20,000", [(apart, notes)]
+    yield "Added one by one, after an import of 20,000", [(apart, notes)]
     others = filler(args.filler, LARGE - len(texts))
     for name, crowd in (("500", others[::40]), ("20,000", others)):
         fill(home := args.work / f"among-{len(crowd)}", [*crowd, *texts], [crowded])
-        yield f"Among {name} written alike", [(home, notes)]
+        yield f"Imported with {name} others", [(home, notes)]
 
 
 def opened(work: Path, home: Path, embedder: str) -> Crib:

@@ -27,9 +27,9 @@ from toolcrib.store import listing
 
 
 class Bar(NamedTuple):
-    """What a hit must reach. A question's vagueness is 1 over its `information`, its count of specific words.
+    """What a hit must reach. A question's vagueness is 1 over its `information`.
 
-    A hit's lead is how far it scores above the `background` of its search. Its rank value is what ordered the hits.
+    A hit's lead is how far it scores above its search's `background`. Its rank value is what ordered the hits.
     """
 
     long_floor: float  # for a long or captured record, which offers many passages to resemble
@@ -116,7 +116,7 @@ def is_own_session(ctx: ReadContext, hit: Hit) -> bool:
 
 
 class _Judge:
-    """Searches the written kinds or one captured kind, and says of each hit whether it clears what chance would give."""
+    """Searches the written kinds, or one captured kind, and says of each hit whether it beats chance."""
 
     def __init__(self, ctx: ReadContext, kinds: Sequence[str], deliberate: bool) -> None:
         self.ctx, self._kinds, self._deliberate = ctx, kinds, deliberate
