@@ -319,6 +319,28 @@ def test_a_write_beside_a_job_does_not_wait_for_the_index_and_says_so(crib, proj
     assert "not checked for contradictions" in replies[0]["notices"][1]
 
 
+def test_a_job_that_has_lost_its_lock_stops_and_leaves_the_next_job_alone(crib, project, between):
+    database = crib.runtime.database
+
+    def replace_it(step):
+        if step == 3:
+            [(job,)] = database.rows("SELECT id FROM jobs")
+            rollback.roll_back(database, job, crib.caller.project)
+            with database.writing() as connection:
+                connection.run("INSERT INTO jobs VALUES (1, ?, 9, 'next', 1, 1)", (crib.caller.project,))
+
+    with between(replace_it):
+        assert "Run this again" in crib.refusal(IMPORT, file_path=write_notes(project, NOTES))["message"]
+    assert (live(crib), database.rows("SELECT tool, steps FROM jobs")) == ([], [("next", 1)])
+
+
+@pytest.mark.sqlite_only
+def test_a_job_that_was_waiting_rolls_back_another_projects_dead_one(crib, project, dying):
+    dying(3, lambda: crib.reply(IMPORT, {"file_path": write_notes(project, NOTES)}))
+    with jobs.turn(crib.runtime.database, "another project", waiting=lambda: None):
+        assert live(crib) == []
+
+
 def test_two_imports_of_one_file_at_once_store_it_once(make_crib, project):
     cribs, name = [make_crib(), make_crib()], write_notes(project, REPEATED)
     with ThreadPoolExecutor() as pool:

@@ -124,7 +124,7 @@ class Job:
         except BaseException:
             if self.steps:
                 with suppress(ToolError):  # the next call tries again, and says so if it can't
-                    _roll_back_all(self._database, self.project)
+                    _roll_back(self._database, self.id, self.project)
             raise
 
 
@@ -183,10 +183,15 @@ def is_unfinished(reader: Reader, change: int) -> bool:
 
 
 def _roll_back_all(database: Database, project: str) -> list[int]:
-    """Hold the project's job lock."""
-    dead = [job for (job,) in database.rows("SELECT id FROM jobs WHERE project = ?", (project,))]
-    for job in dead:
-        from toolcrib.store.rollback import roll_back  # rarely needed, and every hook loads this file
+    """Hold the project's job lock, which in a local store is every project's."""
+    rows = database.rows("SELECT id, project FROM jobs")
+    dead = {job: owner for job, owner in rows if owner == project or not database.shared}
+    for job, owner in dead.items():
+        _roll_back(database, job, owner)
+    return list(dead)
 
-        roll_back(database, job, project)
-    return dead
+
+def _roll_back(database: Database, job: int, project: str) -> None:
+    from toolcrib.store.rollback import roll_back  # rarely needed, and every hook loads this file
+
+    roll_back(database, job, project)
