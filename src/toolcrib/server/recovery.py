@@ -46,6 +46,7 @@ def restore(runtime: Runtime, backup: Path) -> Restored:
     _refuse_the_store_itself(runtime, backup)
     path, folder, fault = runtime.store_file, backups_folder(runtime), None
     with folder.locked(), checked_copy(backup, folder.path) as source:
+        unfinished = jobs.unfinished(source)
         try:
             with closing(open_database(runtime.store_location, settings=runtime.settings)) as target:
                 if found := target.damage():
@@ -57,7 +58,8 @@ def restore(runtime: Runtime, backup: Path) -> Restored:
             kept, fault = folder.new_path("unusable"), problem.message
             restore_file(source, path, kept)
     clear_derived_files(runtime.settings.home)
-    jobs.recover(runtime.database)  # one that was running when the backup was taken
+    for job, project in unfinished:  # when the backup was taken
+        jobs.roll_back(runtime.database, job, project)
     return Restored(runtime.database.label, listing.total(runtime.database), kept, fault)
 
 

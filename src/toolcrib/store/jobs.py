@@ -124,7 +124,7 @@ class Job:
         except BaseException:
             if self.steps:
                 with suppress(ToolError):  # the next call tries again, and says so if it can't
-                    _roll_back(self._database, self.id, self.project)
+                    roll_back(self._database, self.id, self.project)
             raise
 
 
@@ -174,8 +174,9 @@ def age_s(reader: Reader) -> float | None:
     return (datetime.now(UTC) - datetime.fromisoformat(began)).total_seconds() if began else None
 
 
-def any_unfinished(reader: Reader) -> bool:
-    return bool(reader.rows("SELECT 1 FROM jobs LIMIT 1"))
+def unfinished(reader: Reader) -> list[tuple[int, str]]:
+    """Each one's id and project."""
+    return reader.rows("SELECT id, project FROM jobs")
 
 
 def is_unfinished(reader: Reader, change: int) -> bool:
@@ -184,14 +185,13 @@ def is_unfinished(reader: Reader, change: int) -> bool:
 
 def _roll_back_all(database: Database, project: str) -> list[int]:
     """Hold the project's job lock, which in a local store is every project's."""
-    rows = database.rows("SELECT id, project FROM jobs")
-    dead = {job: owner for job, owner in rows if owner == project or not database.shared}
+    dead = {job: owner for job, owner in unfinished(database) if owner == project or not database.shared}
     for job, owner in dead.items():
-        _roll_back(database, job, owner)
+        roll_back(database, job, owner)
     return list(dead)
 
 
-def _roll_back(database: Database, job: int, project: str) -> None:
-    from toolcrib.store.rollback import roll_back  # rarely needed, and every hook loads this file
+def roll_back(database: Database, job: int, project: str) -> None:
+    from toolcrib.store import rollback  # rarely needed, and every hook loads this file
 
-    roll_back(database, job, project)
+    rollback.roll_back(database, job, project)

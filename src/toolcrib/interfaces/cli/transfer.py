@@ -44,7 +44,7 @@ def _export(args: argparse.Namespace) -> None:
 def _print_export(args: argparse.Namespace, terminal: Terminal) -> None:
     with terminal.runtime.database.reading(snapshot=True) as reader:
         caller = terminal.caller
-        if jobs.any_unfinished(reader):
+        if jobs.unfinished(reader):
             print("Left out: an import, consolidation or undo that has not finished.", file=sys.stderr)
         extent: Extent = None
         if args.project:
