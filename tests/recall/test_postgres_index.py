@@ -114,6 +114,10 @@ def test_a_release_with_other_terms_indexes_everything_again(shared, monkeypatch
     monkeypatch.setattr(entries, "TERMS_FORMAT", entries.TERMS_FORMAT + 1)
     monkeypatch.setattr(entries, "analyse", lambda *_, real=entries.analyse: real("newterm"))
     assert store.first("newterm") == "an old word"
+    monkeypatch.setattr(entries, "TERMS_FORMAT", entries.TERMS_FORMAT - 1)  # one that is still running
+    store.add("a later word")
+    assert store.texts("newterm") == ["an old word"]
+    assert "upgrade and restart" in store.notices[0]
 
 
 def test_a_purge_leaves_nothing_in_the_tables_or_their_files(shared, endpoint, postgres, postgres_url, cli):

@@ -187,4 +187,12 @@ STEPS: dict[str, tuple[str, ...]] = {
         "DELETE FROM recall_shelves WHERE shelf = 0",
         *_trigger("recall_skip_forgotten", "BEFORE INSERT ON recall_shelves FOR EACH ROW WHEN (new.shelf = 0)", "NULL"),
     ),
+    # An older release that is still running would store entries in its own format, which this one can't read.
+    "entries_of_one_format": _trigger(
+        "recall_refuse_older",
+        "BEFORE INSERT ON recall_entries FOR EACH STATEMENT",
+        """IF COALESCE(NULLIF(current_setting('toolcrib.terms_format', true), '')::int, 0)
+            < (SELECT number FROM recall_format)
+        THEN RAISE 'a newer toolcrib has upgraded it, so upgrade and restart this one'; END IF""",
+    ),
 }

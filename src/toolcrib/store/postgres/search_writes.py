@@ -82,8 +82,9 @@ def _any_left(owner: int) -> str:
     return f"SELECT EXISTS (SELECT 1 FROM recall_pending WHERE owner = {owner} AND revision <= ?)"
 
 
-def take_batch(connection: Connection, owner: int) -> list[Queued]:
+def take_batch(connection: Connection, owner: int, terms_format: int) -> list[Queued]:
     """Take the oldest records off the queue and delete their entries. Call `put_entries` in the same transaction."""
+    connection.run_many(f"SET LOCAL toolcrib.terms_format = {terms_format}", [()])
     connection.run_many(f"SELECT pg_advisory_xact_lock_shared({ENTRIES_LOCK})", [()])
     connection.run_many(f"SELECT pg_advisory_xact_lock({OWNER}, ?)", [(owner >> 32,)])
     rows = connection.rows(

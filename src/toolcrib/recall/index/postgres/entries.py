@@ -32,7 +32,7 @@ def waiting(database: Database, owners: Collection[int] | None) -> Waiting:
 
 def index_batch(connection: Connection, owner: int, revision: int, sequential: Collection[str]) -> bool:
     """Index the oldest of the queue, and say whether any up to this revision is left."""
-    batch = search_writes.take_batch(connection, owner)
+    batch = search_writes.take_batch(connection, owner, TERMS_FORMAT)
     entries = list(map(_entry, batch, _positions(connection, batch, sequential)))
     return search_writes.put_entries(connection, entries, owner, revision)
 
