@@ -21,12 +21,12 @@ from tests.support.postgres import PostgresServer
 
 CLIENTS = (8, 48)
 ROUND_TRIPS_MS = (0, 5, 20)
-WARMING_S = 3
+WARMING_S, WARMING_ROUND_TRIPS = 3, 300  # a server opens its connections one after another
 
 
-def writes_a_second(clients: list[HttpClient], seconds: float) -> float:
-    """Counts those that end within the time, after the servers have had a while to open their connections."""
-    notes, start = project_notes()[0].texts, time.monotonic() + WARMING_S
+def writes_a_second(clients: list[HttpClient], warming_s: float, seconds: float) -> float:
+    """Counts those that end within the time, after the warming up."""
+    notes, start = project_notes()[0].texts, time.monotonic() + warming_s
 
     def work(number: int) -> int:
         chance, counted = random.Random(number), 0
@@ -43,6 +43,8 @@ def writes_a_second(clients: list[HttpClient], seconds: float) -> float:
 
 def measure(postgres: PostgresServer, round_trip_ms: int, seconds: float) -> list[list[object]]:
     url, rows = postgres.empty_store(), []
+    new_tokens(url, ["unused"])  # a server needs one to start
+    warming_s = max(WARMING_S, WARMING_ROUND_TRIPS * round_trip_ms / 1000)
     with Gateway(postgres.port, round_trip_ms / 1000) as gateway:
         reached = url.replace(f":{postgres.port}/", f":{gateway.port}/") if round_trip_ms else url
         with serving(reached, TOOLCRIB_EMBEDDER="none") as one, serving(reached, TOOLCRIB_EMBEDDER="none") as other:
@@ -53,7 +55,7 @@ def measure(postgres: PostgresServer, round_trip_ms: int, seconds: float) -> lis
                     clients = [(one, other)[number % 2].client(secret) for number, secret in enumerate(secrets)]
                     for client in clients[:2]:
                         client.call("write_memory_add", text="This loads the server's code.")
-                    rates.append(writes_a_second(clients, seconds))
+                    rates.append(writes_a_second(clients, warming_s, seconds))
                 together, apart = rates
                 delay = f"{round_trip_ms} ms" if round_trip_ms else "None"
                 rows.append([delay, size, f"{together:.0f}", f"{apart:.0f}", f"{apart / together:.1f}×"])

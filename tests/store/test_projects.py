@@ -194,7 +194,7 @@ def test_a_merge_brings_history_links_and_private_records_and_settles_clashes(ma
     assert make_crib(project="new", author="ben").call("read_session_history", query="cart")["results"]
     store = new.runtime.database
     naming = {table.name for table in tables() if "project" in table.columns}
-    assert naming == {"records", *NAMING_A_PROJECT}
+    assert naming == {"records", "jobs", *NAMING_A_PROJECT}  # a job keeps the name that its lock has
     assert not [name for name in naming if store.rows(f"SELECT 1 FROM {name} WHERE project LIKE 'old%'")]
     for source, target, refusal in (("old", "new", "already"), ("nwe", "new", "Did you mean")):
         with pytest.raises(ToolError, match=refusal):
