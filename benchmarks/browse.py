@@ -2,7 +2,7 @@
 
     python benchmarks/browse.py [PAGE.html ...] [--root FOLDER] [--rounds 15]
 
-Pages are served from --root on loopback. With none, it makes a small page and one built by script.
+It times a small page and one built by script, and then each PAGE, which is served from --root on loopback.
 Bare Playwright opens a page, loads the URL, reads the body's text and closes the page. A second column
 shows the least that it could do: load and read in a page that stays open.
 """
@@ -35,6 +35,13 @@ SAMPLES = {
 class QuietHandler(SimpleHTTPRequestHandler):
     protocol_version = "HTTP/1.1"
     disable_nagle_algorithm = True
+
+    def do_GET(self) -> None:
+        if html := SAMPLES.get(self.path[1:]):
+            head = f"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: {len(html)}"
+            self.wfile.write(f"{head}\r\n\r\n{html}".encode())
+        else:
+            super().do_GET()
 
     def log_message(self, *_: object) -> None:
         pass
@@ -86,7 +93,7 @@ def median_times(sides: list[Callable[[str], None]], url: str, rounds: int) -> l
             began = time.perf_counter()
             side(url)
             taken.append(time.perf_counter() - began)
-    return [statistics.median(taken[1:]) * 1000 for taken in times]
+    return [statistics.median(taken[1:]) for taken in times]
 
 
 def main() -> None:
@@ -97,10 +104,6 @@ def main() -> None:
     parser.add_argument("--browser", default=shutil.which("chromium"), help="the path of a Chromium")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as home, sync_playwright() as playwright:
-        if not options.pages:
-            options.root, options.pages = Path(home), list(SAMPLES)
-            for name, html in SAMPLES.items():
-                Path(home, name).write_text(html, encoding="utf-8")
         site = ThreadingHTTPServer(("127.0.0.1", 0), functools.partial(QuietHandler, directory=options.root))
         site.handle_error = lambda *_: None
         threading.Thread(target=site.serve_forever, daemon=True).start()
@@ -116,14 +119,10 @@ def main() -> None:
             functools.partial(read_in, browser.new_page()),
         ]
         with server.process:
-            print(f"{'page':44} {'toolcrib':>9} {'bare':>9} {'ratio':>6} {'open page':>10} {'ratio':>6}")
-            for name in options.pages:
+            print("| Page | Against a new page for each URL | Against one page kept open |\n| --- | --- | --- |")
+            for name in [*SAMPLES, *options.pages]:
                 bare, ours, reused = median_times(sides, f"http://127.0.0.1:{site.server_port}/{name}", options.rounds)
-                print(
-                    f"{name[-44:]:44} {ours:6.0f} ms {bare:6.0f} ms {ours / bare:6.2f} "
-                    f"{reused:7.0f} ms {ours / reused:6.2f}",
-                    flush=True,
-                )
+                print(f"| `{Path(name).name}` | {ours / bare:.2f} | {ours / reused:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

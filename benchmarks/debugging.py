@@ -166,9 +166,10 @@ def main() -> None:
                     *read(theirs, calls, facts, folder, options.show),
                 )
     rows["All"] = tuple(map(sum, zip(*rows.values(), strict=True)))
-    print(f"{'':52}{'toolcrib':>18}{'playwright-mcp':>27}")
-    for name, row in {"step": ("calls", "bytes", "calls", "replies", "files"), **rows}.items():
-        print(f"{name:52}" + "".join(f"{cell:>9}" for cell in row))
+    print("| Step | toolcrib: calls | Bytes | playwright-mcp: calls | Bytes in replies | Bytes in files |")
+    print("| --- " * 6 + "|")
+    for name, row in rows.items():
+        print(f"| {name} | {' | '.join(f'{cell:,}' for cell in row)} |")
 
 
 if __name__ == "__main__":

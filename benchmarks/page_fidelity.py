@@ -1,11 +1,12 @@
 """Counts how much of real docs pages survives extraction.
 
-    python benchmarks/page_fidelity.py FOLDER=XPATH ... [--pages 40] [--seed 1]
+    python benchmarks/page_fidelity.py [DOCS] [--pages 20] [--seed 3]
 
-XPATH names the content element of that site's pages, and is the yardstick: the product is not told it.
-Code blocks, table cells, headings and links to other pages are counted inside it.
- `extra` is the share of the text's words that
-are not in it, which is the navigation that got through.
+DOCS is /usr/share/doc with the Debian 12 packages python3.11-doc, postgresql-doc-15, mkdocs-doc, git-doc, nodejs-doc,
+valgrind and rust-doc, or that folder of the same packages unpacked elsewhere.
+
+Each manual has an XPath for its content element, which the product is not told. Code blocks, table cells, headings and
+links to other pages are counted inside that element. Extracted words that it lacks are navigation that got through.
 """
 
 import argparse
@@ -21,6 +22,16 @@ from toolcrib.modules.sensory.bodies import decode
 from toolcrib.modules.sensory.document import Document
 
 BASE = "https://docs.example/site/page.html"
+MANUALS = {
+    "Python": ("python3.11/html", "//div[@class='body']"),
+    "PostgreSQL": ("postgresql-doc-15/html", "//body/div[not(starts-with(@class, 'nav'))]"),
+    "MkDocs": ("mkdocs/html", "//div[@role='main']"),
+    "Git": ("git-doc", "//div[@id='header' or @id='content']"),
+    "Node.js": ("nodejs/api", "//div[@id='apicontent']"),
+    "Valgrind": ("valgrind/html", "//body/div[@class]"),
+    "The Rust book": ("rust-doc/html/book", "//main"),
+    "Rust's standard library": ("rust-doc/html/std", "//section[@id='main-content']"),
+}
 
 
 def squeezed(text: str) -> str:
@@ -76,23 +87,29 @@ def measure(path: Path, xpath: str, tally: Counter[str], verbose: bool) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("sites", nargs="+", metavar="FOLDER=XPATH")
-    parser.add_argument("--pages", type=int, default=40)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("docs", nargs="?", type=Path, default=Path("/usr/share/doc"))
+    parser.add_argument("--pages", type=int, default=20)
+    parser.add_argument("--seed", type=int, default=3)
     parser.add_argument("--verbose", action="store_true", help="list what was lost")
     options = parser.parse_args()
-    for site in options.sites:
-        folder, _, xpath = site.partition("=")
-        paths = sorted(path for path in Path(folder).rglob("*.html") if path.is_file())
+    total: Counter[str] = Counter()
+    print("| Manual | Pages | Code blocks | Table cells | Headings | Links | Words from outside |")
+    print("| --- " * 7 + "|")
+    for name, (folder, xpath) in MANUALS.items():
+        paths = sorted(path for path in (options.docs / folder).rglob("*.html") if path.is_file())
         tally: Counter[str] = Counter()
         for path in random.Random(options.seed).sample(paths, min(options.pages, len(paths))):
             measure(path, xpath, tally, options.verbose)
-        kept = "  ".join(
-            f"{kind} {tally[f'{kind} kept']}/{tally[kind]}" for kind in ("code", "cells", "headings", "links")
-        )
-        print(
-            f"{folder}: {tally['pages']} pages  {kept}  extra {tally['extra'] / max(tally['words'], 1):.2%}", flush=True
-        )
+        print_row(name, tally)
+        total += tally
+    print_row("All", total)
+
+
+def print_row(name: str, tally: Counter[str]) -> None:
+    kept = " | ".join(
+        f"{tally[f'{kind} kept']:,} of {tally[kind]:,}" for kind in ("code", "cells", "headings", "links")
+    )
+    print(f"| {name} | {tally['pages']} | {kept} | {tally['extra'] / max(tally['words'], 1):.2%} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -60,24 +60,27 @@ def heavy(folder: Path, url: str, log_mb: float) -> None:
     call("read_sensory_scrape", {"url": url})
     alone = statistics.median(search() for _ in range(40))
     server = psutil.Process()
-    jobs = {f"table, {mode}": ("read_sensory_scrape", {"url": f"{url}table.html", "mode": mode}) for mode in MODES}
-    jobs["log"] = ("read_sensory_read_file", {"file_path": "big.log", "max_size_kb": int(log_mb * 1100)})
+    jobs = {
+        f"HTML table, `{mode}`": ("read_sensory_scrape", {"url": f"{url}table.html", "mode": mode}) for mode in MODES
+    }
+    jobs["Log"] = ("read_sensory_read_file", {"file_path": "big.log", "max_size_kb": int(log_mb * 1100)})
     print(f"A search alone takes {alone * 1000:.1f} ms. Below are multiples of that, and of the memory before.")
-    print("input | reply | seconds | median search | slowest search | server's peak | server after | worker's peak, MB")
+    print("\n| Input | Median search | Slowest search | Server's peak | Server afterwards | Worker's peak, MB |")
+    print("| --- " * 6 + "|")
     for name, job in jobs.items():
         before, replies, waits, peak, worker_peak = server.memory_info().rss, [], [], 0, 0
         thread = threading.Thread(target=lambda job=job, replies=replies: replies.append(call(*job)))
-        began = time.perf_counter()
         thread.start()
         while thread.is_alive():
             waits.append(search())
             peak = max(peak, server.memory_info().rss)
             worker_peak = max(worker_peak, children_memory(server))
         after = server.memory_info().rss
+        if replies[0].is_error:
+            raise SystemExit(replies[0].text)
         print(
-            f"{name} | {replies[0].error or 'ok'} | {time.perf_counter() - began:.1f} | "
-            f"{statistics.median(waits) / alone:.1f} | {max(waits) / alone:.0f} | "
-            f"{peak / before:.2f} | {after / before:.2f} | {worker_peak / 1e6:.0f}"
+            f"| {name} | {statistics.median(waits) / alone:.1f} | {max(waits) / alone:.0f} | "
+            f"{peak / before:.2f} | {after / before:.2f} | {worker_peak / 1e6:.0f} |"
         )
     runtime.close()
 
@@ -117,4 +120,5 @@ if __name__ == "__main__":
             threading.Thread(target=site.serve_forever, daemon=True).start()
             heavy(Path(name), f"http://127.0.0.1:{site.server_port}/", options.log_mb)
             site.shutdown()
+    print()
     small()
