@@ -11,7 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from toolcrib.access.reach import Reach
+from toolcrib.core.encoding import decode_json
 
+IDENTITY_KEYS = ("origin", "name", "domain", "path", "partitionKey")  # of a cookie, or of an origin's storage
 _SUFFIX = ".toolcrib-login"  # which the gate knows as a credential file
 
 
@@ -44,7 +46,7 @@ class Logins:
         logins, notices = [], []
         for path in self._paths():
             try:
-                logins.append(Login(**json.loads(path.read_bytes())))
+                logins.append(_parsed(path.read_text(encoding="utf-8-sig")))
             except (OSError, ValueError, TypeError):
                 notices.append(f"The saved login {path} can't be read. Delete it, and run `toolcrib login` again.")
         return sorted(logins, key=lambda login: login.saved_at), notices
@@ -80,6 +82,22 @@ def usable_logins(reach: Reach, site: str | None) -> list[Login]:
     for notice in notices:
         reach.notice(notice)
     return logins
+
+
+def _parsed(text: str) -> Login:
+    """Raises ValueError or TypeError unless all that toolcrib itself reads is there. The browser checks the rest."""
+    login = Login(**decode_json(text))
+    if not (isinstance(login.site, str) and isinstance(login.saved_at, str) and isinstance(login.state, dict)):
+        raise TypeError("not a login")
+    for part in ("cookies", "origins"):
+        entries = login.state.get(part, [])
+        if not (isinstance(entries, list) and all(map(_is_entry, entries))):
+            raise TypeError(f"damaged {part}")
+    return login
+
+
+def _is_entry(entry: object) -> bool:
+    return isinstance(entry, dict) and all(isinstance(entry.get(key, ""), str) for key in IDENTITY_KEYS)
 
 
 def _digest(text: str) -> str:

@@ -45,7 +45,7 @@ class _Reporter:
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is for the server to act on
-    _yield_to_the_server()
+    _tie_to_parent()
     requests, reporter = os.fdopen(os.dup(0), "rb"), _Reporter(os.fdopen(os.dup(1), "wb"))
     # A library that prints or reads must not touch the pipes.
     nothing = os.open(os.devnull, os.O_RDWR)
@@ -57,7 +57,7 @@ def main() -> None:
         _work(reporter, *jobs.get())
 
 
-def _yield_to_the_server() -> None:
+def _tie_to_parent() -> None:
     """Linux can end this process with its parent whatever it is doing, and take it first when memory runs out."""
     if sys.platform == "linux":
         with suppress(ImportError, OSError, AttributeError):

@@ -41,7 +41,7 @@ def isolated(call: Call, parser: str, *arguments: Any) -> Any:
     the gate is on this side. It returns plain data, whose very long texts and lists come back `Packed`.
     """
     deadline = Deadline(PARSER_SECONDS, "Parsing", call.check_cancelled)
-    while not _POOL.places.acquire(timeout=deadline.next_wait()):
+    while not _POOL.slots.acquire(timeout=deadline.next_wait()):
         pass
     try:
         worker = _POOL.take()
@@ -55,25 +55,28 @@ def isolated(call: Call, parser: str, *arguments: Any) -> Any:
         else:
             worker.end()
     finally:
-        _POOL.places.release()
+        _POOL.slots.release()
     if kind == "result":
         return told[0]
+    raise _failure(parser, kind, told)
+
+
+def _failure(parser: str, kind: str, told: list[Any]) -> Exception:
     if kind == "refusal":
-        raise ToolError(told[0], told[1], **told[2])
+        return ToolError(told[0], told[1], **told[2])
     if kind == "missing":
         extra = parser.removeprefix("toolcrib.modules.").partition(".")[0]
-        raise missing_extra(extra, ImportError(told[0], name=told[1]))
+        return missing_extra(extra, ImportError(told[0], name=told[1]))
     if kind == "exhausted":
-        raise ToolError("too_large", "The system ran out of memory while parsing that. Try a smaller part of it.")
+        return ToolError("too_large", "The system ran out of memory while parsing that. Try a smaller part of it.")
     if kind == "ended":
-        raise ToolError(
-            "unsupported",
-            f"The parser crashed on that input, or ran out of memory (exit status {told[0]}).",
+        return ToolError(
+            "unsupported", f"The parser crashed on that input, or ran out of memory (exit status {told[0]})."
         )
-    raise RuntimeError(f"in the worker: {told[0]}")
+    return RuntimeError(f"in the worker: {told[0]}")
 
 
-class _PlainData(pickle.Unpickler):
+class _PlainDataUnpickler(pickle.Unpickler):
     def find_class(self, module: str, name: str) -> Any:
         """A worker that its input took over must not be able to make the server run anything."""
         if (module, name) != (Packed.__module__, Packed.__name__):
@@ -90,29 +93,29 @@ class _Worker:
         self._members: list[psutil.Process] = []
         self._has_answered = False
         self._started = threading.Event()
-        self._attendant = threading.Thread(target=self._attend, daemon=True, name="toolcrib-worker")
-        self._attendant.start()
+        self._thread = threading.Thread(target=self._run_process, daemon=True, name="toolcrib-worker")
+        self._thread.start()
         self._started.wait()
         if not self._process:
             raise ToolError("upstream_error", f"Can't start a process for the parser: {self._replies.get()}")
-        _LIVING.add(self)
+        _RUNNING.add(self)
 
     def run(self, call: Call, deadline: Deadline, parser: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
         """The job's last message."""
         self._requests.put((parser, arguments, deadline.remaining()))
         began = watched = beaten = time.monotonic()
-        counts_itself = False
+        reports_progress = False
         while True:
             with suppress(queue.Empty):
                 message: tuple[Any, ...] = self._replies.get(timeout=_WATCH_SECONDS)
                 if message[0] == "notice":
                     call.notice(message[1])
                 elif message[0] == "progress":
-                    counts_itself = True
+                    reports_progress = True
                     call.progress(*message[1:])
                 else:
                     with suppress(psutil.Error):
-                        self._family()
+                        self._processes()
                     self._has_answered = True
                     return message
             deadline.remaining()
@@ -123,7 +126,7 @@ class _Worker:
                     raise ToolError(
                         "too_large", f"Parsing that takes over {limit} of memory. Try a smaller part of it."
                     )
-            if not counts_itself and now - beaten >= _HEARTBEAT_SECONDS:
+            if not reports_progress and now - beaten >= _HEARTBEAT_SECONDS:
                 beaten = now
                 call.progress(round(now - began, 1), message="Parsing")
 
@@ -132,18 +135,18 @@ class _Worker:
 
     def memory(self) -> int:
         with suppress(psutil.Error):
-            return sum(int(each.memory_info().rss) for each in self._family())
+            return sum(int(each.memory_info().rss) for each in self._processes())
         return 0
 
     def end(self) -> None:
         with suppress(psutil.Error):
-            for each in reversed(self._family()):
+            for each in reversed(self._processes()):
                 each.kill()
         self._requests.put(None)
-        self._attendant.join(5)
-        _LIVING.discard(self)
+        self._thread.join(5)
+        _RUNNING.discard(self)
 
-    def _family(self) -> list[psutil.Process]:
+    def _processes(self) -> list[psutil.Process]:
         if not (self._process and self.is_alive()):
             return []
         if not self._members:
@@ -153,8 +156,8 @@ class _Worker:
             self._members[1:] = self._members[0].children()
         return self._members
 
-    def _attend(self) -> None:
-        """All that can block is done here. Linux ends a worker with the thread that started it, so that is too."""
+    def _run_process(self) -> None:
+        """Does all that can block. It also starts the process, since Linux kills a worker when that thread ends."""
         try:
             self._process = subprocess.Popen(
                 [sys.executable, "-I", "-c", _START, *(str(Path(entry).absolute()) for entry in sys.path if entry)],
@@ -187,7 +190,7 @@ class _Worker:
         pickle.dump(request, requests)
         requests.flush()
         while True:
-            self._replies.put(message := _PlainData(replies).load())
+            self._replies.put(message := _PlainDataUnpickler(replies).load())
             if message[0] not in ("notice", "progress"):
                 return True
 
@@ -196,7 +199,7 @@ class _Pool:
     """Keeps one worker warm. It holds nothing of a caller's, so the whole process shares it."""
 
     def __init__(self) -> None:
-        self.places = threading.Semaphore(_AT_ONCE)
+        self.slots = threading.Semaphore(_AT_ONCE)
         self._changed = threading.Condition()
         self._warm: _Worker | None = None
         self._watched = False
@@ -236,12 +239,12 @@ class _Pool:
 
 
 _POOL = _Pool()
-_LIVING: set[_Worker] = set()
+_RUNNING: set[_Worker] = set()
 
 
 @atexit.register
 def end_all() -> None:
     """End the warm worker, and those at work."""
     _POOL.retire()
-    for worker in _LIVING.copy():
+    for worker in _RUNNING.copy():
         worker.end()

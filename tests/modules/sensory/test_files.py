@@ -96,6 +96,20 @@ def test_a_pdf_by_url(browser, site):
     assert "Remote" in browser.call("read_sensory_browse", url=url)["content"]
 
 
+def test_a_pdf_may_follow_a_bom_and_blank_lines(crib, site):
+    url = site.page("/a", b"\xef\xbb\xbf\r\n" + pdf([[(50, 700, "Remote")]]), "text/html")
+    assert crib.call("read_sensory_scrape", url=url)["content"] == "[page 1]\nRemote"
+
+
+def test_a_locked_pdf_is_read_by_ocr(crib, project):
+    need("tesseract")
+    picture("Invoice 4821", size=28).convert("RGB").save(scan := io.BytesIO(), "PDF")
+    (writer := PdfWriter(clone_from=scan)).encrypt("key", algorithm="AES-128")
+    writer.write(project / "a.pdf")
+    assert "`password`" in crib.refusal("read_sensory_extract_image", file_path="a.pdf")["message"]
+    assert crib.call("read_sensory_extract_image", file_path="a.pdf", password="key")["text"] == "Invoice 4821"
+
+
 def test_locked_and_broken_pdfs(crib, project):
     (project / "locked.pdf").write_bytes(locked := pdf([[(50, 700, "Inside")]], "key"))
     (project / "cut.pdf").write_bytes(locked[:200])
@@ -143,5 +157,10 @@ def test_without_ocr_the_reply_names_what_to_install(crib, project, monkeypatch)
 def test_pictures_that_are_refused(crib, project):
     Image.new("1", (10_000, 10_000)).save(project / "huge.png")
     (project / "a.png").write_bytes(b"\x89PNG\r\n\x1a\nbroken")
+    page = Image.new("L", (8, 8))
+    page.save(tiff := io.BytesIO(), "TIFF", save_all=True, append_images=[page])
+    uncompressed = b"\x03\x01\x03\x00\x01\x00\x00\x00\x01\x00"  # the tag, which gets an unknown method on page 2
+    (project / "a.tif").write_bytes((uncompressed[:-1] + b"\x77").join(tiff.getvalue().rsplit(uncompressed, 1)))
+    assert crib.refusal("read_sensory_extract_image", file_path="a.tif")["error"] == "unsupported"
     assert crib.refusal("read_sensory_extract_image", file_path="huge.png")["error"] == "too_large"
     assert crib.refusal("read_sensory_extract_image", file_path="a.png")["error"] == "unsupported"

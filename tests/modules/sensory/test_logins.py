@@ -59,3 +59,12 @@ def test_no_window_opens_in_auto_mode_or_offline(cli, site):
     assert "Auto mode" in cli("login", site.url, "--mode", "auto").stderr
     assert "offline" in cli("login", site.url, "--offline").stderr
     assert not site.connections
+
+
+def test_a_cookie_that_the_browser_refuses_is_named_and_costs_no_other_tab(browser, site):
+    url, elsewhere = site.page("/", "<p>Open"), {"project": "with-a-damaged-login"}
+    browser.call("mutate_sensory_interact", tab="kept", url=url)
+    cookie = {"name": "sid", "value": "1", "domain": "127.0.0.1", "path": "/", "sameSite": "Odd"}
+    Logins(browser.runtime.settings.home, elsewhere["project"]).save(site.url, {"cookies": [cookie]})
+    assert "toolcrib login --remove" in browser.reply("read_sensory_browse", {"url": url}, **elsewhere).body["message"]
+    assert browser.call("mutate_sensory_interact", tab="kept", actions=[{"type": "close"}])["final_text"] == "Open"

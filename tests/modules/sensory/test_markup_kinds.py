@@ -114,3 +114,36 @@ def test_a_long_table_is_one_table():
     expected = "".join(f"\n| {n} | [a](http://site.test/{n}) |" for n in range(4100))
     assert document.markdown() == f"Before\n\n| N | Link |\n| --- | --- |{expected}\n\nafter"
     assert (len(document.links()), document.text().count("after")) == (4100, 1)
+
+
+@pytest.mark.parametrize(
+    ("style", "is_shown"),
+    [
+        ("color: inherit; background-color: inherit", True),
+        ("color: initial; background: initial", True),
+        ("height: 0; overflow: hidden; padding-top: 56%", True),
+        ("height: 0; overflow: hidden; padding-bottom: 0", False),
+        ("color: var(--paper); background: var(--paper)", False),
+    ],
+)
+def test_styles_that_only_look_as_if_they_hide(style, is_shown):
+    assert ("Second" in Document(f'<p>First<p style="{style}">Second').text()) == is_shown
+
+
+def test_a_form_around_rows_or_cells_leaves_them_in_the_table():
+    html = "<table><form><tr><th>A<th>B</tr></form><tr><form><td>1</td><td>2</td></form></tr></table>"
+    assert Document(html).tables() == [{"caption": "", "headers": ["A", "B"], "rows": [["1", "2"]]}]
+
+
+def test_list_items_keep_their_numbers_and_ticks(browser, site):
+    html = "<ol><li>a<li value=7>b<li>c</ol><ul><li><input type=checkbox checked>d<li><input id=e type=checkbox>e</ul>"
+    assert Document(html).text() == "1. a\n7. b\n8. c\n- [x] d\n- [ ] e"
+    url = site.page("/", f"{html}<script>e.checked = true</script>")
+    assert browser.call("read_sensory_browse", url=url)["content"] == "1. a\n7. b\n8. c\n- [x] d\n- [x] e"
+
+
+def test_frames_past_the_limit_are_named(browser, site):
+    url = site.page("/", "".join(f"<iframe srcdoc=part{n}></iframe>" for n in range(9)))
+    reply = browser.call("read_sensory_browse", url=url)
+    assert "part8" not in reply["content"]
+    assert "frames are left out" in " ".join(reply["notices"])

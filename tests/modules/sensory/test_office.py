@@ -1,6 +1,7 @@
 """Word, Excel, PowerPoint and EPUB files."""
 
 import datetime
+import io
 import struct
 import subprocess
 import zipfile
@@ -10,6 +11,7 @@ import pptx
 import pytest
 from pptx.chart.data import CategoryChartData
 from pptx.enum.chart import XL_CHART_TYPE
+from pptx.enum.shapes import PROG_ID
 
 from tests.support.programs import need
 
@@ -108,6 +110,28 @@ def test_slides_with_a_group_a_chart_and_notes(read, project):
         "### Notes",
         "Say hello",
     ]
+
+
+def test_hours_and_windows_line_breaks_in_cells(read, project):
+    book = openpyxl.Workbook()
+    book.active.append([datetime.timedelta(hours=37.5), "one_x000D_\ntwo"])
+    book.save(project / "a.xlsx")
+    assert "| 37:30:00 | one<br>two |" in read("a.xlsx")["content"]
+
+
+def test_bullets_that_skip_a_level_and_an_embedded_document(read, project):
+    deck = pptx.Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[1])
+    slide.placeholders[1].text = "a\nb\nc\nd"
+    for paragraph, level in zip(slide.placeholders[1].text_frame.paragraphs, (0, 2, 2, 0), strict=True):
+        paragraph.level = level
+    slide.shapes.add_ole_object(io.BytesIO(b"sums"), PROG_ID.XLSX, 0, 0)
+    deck.save(project / "a.pptx")
+    with zipfile.ZipFile(project / "a.pptx", "a") as file:
+        file.writestr("ppt/comments/comment1.xml", '<p:cmLst><p:cm idx="1"/><p:cm idx="2"/></p:cmLst>')
+    reply = read("a.pptx")
+    assert reply["content"] == "## Slide 1\n\n- a\n  * b\n  * c\n- d"
+    assert "2 comments, 1 embedded document" in reply["notices"][0]
 
 
 def test_tracked_changes_and_headers(read, project):

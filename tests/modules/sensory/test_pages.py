@@ -104,6 +104,7 @@ def test_a_huge_table_is_bounded_with_a_way_to_go_on(crib, site):
         ("<p>café “x”".encode("utf-16"), "text/html"),
         ("<p>café “x”".encode("cp1252"), "text/html; charset=ISO-8859-1"),
         ("<p>café “x”".encode(), "text/html; charset=nonsense"),
+        ('<meta charset="UTF-16"><p>café “x”'.encode(), "text/html"),
         ('<?xml version="1.0" encoding="utf-8"?>\r\n<html><p>café\r\n“x”'.encode(), "application/xhtml+xml"),
     ],
 )

@@ -10,7 +10,7 @@ import httpx2
 from toolcrib.access.deadline import Deadline
 from toolcrib.access.network import Network, writing_method
 from toolcrib.access.reach import Reach
-from toolcrib.access.routing import Route, require_web_scheme
+from toolcrib.access.routing import Route, require_web_scheme, site_of
 from toolcrib.access.transport import Transport
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import FILE_BYTES, MARKUP_BYTES
@@ -41,7 +41,7 @@ class Guard:
         self._in_call = threading.Event()
         self._in_call.set()
 
-    def rest(self) -> None:
+    def pause(self) -> None:
         """Between a named tab's calls, its page may go on reading. A write waits for the next call."""
         self._in_call.clear()
         self._reach = replace(self._reach, warnings=[], check_cancelled=lambda: None)
@@ -149,7 +149,7 @@ class Guard:
 
 
 def _key(url: httpx2.URL) -> str:
-    return f"{url.scheme}://{url.netloc.decode('ascii')}{url.raw_path.decode('ascii').removesuffix('?')}"
+    return site_of(url) + url.raw_path.decode("ascii").removesuffix("?")
 
 
 def _short(url: httpx2.URL) -> str:

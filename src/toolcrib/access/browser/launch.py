@@ -70,8 +70,8 @@ async def launch(
             except Error as problem:
                 failures[program.path] = problem.message.partition("\n")[0]
                 continue
-            unboxed = f"{program.path} could not start its sandbox on this system, so it runs without one."
-            return browser, unboxed if program.path in failures else None
+            notice = f"{program.path} could not start its sandbox on this system, so it runs without one."
+            return browser, notice if program.path in failures else None
     found = "; ".join(f"{path} does not start ({why})" for path, why in failures.items())
     absent = f"The browser setting names {setting}, which was not found" if setting else "No browser was found"
     raise ToolError(

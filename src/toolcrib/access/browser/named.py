@@ -39,10 +39,10 @@ class _Slot:
 
 
 class NamedTabs:
-    """Lives on the pool's event loop. `chore` runs something there that no call waits for."""
+    """Lives on the pool's event loop. `in_background` runs something there that no call waits for."""
 
-    def __init__(self, chore: Callable[[Coroutine[Any, Any, None]], object]) -> None:
-        self._chore = chore
+    def __init__(self, in_background: Callable[[Coroutine[Any, Any, None]], object]) -> None:
+        self._in_background = in_background
         self._slots: dict[_Key, _Slot] = {}  # the longest unused first
 
     def __len__(self) -> int:
@@ -75,11 +75,11 @@ class NamedTabs:
             result = await work(slot.lease.tab)
             await asyncio.shield(slot.lease.save(everything=True))  # cut short, it would leave a page behind
         except BaseException:
-            slot.guard.rest()
-            self._chore(self._keep_if_alive(key, slot))
+            slot.guard.pause()
+            self._in_background(self._keep_if_alive(key, slot))
             raise
         slot.guard.report()
-        slot.guard.rest()
+        slot.guard.pause()
         self._end_turn(key, slot, keep=not slot.lease.tab.finished)
         return result
 
@@ -108,7 +108,7 @@ class NamedTabs:
 
     def _end_turn(self, key: _Key, slot: _Slot, keep: bool) -> None:
         if keep and slot.lease:
-            slot.lease.tab.rest()
+            slot.lease.tab.pause()
             self._slots[key] = self._slots.pop(key)
             slot.expiry = asyncio.get_running_loop().call_later(IDLE_SECONDS, self._close, key)
         else:
@@ -133,7 +133,7 @@ class NamedTabs:
         if slot.expiry:
             slot.expiry.cancel()
         if slot.lease:
-            self._chore(slot.lease.tab.close())
+            self._in_background(slot.lease.tab.close())
 
     def _make_room(self, owner: Owner, reach: Reach) -> None:
         """Nobody's tab is closed for another person's."""

@@ -36,6 +36,10 @@ _SPARE_TABS = 2
 _SESSIONS_KEPT = 100
 _START_SECONDS = 90
 _CRASHED = "The page crashed its browser process, most often by using too much memory."
+_SEED_REFUSED = (
+    "The browser refuses this session's cookies or storage, most often because a saved login is damaged. "
+    "A person can delete it with `toolcrib login --remove`, and sign in again."
+)
 
 
 class BrowserPool:
@@ -45,9 +49,9 @@ class BrowserPool:
         self._browser: Browser | None = None
         self._proxies: WeakSet[Proxy] = WeakSet()
         self._sessions: dict[tuple[Owner, tuple[str, ...]], SessionStorage] = {}
-        self._named = NamedTabs(self._chore)
+        self._named = NamedTabs(self._in_background)
         self._spares: list[asyncio.Task[Lease | None]] = []
-        self._chores: set[asyncio.Task[Any]] = set()
+        self._background_tasks: set[asyncio.Task[Any]] = set()
         self._users = 0
         self._idle_timer: asyncio.TimerHandle | None = None
         self._changing = asyncio.Lock()
@@ -121,16 +125,16 @@ class BrowserPool:
         finally:
             future.cancel()
 
-    def _chore(self, work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:
+    def _in_background(self, work: Coroutine[Any, Any, _T]) -> asyncio.Task[_T]:
         task = self._loop.create_task(work)
-        self._chores.add(task)
-        task.add_done_callback(self._chores.discard)
+        self._background_tasks.add(task)
+        task.add_done_callback(self._background_tasks.discard)
         return task
 
     async def _ready(self) -> str | None:
         self._restart_idle_timer()
         # A cancelled call must not leave a browser half started.
-        outcome = await asyncio.shield(self._chore(self._start_unless_alive()))
+        outcome = await asyncio.shield(self._in_background(self._start_unless_alive()))
         if isinstance(outcome, ToolError):
             raise outcome
         return outcome
@@ -174,12 +178,12 @@ class BrowserPool:
             await lease.save(everything=reach.may_write)
         except BaseException:
             tab.proxy.guard = None
-            self._chore(tab.close())
+            self._in_background(tab.close())
             raise
         if reach.may_write or len(tab.context.pages) > 1 or len(self._spares) >= _SPARE_TABS:
-            self._chore(tab.close())
+            self._in_background(tab.close())
         else:
-            self._spares.append(self._chore(self._cleared(lease)))
+            self._spares.append(self._in_background(self._cleared(lease)))
         return result
 
     def _storage(self, caller: Caller, logins: list[Login]) -> SessionStorage:
@@ -205,6 +209,8 @@ class BrowserPool:
         with suppress(Exception):
             if browser := self._browser:
                 return await Tab.create(browser, self._new_proxy(), seed)
+        if seed and browser and await _opens_contexts(browser):
+            raise ToolError("invalid_arguments", _SEED_REFUSED)
         # The browser or its driver died unnoticed. Nothing was sent yet, so it is safe to start again.
         if self._browser is browser:
             self._browser = None
@@ -218,7 +224,7 @@ class BrowserPool:
             if lease := await self._spares.pop():
                 if (lease.storage, lease.version) == (storage, storage.version) and await lease.tab.responds():
                     return lease
-                self._chore(lease.tab.close())
+                self._in_background(lease.tab.close())
         return None
 
     async def _cleared(self, lease: Lease) -> Lease | None:
@@ -229,13 +235,13 @@ class BrowserPool:
                 cleared = True
         finally:
             if not cleared:
-                self._chore(lease.tab.close())
+                self._in_background(lease.tab.close())
         return lease if cleared else None
 
     def _restart_idle_timer(self) -> None:
         if self._idle_timer:
             self._idle_timer.cancel()
-        self._idle_timer = self._loop.call_later(IDLE_SECONDS, lambda: self._chore(self._stop_if_idle()))
+        self._idle_timer = self._loop.call_later(IDLE_SECONDS, lambda: self._in_background(self._stop_if_idle()))
 
     async def _stop_if_idle(self) -> None:
         async with self._changing:
@@ -265,6 +271,13 @@ class BrowserPool:
         for task in others:
             task.cancel()
         await asyncio.gather(*others, return_exceptions=True)
+
+
+async def _opens_contexts(browser: Browser) -> bool:
+    with suppress(Exception):
+        await (await browser.new_context()).close()
+        return True
+    return False
 
 
 def _explained(problem: Exception, tab: Tab | None, reach: Reach) -> ToolError:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple, cast
 
 from playwright.async_api import StorageState
 
+from toolcrib.access.logins import IDENTITY_KEYS
 from toolcrib.core.caller import Caller
 
 _Entries = dict[tuple[str, ...], Any]
@@ -41,5 +42,4 @@ class SessionStorage:
 
 
 def _by_identity(state: Any, part: str) -> _Entries:
-    fields = ("origin", "name", "domain", "path", "partitionKey")
-    return {tuple(entry.get(field, "") for field in fields): entry for entry in state.get(part, [])}
+    return {tuple(entry.get(key, "") for key in IDENTITY_KEYS): entry for entry in state.get(part, [])}

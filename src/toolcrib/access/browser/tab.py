@@ -100,6 +100,7 @@ class Tab:
             return
         await page.go_back(wait_until="commit")
         if page.url == "about:blank":
+            await page.wait_for_load_state()  # until then, Chromium may refuse to go forward
             await page.go_forward(wait_until="commit")
             raise Error("There is no earlier page in this tab.")
 
@@ -108,7 +109,7 @@ class Tab:
         dialogs = self.dialogs.seen.take(notice)
         return self._problems.take(notice) | ({"dialogs": dialogs} if dialogs else {})
 
-    def rest(self) -> None:
+    def pause(self) -> None:
         """A request that outlasted one call, such as a long poll, does not hold up the next."""
         self.dialogs.leave_open()
         self._under_way.clear()

@@ -33,6 +33,7 @@ _NEEDS = {
     "evaluate": ("value",),
     "dialog": ("value",),
 }
+_LOOKS_FOR = {"select": "option", "upload": "file field or button that opens one", "evaluate": "element"}
 _MAY_BE_EMPTY = ("type", "select", "dialog")
 _START_NOTHING = ("type", "wait", "dialog", "screenshot", "close")
 
@@ -111,7 +112,7 @@ class Actions:
         elif kind == "upload":
             await _upload(tab, selector, self._uploads[value])
         else:
-            target, timeout = await _find(tab, selector, _patience(tab)), 1000 * _patience(tab)
+            target, timeout = await _find(tab, selector, _time_limit(tab)), 1000 * _time_limit(tab)
             if kind in ("click", "hover"):
                 await (target.click if kind == "click" else target.hover)(timeout=timeout)
             elif kind == "select":
@@ -121,7 +122,7 @@ class Actions:
         return None
 
     async def _evaluate(self, tab: Tab, selector: str | None, script: str) -> Result:
-        target = await _find(tab, selector, _patience(tab), visible=False) if selector else tab.page
+        target = await _find(tab, selector, _time_limit(tab), visible=False) if selector else tab.page
         try:
             async with asyncio.timeout(tab.deadline.remaining() * 0.9):
                 handle = await _run_script(target, script)
@@ -143,8 +144,8 @@ class Actions:
 
     async def _screenshot(self, tab: Tab, selector: str | None, full_page: bool) -> Result:
         if selector:
-            target = await _find(tab, selector, _patience(tab))
-            png = await target.screenshot(animations="disabled", timeout=1000 * _patience(tab))
+            target = await _find(tab, selector, _time_limit(tab))
+            png = await target.screenshot(animations="disabled", timeout=1000 * _time_limit(tab))
         else:
             png, _ = await capture(self._ctx, tab, full_page)
         return await asyncio.to_thread(deliver, self._ctx, png)
@@ -172,7 +173,7 @@ def _milliseconds(action: Action) -> int | None:
     return int(number) if number.isdecimal() and len(number) < 10 else None
 
 
-def _patience(tab: Tab) -> float:
+def _time_limit(tab: Tab) -> float:
     return min(tab.deadline.remaining() * 0.9, _ACTION_SECONDS)
 
 
@@ -213,8 +214,8 @@ def _read_files(ctx: ReadContext, paths: str) -> list[FilePayload]:
 
 
 async def _upload(tab: Tab, selector: str, files: list[FilePayload]) -> None:
-    target = await _find(tab, selector, _patience(tab), visible=False)
-    timeout = 1000 * _patience(tab)
+    target = await _find(tab, selector, _time_limit(tab), visible=False)
+    timeout = 1000 * _time_limit(tab)
     if await target.evaluate("element => (element.control ?? element).type === 'file'"):
         await target.set_input_files(files, timeout=timeout)
         return
@@ -242,13 +243,12 @@ async def _find(tab: Tab, selector: str, seconds: float, visible: bool = True) -
 
 def _failure(number: int, action: Action, problem: Error) -> ToolError:
     kind = action["type"]
-    named = f"Action {number} ({f'{kind} ' + action.get('selector', '')[:200]}".rstrip() + ")"
+    label = f"{kind} {action.get('selector', '')[:200]}".rstrip()
+    named = f"Action {number} ({label})"
     if isinstance(problem, PlaywrightTimeout):
         if problem.message == "script":
             return ToolError("timeout", f"{named} did not finish in time.")
-        what = {"select": "option", "upload": "file field or button that opens one", "evaluate": "element"}.get(
-            kind, "visible, enabled element"
-        )
+        what = _LOOKS_FOR.get(kind, "visible, enabled element")
         return ToolError(
             "timeout", f"{named} found no such {what} in time. An empty list of actions lists the controls."
         )

@@ -12,12 +12,10 @@ from toolcrib.core.limits import REQUEST_BYTES
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.bodies import as_data
 from toolcrib.modules.sensory.downloads import body_of, network
-from toolcrib.modules.sensory.reading import Url, parsed
+from toolcrib.modules.sensory.reading import Headers, Timeout, Url, parsed
 
-Headers = Annotated[dict[str, str] | None, Arg("Request headers")]
 Params = Annotated[dict[str, Any] | None, Arg("Added to the URL's query")]
 Data = Annotated[str | None, Arg("The body. JSON is sent as application/json", max_length=REQUEST_BYTES)]
-Timeout = Annotated[float, Arg("Seconds", minimum=0.1, maximum=300)]
 
 _BULK_BYTES = 500_000  # less JSON than this is parsed in milliseconds, whatever it holds
 _FORM = "application/x-www-form-urlencoded"

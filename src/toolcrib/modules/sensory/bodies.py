@@ -13,6 +13,7 @@ from toolcrib.core.shipped import load_data
 from toolcrib.core.tool import Result
 
 _HTML_START = re.compile(rb"\s*<(!doctype html|html|head|body|meta|title|div|p|h1)\b", re.IGNORECASE)
+_PDF_START = re.compile(rb"(?:\xef\xbb\xbf|\s)*%PDF-")  # a script that serves one may print a BOM or blank lines first
 
 
 class Body(NamedTuple):
@@ -30,6 +31,8 @@ def decode(content: bytes, charset: str | None, is_html: bool) -> str:
 
     content, marked = EncodingDetector.strip_byte_order_mark(content)
     name = marked or charset or EncodingDetector.find_declared_encoding(content[:65536], is_html) or "utf-8"
+    if not (marked or charset) and name.startswith(("utf-16", "utf-32")):
+        name = "utf-8"  # the declaration could be read as ASCII, so it is untrue
     with suppress(LookupError, ValueError):
         name = codecs.lookup(name).name
         return content.decode(load_data("sensory", "page-parts.toml")["supersets"].get(name, name), "replace")
@@ -40,10 +43,14 @@ def is_html(media_type: str) -> bool:
     return media_type in ("text/html", "application/xhtml+xml")
 
 
+def is_pdf(content: bytes) -> bool:
+    return bool(_PDF_START.match(content[:1024]))
+
+
 def holds_html(body: Body) -> bool:
     if body.media_type in ("", "application/octet-stream"):
         return bool(_HTML_START.match(body.content[:1024]))
-    return is_html(body.media_type) and not body.content.startswith(b"%PDF-")
+    return is_html(body.media_type) and not is_pdf(body.content)
 
 
 def html_in(body: Body) -> str:
@@ -53,7 +60,7 @@ def html_in(body: Body) -> str:
 def text_in(body: Body) -> str | None:
     """The body as text, or None if it is binary."""
     text = decode(body.content, body.charset, holds_html(body))
-    return None if "\0" in text[:8192] or text.startswith("%PDF-") else text
+    return None if "\0" in text[:8192] or is_pdf(body.content) else text
 
 
 def as_json(_: Job, body: Body) -> Result:

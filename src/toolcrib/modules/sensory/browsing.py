@@ -41,7 +41,7 @@ def read_sensory_browse(
 
     async def read(tab: Tab) -> tuple[Result, str | Body]:
         await wait_until_built(ctx, tab, wait_for)
-        seen = await snapshot(tab.page.main_frame)
+        seen = await snapshot(ctx, tab.page.main_frame)
         reply = outcome(ctx, tab) | {"title": seen.title}
         if not is_html(seen.media_type):
             if tab.response and seen.media_type.startswith(("text/", "application/json", "application/xml")):

@@ -164,7 +164,7 @@ def normalise_code(root: Element) -> None:
         has_headers = table.find("tr/th") is not None or table.find("*/tr/th") is not None
         holds_blocks = _holds(table, "pre") or table.find(".//table") is not None
         if table.get("role") == "presentation" or _holds(table, "h1", "h2") or (holds_blocks and not has_headers):
-            unlay(table)
+            table_to_blocks(table)
 
 
 def _gather_code_lines(root: Element) -> None:
@@ -182,7 +182,7 @@ def _gather_code_lines(root: Element) -> None:
         blocks[box].append(line)
 
 
-def unlay(table: Element) -> None:
+def table_to_blocks(table: Element) -> None:
     """Turn a table into plain blocks."""
     parts = [table]
     while parts:

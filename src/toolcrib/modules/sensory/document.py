@@ -12,7 +12,7 @@ from toolcrib.modules.sensory.content import main_content, normalise_code, prose
 from toolcrib.modules.sensory.hidden import remove_hidden
 from toolcrib.modules.sensory.markdown import markdown
 from toolcrib.modules.sensory.markup import Element, absolute, is_followable, line_of, parse
-from toolcrib.modules.sensory.notation import write_out
+from toolcrib.modules.sensory.notation import linearise_notation
 from toolcrib.modules.sensory.plain import plain_text
 from toolcrib.modules.sensory.streamed import put_in_place, with_marked_fallbacks
 from toolcrib.modules.sensory.tables import tables_in
@@ -43,7 +43,7 @@ class Document:
             remove_furniture(body)
             body = main_content(body)
         normalise_code(body)
-        write_out(body)
+        linearise_notation(body)
         return body
 
     def omissions(self) -> Iterator[str]:
@@ -111,5 +111,5 @@ class Document:
         facts = body.xpath(".//script[@type='application/ld+json']")  # an article's author and date
         root.extend(map(deepcopy, facts))
         remove_hidden(body)
-        write_out(body)
+        linearise_notation(body)
         return str(etree.tostring(root, method="html", encoding="unicode"))

@@ -3,7 +3,7 @@
 from toolcrib.access.worker import Job
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Result
-from toolcrib.modules.sensory.bodies import Body, text_in
+from toolcrib.modules.sensory.bodies import Body, is_pdf, text_in
 from toolcrib.modules.sensory.office.reader import is_office_file, read_document
 
 _PDF_PAGES = 50
@@ -27,7 +27,7 @@ def _narrowed(job: Job, text: str, focus: str | None) -> str:
 
 
 def _text(job: Job, body: Body) -> str:
-    if body.content.startswith(b"%PDF-"):
+    if is_pdf(body.content):
         from toolcrib.modules.sensory.pdf.reader import read_pdf
 
         return str(read_pdf(job, body.content, _PDF_PAGES)["full_text"])

@@ -22,7 +22,7 @@ class _Passage:
 
 
 def narrowed(job: Job, text: str, focus: str, headings: set[str], code: list[str]) -> str:
-    passages = focused(text, focus, headings, code)
+    passages = _best_passages(text, focus, headings, code)
     if passages is None:
         job.notice("No passage shares a word with `focus`, so this is the whole text.")
     elif len(passages) < len(text):
@@ -30,7 +30,7 @@ def narrowed(job: Job, text: str, focus: str, headings: set[str], code: list[str
     return passages or text
 
 
-def focused(text: str, question: str, headings: set[str], code: list[str]) -> str | None:
+def _best_passages(text: str, question: str, headings: set[str], code: list[str]) -> str | None:
     """The best passages by BM25, in the page's order. None when none shares a word with the question."""
     passages = _passages(_blocks(text, code), headings)
     asked = list(dict.fromkeys(terms(question)))[:50]
@@ -61,17 +61,21 @@ def _blocks(text: str, code: list[str]) -> list[tuple[str, bool]]:
     """The text cut at its blank lines, each part with whether it belongs to a code block."""
     blocks: list[tuple[str, bool]] = []
     samples = iter(code)
-    sample, left = [*filter(str.strip, re.split(r"\n[ \t]*\n", next(samples, "")))], 0
-    for block in filter(str.strip, re.split(r"\n[ \t]*\n", text)):
+    sample, left = _paragraphs(next(samples, "")), 0
+    for block in _paragraphs(text):
         if not left and sample and _is_start(block, sample[0]):
             left = len(sample)
-            sample = [*filter(str.strip, re.split(r"\n[ \t]*\n", next(samples, "")))]
+            sample = _paragraphs(next(samples, ""))
         if len(block) > _LONGEST_BLOCK_CHARS and not left:  # a long table or list, or text with no paragraphs
             blocks += [(part, False) for part in re.findall(r"(?s).{1,600}(?:\n|\Z)|.{1,600}\S{0,100}", block)]
         else:
             blocks.append((block, bool(left)))
         left = max(0, left - 1)
     return blocks
+
+
+def _paragraphs(text: str) -> list[str]:
+    return [part for part in re.split(r"\n[ \t]*\n", text) if part.strip()]
 
 
 def _is_start(block: str, sample: str) -> bool:

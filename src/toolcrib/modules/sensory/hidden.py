@@ -9,6 +9,7 @@ _ZERO = re.compile(r"0*\.?0+(px|pt|r?em|%)?|[01](\.\d+)?px")
 _FAR_OFF = re.compile(r"-\d{4,}(\.\d+)?(px|pt)|-999px|-\d{3,}r?em")
 _SIMPLE_SELECTOR = re.compile(r"([a-z][a-z\d]*)?([.#][\w-]+)")
 _COLOUR_NAMES = {"white": "#fff", "#ffffff": "#fff", "black": "#000", "#000000": "#000"}
+_NO_COLOUR = ("inherit", "initial", "unset", "revert", "revert-layer", "none")  # each means two different colours
 
 Style = dict[str, str]
 
@@ -52,7 +53,8 @@ def _hides(style: Style, element: Element) -> bool:
     def zero(*names: str) -> bool:
         return any(_ZERO.fullmatch(style.get(name, "")) for name in names)
 
-    colour = style.get("color", "")
+    colour = style.get("color", "none")
+    is_padded = any(name in style and not zero(name) for name in ("padding-top", "padding-bottom"))
     behind = style.get("background-color") or style.get("background") or "none"
     fades_in = any(name.startswith(("transform", "transition", "animation")) for name in style)
     return (
@@ -60,15 +62,11 @@ def _hides(style: Style, element: Element) -> bool:
         or style.get("visibility") in ("hidden", "collapse")
         or (zero("opacity") and not fades_in)
         or (zero("font-size") and not any(text_of(child).strip() and child.attrib for child in element))
-        or (
-            zero("width", "height", "max-height")
-            and style.get("overflow") == "hidden"
-            and "padding-bottom" not in style
-        )
+        or (zero("width", "height", "max-height") and style.get("overflow") == "hidden" and not is_padded)
         or any(_FAR_OFF.fullmatch(style.get(name, "")) for name in ("left", "top", "text-indent", "margin-left"))
         or style.get("clip", "").startswith(("rect(0", "rect(1px"))
         or (colour == "transparent" and "text" not in style.values())
-        or _COLOUR_NAMES.get(colour, colour) == _COLOUR_NAMES.get(behind, behind)
+        or (colour not in _NO_COLOUR and _COLOUR_NAMES.get(colour, colour) == _COLOUR_NAMES.get(behind, behind))
     )
 
 

@@ -50,7 +50,7 @@ def mutate_sensory_interact(
         await wait_until_built(ctx, shown)
         if not show_page:
             return {"title": await shown.page.title()} | outcome(ctx, shown), ""
-        seen = await snapshot(shown.page.main_frame)
+        seen = await snapshot(ctx, shown.page.main_frame)
         controls, more = await shown.page.evaluate(_CONTROLS, _CONTROLS_SHOWN)
         if more:
             ctx.notice(f"{more:,} more controls are not listed. A selector such as text=Next finds any of them.")

@@ -8,7 +8,7 @@ from functools import partial
 from html_to_markdown import ConversionOptions, PreprocessingOptions, convert
 from lxml import etree
 
-from toolcrib.modules.sensory.content import unlay
+from toolcrib.modules.sensory.content import table_to_blocks
 from toolcrib.modules.sensory.markup import Element, absolute, is_followable, remove
 
 _MARKDOWN = ConversionOptions(
@@ -57,7 +57,7 @@ def _converted(content: Element, base: str, only_web_addresses: bool) -> str:
     content.tag = "div"
     remove(content, list(content.iter("code-link")))
     for table in content.xpath(".//table[.//pre]"):  # a Markdown cell can't hold lines of code
-        unlay(table)
+        table_to_blocks(table)
     for element in content.iter("a", "img"):
         name = "href" if element.tag == "a" else "src"
         target = element.get(name)

@@ -1,4 +1,4 @@
-"""From bytes to an HTML tree."""
+"""Parses HTML into a tree, and holds the helpers that the passes over that tree share."""
 
 import re
 from collections.abc import Callable
@@ -18,9 +18,8 @@ _UNFIT = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _UNFIT_REFERENCE = re.compile(
     r"&#(?:0*(?:[1-8]|1[124-9]|2\d|3[01]|6553[45])(?!\d)|x0*(?:[1-8bcef]|1[\da-f]|fff[ef])(?![\da-f]));?", re.IGNORECASE
 )
-
-
 _HEAD_TAGS = ("title", "meta", "link", "base", "style", "script", "noscript", "template")
+_TABLE_FRAME = ("table", "thead", "tbody", "tfoot", "tr")
 
 
 def parse(html: str) -> Element:
@@ -49,6 +48,10 @@ def parse(html: str) -> Element:
     if strays := [each for each in root.iterfind("head/*") if each.tag not in _HEAD_TAGS]:
         strays[-1].tail, body.text = (strays[-1].tail or "") + (body.text or ""), None
         body[:0] = strays
+    # Old pages put a <form> around a table's rows or cells. Browsers leave them in the table, and libxml2 does not.
+    for form in [each for each in body.iter("form") if each.getparent().tag in _TABLE_FRAME]:
+        form.tag = "unwrapped-"
+    etree.strip_tags(body, "unwrapped-")
     return root
 
 

@@ -18,7 +18,7 @@ _UNSEEN = ("annotation", "annotation-xml", "mphantom")
 _INVISIBLE_OPERATORS = dict.fromkeys(range(0x2061, 0x2065))
 
 
-def write_out(root: Element) -> None:
+def linearise_notation(root: Element) -> None:
     for formula in root.xpath(".//math[not(ancestor::math)]"):
         text, is_block = _linear(formula, _DEPTH).strip(), formula.get("display") == "block"
         formula.clear(keep_tail=True)

@@ -29,11 +29,12 @@ def read_sensory_extract_image(
     file_path: Annotated[str, Arg("A picture or a scanned PDF: a path, or a URL", max_length=16_000)],
     language: Annotated[str, Arg("Tesseract's name for it, such as deu or eng+fra", max_length=100)] = "eng",
     page: Annotated[int, Arg("Of a PDF or a TIFF, from 1", minimum=1, maximum=100_000)] = 1,
+    password: Annotated[str, Arg("For a locked PDF", max_length=1000)] = "",
 ) -> Result:
     """Read the text in a picture by OCR, and give the picture's size and format."""
     if not re.fullmatch(r"\w+(\+\w+)*", language, re.ASCII):
         raise ToolError("invalid_arguments", "`language` is a Tesseract name such as eng, deu or chi_sim+eng.")
-    facts = parsed(ctx, "pictures:for_ocr", bytes_of(ctx, file_path), page)
+    facts = parsed(ctx, "pictures:for_ocr", bytes_of(ctx, file_path), page, password)
     png = facts.pop("png")
     program = shutil.which("tesseract") or shutil.which(
         os.path.expandvars(r"%PROGRAMFILES%\Tesseract-OCR\tesseract.exe")

@@ -7,6 +7,7 @@ from PIL import Image, ImageOps, ImageStat
 from toolcrib.access.worker import Job
 from toolcrib.core.errors import ToolError
 from toolcrib.core.tool import Result
+from toolcrib.modules.sensory.bodies import is_pdf
 
 # Not every format that Pillow knows: for EPS it would run Ghostscript.
 _FORMATS = ("PNG", "JPEG", "GIF", "WEBP", "BMP", "TIFF", "PPM", "ICO", "JPEG2000", "AVIF")
@@ -14,12 +15,12 @@ _MAX_PIXELS = 50_000_000
 _ENLARGE_BELOW_PIXELS = 3_000_000
 
 
-def for_ocr(job: Job, content: bytes, page: int) -> Result:
+def for_ocr(job: Job, content: bytes, page: int, password: str) -> Result:
     """The picture's facts, and under `png` what Tesseract should read."""
-    if content.startswith(b"%PDF-"):
+    if is_pdf(content):
         from toolcrib.modules.sensory.pdf.reader import page_picture  # most calls never need it
 
-        grey, pages = page_picture(content, page)
+        grey, pages = page_picture(content, page, password)
         facts: Result = {"size": list(grey.size), "format": "PDF"} | ({"pages": pages} if pages > 1 else {})
     else:
         facts, grey = _load(content, page if content[:2] in (b"II", b"MM") else 1)
@@ -47,7 +48,9 @@ def _load(content: bytes, page: int) -> tuple[Result, Image.Image]:
             return facts, _grey(upright)
     except (Image.DecompressionBombError, Image.DecompressionBombWarning) as problem:
         raise too_large from problem
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError) as problem:
+    except (ToolError, MemoryError):
+        raise
+    except Exception as problem:  # a damaged file can make Pillow raise nearly anything
         raise ToolError("unsupported", f"That is damaged, or not one of {', '.join(_FORMATS)}.") from problem
 
 

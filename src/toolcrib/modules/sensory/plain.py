@@ -35,6 +35,10 @@ def _marks(element: Element) -> tuple[str, str]:
     return ("^(", ")") if text.lstrip("-−")[:1].isalnum() else ("", "")
 
 
+def _number(text: str, default: int) -> int:
+    return int(text) if text.isdecimal() and len(text) < 9 else default
+
+
 class _Writer:
     def __init__(self, root: Element) -> None:
         self._root = root
@@ -64,9 +68,10 @@ class _Writer:
             self._breaks = 2
             return
         if tag in ("ul", "ol"):
-            start = element.get("start", "1")
-            self._numbers.append((int(start) if start.isdecimal() and len(start) < 9 else 1) if tag == "ol" else None)
+            self._numbers.append(_number(element.get("start", ""), 1) if tag == "ol" else None)
         elif tag == "li":
+            if self._numbers and self._numbers[-1] is not None:
+                self._numbers[-1] = _number(element.get("value", ""), self._numbers[-1])
             self._gap = "  " * min(len(self._numbers) - 1, 8) + self._next_marker()
         elif tag in ("td", "th"):
             self._open_cells += 1
@@ -76,6 +81,8 @@ class _Writer:
             self._break(min(self._breaks + 1, 2))
         elif tag in _MARKED and (opening := _marks(element)[0]):
             self._put(opening)
+        elif tag == "input" and element.get("type") == "checkbox" and element.getparent().tag == "li":  # a task list
+            self._words(" [ ] " if element.get("checked") is None else " [x] ")
         elif tag in _SET_APART:
             self._words(f" {element.get('alt', '')} ")
         if element.text:

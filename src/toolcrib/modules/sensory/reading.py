@@ -8,6 +8,8 @@ from toolcrib.core.tool import Arg, Result
 from toolcrib.modules.sensory.bodies import Body
 
 Url = Annotated[str, Arg("An http or https URL", max_length=16_000)]
+Headers = Annotated[dict[str, str] | None, Arg("Request headers")]
+Timeout = Annotated[float, Arg("Seconds", minimum=0.1, maximum=300)]
 Focus = Annotated[str | None, Arg("A question; only the passages that bear on it are kept", max_length=2000)]
 WholePage = Annotated[bool, Arg("Keep the navigation, header and footer too")]
 

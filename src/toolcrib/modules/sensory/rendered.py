@@ -29,6 +29,7 @@ _SNAPSHOT = Path(__file__).with_name("snapshot.js").read_text(encoding="utf-8")
 _FRAMES_PER_DOCUMENT = 8
 _FRAME_DEPTH = 2
 _BLANK_CHARS = 40  # room for a "Loading…" that never went
+_ERROR_PAGES = ("chrome-error:", "about:neterror")
 _FRAME_MARK = re.compile("\ue000([0-9]{1,6})\ue000")
 
 
@@ -68,7 +69,7 @@ async def wait_until_built(ctx: ReadContext, tab: Tab, selector: str | None = No
 def outcome(ctx: ReadContext, tab: Tab) -> Result:
     """The keys that every browser reply starts with. An error page is still a page worth reading."""
     status_code = tab.response.status if tab.response else 200
-    if tab.page.url.startswith(("chrome-error:", "about:neterror")):
+    if tab.page.url.startswith(_ERROR_PAGES):
         raise ToolError("upstream_error", f"The browser could not show the page (HTTP {status_code}).")
     if status_code >= 400:
         ctx.notice(f"The server answered HTTP {status_code}. This is its error page.")
@@ -88,26 +89,28 @@ def explain_blank(ctx: ReadContext, reply: Result, text: object) -> None:
         ctx.notice(f"The page shows little or no text, and may have crashed: {causes[0][:200]}")
 
 
-async def snapshot(frame: Frame, depth: int = 0) -> Snapshot:
+async def snapshot(ctx: ReadContext, frame: Frame, depth: int = 0) -> Snapshot:
     """The visible HTML, with that of each visible frame in its place."""
     options = {"panel": load_data("sensory", "page-parts.toml")["panel"], "limit": MARKUP_BYTES}
     taken = await frame.evaluate(_SNAPSHOT, options)
     html = str(taken["html"])
     count = int(taken["frames"])
     readable = min(count, _FRAMES_PER_DOCUMENT) if depth < _FRAME_DEPTH else 0
-    inner = await asyncio.gather(*(_frame_html(frame, index, depth) for index in range(readable)))
+    if readable < count:
+        ctx.notice(f"Some frames are left out: {_FRAMES_PER_DOCUMENT} are read in a document, {_FRAME_DEPTH} deep.")
+    inner = await asyncio.gather(*(_frame_html(ctx, frame, index, depth) for index in range(readable)))
     if count:
         html = _FRAME_MARK.sub(lambda mark: "".join(inner[int(mark[1]) : int(mark[1]) + 1]), html)
     return Snapshot(str(taken["title"]), html, str(taken["type"]))
 
 
-async def _frame_html(parent: Frame, index: int, depth: int) -> str:
+async def _frame_html(ctx: ReadContext, parent: Frame, index: int, depth: int) -> str:
     with suppress(Error, TimeoutError):
         async with asyncio.timeout(2):  # a lazy frame has no document until it is scrolled to
             handle = await parent.evaluate_handle(f"window[Symbol.for('toolcrib.frames')][{index}]")
             element = handle.as_element()
             frame = element and await element.content_frame()
-            if frame and frame.url and not frame.url.startswith(("chrome-error:", "about:neterror")):
-                html = (await snapshot(frame, depth + 1)).html
+            if frame and frame.url and not frame.url.startswith(_ERROR_PAGES):
+                html = (await snapshot(ctx, frame, depth + 1)).html
                 return html.replace("<body", "<div", 1).replace("</body>", "</div>")
     return ""

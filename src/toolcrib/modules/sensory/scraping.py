@@ -8,7 +8,7 @@ from toolcrib.core.limits import REQUEST_BYTES
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.sensory.bodies import holds_html
 from toolcrib.modules.sensory.downloads import body_of, download
-from toolcrib.modules.sensory.reading import Focus, Url, WholePage, file_text, parsed
+from toolcrib.modules.sensory.reading import Focus, Headers, Timeout, Url, WholePage, file_text, parsed
 
 
 @tool(outside=True)
@@ -18,10 +18,10 @@ def read_sensory_scrape(
     mode: Annotated[
         Literal["text", "markdown", "html", "links", "tables", "json"], Arg("markdown suits docs: links stay in place")
     ] = "text",
-    headers: Annotated[dict[str, str] | None, Arg("Request headers")] = None,
+    headers: Headers = None,
     focus: Focus = None,
     whole_page: WholePage = False,
-    timeout: Annotated[float, Arg("Seconds", minimum=0.1, maximum=300)] = 30,
+    timeout: Timeout = 30,
 ) -> Result:
     """Fetch a page, a text file or a PDF, without a browser.
 

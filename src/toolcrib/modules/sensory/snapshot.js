@@ -4,7 +4,7 @@
   const SKIPPED = new Set(["script", "style", "template", "noscript", "svg", "canvas", "object", "datalist"]);
   const EMPTY = new Set(["area", "base", "br", "col", "hr", "img", "input", "link", "meta", "source", "wbr"]);
   const ATTRIBUTES = new Set(["id", "class", "role", "href", "src", "alt", "title", "aria-label", "colspan",
-    "rowspan", "start", "type", "checked", "data-lang", "data-language", "display", "linethickness", "open", "close"]);
+    "rowspan", "start", "type", "data-lang", "data-language", "display", "linethickness", "open", "close"]);
   const ENTITIES = {"&": "&amp;", "<": "&lt;", '"': "&quot;"};
   const CLEAR = "rgba(0, 0, 0, 0)";
   const escape = text => text.replace(/[&<"]/g, character => ENTITIES[character]);
@@ -79,7 +79,8 @@
         ? element[name] : element.getAttribute(name);
       if (!value.startsWith("data:")) out += ` ${name}="${escape(value)}"`;
     }
-    out += ">";
+    if (tag === "li" && element.value) out += ` value="${element.value}"`;
+    out += element.checked === true ? " checked>" : ">";  // the attribute holds only the first state
     if (EMPTY.has(tag)) return;
     let legible, keepsLines;
     for (const child of childrenOf(element)) {

@@ -11,7 +11,7 @@ from lxml import etree
 
 from toolcrib.access.worker import Job
 from toolcrib.modules.sensory.office.equations import write_out_equations
-from toolcrib.modules.sensory.office.parts import count_parts, from_html, note_left_out
+from toolcrib.modules.sensory.office.parts import CHARTS, SMART_ART, count_parts, from_html, note_left_out
 
 # Beyond mammoth's own: the styles that Word, LibreOffice and pandoc give titles, quotations and code.
 _STYLES = """
@@ -48,8 +48,8 @@ def to_markdown(job: Job, archive: ZipFile, file: BinaryIO) -> str:
     if re.search(rb"<w:(ins|del) ", body):
         job.notice("The document has tracked changes. This is its text with all of them accepted.")
     left_out = {
-        "chart": count_parts(names, r"charts/chart[^/]*\.xml$"),
-        "SmartArt diagram": count_parts(names, r"diagrams/data[^/]*\.xml$"),
+        "chart": count_parts(names, CHARTS),
+        "SmartArt diagram": count_parts(names, SMART_ART),
         "embedded document": len(re.findall(rb"<w:(altChunk|object)[ >]", body)),
     }
     note_left_out(job, left_out)

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from toolcrib.access.worker import Job
 from toolcrib.modules.sensory.document import Document
 
+CHARTS, SMART_ART = r"charts/chart[^/]*\.xml$", r"diagrams/data[^/]*\.xml$"  # the names of their parts
+
 
 def from_html(html: str) -> str:
     """A link or a picture inside the file has no address that a reader could follow, so only its words stay."""

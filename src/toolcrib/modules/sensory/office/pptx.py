@@ -1,5 +1,6 @@
 """PowerPoint presentations: each slide's title, text, tables, charts' data and notes."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from html import escape
@@ -11,19 +12,22 @@ from pptx.package import Package
 
 from toolcrib.access.worker import Job
 from toolcrib.modules.sensory.office.equations import write_out_equations
-from toolcrib.modules.sensory.office.parts import count_parts, from_html, note_left_out
+from toolcrib.modules.sensory.office.parts import SMART_ART, count_parts, from_html, note_left_out
 
 _DRAWING = "http://schemas.openxmlformats.org/drawingml/2006/main"
 _REPEATED = ("sldNum", "dt", "ftr", "hdr", "sldImg")
 _BULLETED = ("body", "obj")
 _STRUCK = ("sngStrike", "dblStrike")
+_COMMENT = re.compile(rb"<\w+:cm[ >]")
 
 
 def to_markdown(job: Job, archive: ZipFile, file: BinaryIO) -> str:
     # Presentation() refuses a template or a slide show, whose parts are the same.
     part: Any = Package.open(file).main_document_part
     slides = part.presentation.slides
-    left_out = Counter({"SmartArt diagram": count_parts(archive.namelist(), r"diagrams/data[^/]*\.xml$")})
+    names = archive.namelist()
+    comments = (_COMMENT.findall(archive.read(name)) for name in names if name.startswith("ppt/comments/"))
+    left_out = Counter({"SmartArt diagram": count_parts(names, SMART_ART), "comment": sum(map(len, comments))})
     html = "".join(piece for number, slide in enumerate(slides, 1) for piece in _slide(number, slide, left_out))
     note_left_out(job, left_out)
     return from_html(html)
@@ -31,7 +35,7 @@ def to_markdown(job: Job, archive: ZipFile, file: BinaryIO) -> str:
 
 def _slide(number: int, slide: Any, left_out: Counter[str]) -> Iterator[str]:
     # A shape with a formula is wrapped, together with a picture of it, in an element that the library skips.
-    for wrapper in slide.element.xpath(".//p:spTree/*[local-name()='AlternateContent']"):
+    for wrapper in slide.element.xpath("(.//p:spTree | .//p:grpSp)/*[local-name()='AlternateContent']"):
         if len(wrapper) and len(wrapper[0]):
             wrapper.getparent().replace(wrapper, wrapper[0][0])
     write_out_equations(slide.element, _DRAWING)
@@ -59,28 +63,30 @@ def _shapes(shapes: list[Any], left_out: Counter[str]) -> Iterator[str]:
             yield _table([[cell.text for cell in row.cells] for row in shape.table.rows])
         elif getattr(shape, "has_chart", False):
             yield from _chart(shape.chart, left_out)
+        elif shape.element.xpath(".//p:oleObj"):
+            left_out["embedded document"] += 1
         elif shape.element.tag.endswith("}pic"):
             yield f'<p><img alt="{escape(shape.element.xpath("string(./*/p:cNvPr/@descr)"))}"></p>'
 
 
 def _paragraphs(frame: Any, bulleted: bool) -> str:
     html = ""
-    lists: list[str] = []
+    lists: list[tuple[int, str]] = []  # the depth and the tag of each open list; a slide may skip a depth
     for paragraph in frame.paragraphs:
         if not paragraph.text.strip():
             continue
         marks = {each.tag.rpartition("}")[2] for each in paragraph._p.xpath("./a:pPr/*")}
         is_item = bool(marks & {"buChar", "buAutoNum", "buBlip"}) or (bulleted and "buNone" not in marks)
         kind, depth = "ol" if "buAutoNum" in marks else "ul", paragraph.level + 1 if is_item else 0
-        while len(lists) > depth or (len(lists) == depth > 0 and lists[-1] != kind):
-            html += f"</li></{lists.pop()}>"
-        if len(lists) < depth:
-            lists.append(kind)
-            html += f"<{kind}><li>"
-        elif is_item:
+        while lists and lists[-1][0] >= depth and lists[-1] != (depth, kind):
+            html += f"</li></{lists.pop()[1]}>"
+        if (depth, kind) in lists:
             html += "</li><li>"
+        elif is_item:
+            lists.append((depth, kind))
+            html += f"<{kind}><li>"
         html += _words(paragraph) if is_item else f"<p>{_words(paragraph)}</p>"
-    return html + "".join(f"</li></{kind}>" for kind in reversed(lists))
+    return html + "".join(f"</li></{kind}>" for _, kind in reversed(lists))
 
 
 def _words(paragraph: Any) -> str:

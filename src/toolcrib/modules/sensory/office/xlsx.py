@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import closing
-from datetime import datetime, time
+from datetime import datetime, time, timedelta
 from typing import Any, BinaryIO
 from zipfile import ZipFile
 
@@ -12,7 +12,7 @@ from openpyxl.utils import get_column_letter
 
 from toolcrib.access.worker import Job
 from toolcrib.core.errors import ToolError
-from toolcrib.modules.sensory.office.parts import count_parts, note_left_out, table
+from toolcrib.modules.sensory.office.parts import CHARTS, count_parts, note_left_out, table
 
 Rows = dict[int, dict[int, str]]  # only the cells that hold something
 
@@ -29,7 +29,7 @@ def to_markdown(job: Job, archive: ZipFile, file: BinaryIO) -> str:
     if any(_UNCALCULATED.search(archive.read(name)) for name in names if "worksheets/" in name):
         _add_formulas(job, file, [rows for _, rows in sheets])
     left_out = {
-        "chart": count_parts(names, r"charts/chart[^/]*\.xml$"),
+        "chart": count_parts(names, CHARTS),
         "picture": count_parts(names, r"^xl/media/."),
         "comment": sum(archive.read(name).count(b"<comment ") for name in names if "comments" in name),
     }
@@ -71,8 +71,11 @@ def _shown(cell: Any) -> str:
         return str(value).upper()
     if isinstance(value, datetime):
         return value.date().isoformat() if value.time() == time() else value.isoformat(" ", "seconds")
+    if isinstance(value, timedelta):  # a total of hours, such as 37:30:00
+        minutes, seconds = divmod(round(abs(value).total_seconds()), 60)
+        return f"{'-' * (value < timedelta())}{minutes // 60}:{minutes % 60:02}:{seconds:02}"
     if not isinstance(value, int | float):
-        return str(value)
+        return str(value).replace("_x000D_", "\r")  # Excel's escape, which openpyxl leaves
     form = cell.number_format or ""
     if "%" in form and "%" in _LITERAL.sub("", form):
         return f"{value * 100:.15g}%"

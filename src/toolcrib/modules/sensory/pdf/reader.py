@@ -62,9 +62,9 @@ def read_pdf(
     return reply | {"scanned": "scanned" in faults or "stamped" in faults, "full_text": "\n\n".join(pages)}
 
 
-def page_picture(content: bytes, number: int) -> tuple["Image", int]:
+def page_picture(content: bytes, number: int, password: str) -> tuple["Image", int]:
     """The page as a viewer shows it, and the number of pages. A scan keeps its own resolution."""
-    with closing(_open(content, "")) as pdf:
+    with closing(_open(content, password)) as pdf:
         if number > len(pdf):
             raise ToolError("invalid_arguments", f"`page` is {number}, but the PDF has {len(pdf)} pages.")
         try:
@@ -92,8 +92,10 @@ def _open(content: bytes, password: str) -> Any:
                 raise ToolError("unsupported", "The PDF is locked (encrypted) by a certificate or by DRM.") from problem
             if problem.err_code != pdfium.FPDF_ERR_PASSWORD:
                 raise ToolError("unsupported", "The PDF is damaged or incomplete, or has no pages.") from problem
-    reason = "The password is wrong." if password else "Give its `password`."
-    raise ToolError("unsupported", f"The PDF is locked (encrypted). {reason}")
+    if password:
+        raise ToolError("unsupported", "The PDF is locked (encrypted). The password is wrong.")
+    remedy = "Give its `password` to read_sensory_extract_pdf or read_sensory_extract_image."
+    raise ToolError("unsupported", f"The PDF is locked (encrypted). {remedy}")
 
 
 def _title(pdf: Any) -> str | None:
