@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
+from toolcrib.core.text import some_of
 from toolcrib.interfaces.cli.common import Terminal, add_common_flags, open_terminal, print_result
 
 _ID = re.compile(r"ses-\d+", re.IGNORECASE)
@@ -62,7 +63,7 @@ def _told(showing: Mapping[str, Any], session: str = "") -> Iterator[str]:
 
 def _all_told(told: list[dict[str, Any]]) -> str:
     names = list(dict.fromkeys(name for showing in told for name in showing["reasons"]))
-    listed = ", ".join(names[:_RECORDS]) + f", and {len(names) - _RECORDS} more" * (len(names) > _RECORDS)
+    listed = some_of(names, _RECORDS)
     return f"{listed} ({sum(showing['chars'] for showing in told):,} characters)".strip() if told else ""
 
 

@@ -8,6 +8,7 @@ from toolcrib.clients import all_clients
 from toolcrib.clients.client import Client
 from toolcrib.clients.footprint import Options
 from toolcrib.core.errors import ToolError
+from toolcrib.core.text import some_of
 from toolcrib.interfaces.installers.changes import read
 from toolcrib.interfaces.installers.documents import document_of
 from toolcrib.interfaces.installers.jsonc import MISSING
@@ -52,8 +53,7 @@ def _check(client: Client) -> Iterator[tuple[str, str]]:
     if gone := _missing_program(client, receipt.options):
         yield "FAILED", f"{client.title} is set to start {gone}, which is gone. {repair}"
     elif stale:
-        more = f" and {len(stale) - 2} more" * (len(stale) > 2)
-        yield "outdated", f"{client.title}'s wiring is out of date, in {', '.join(stale[:2])}{more}. {repair}"
+        yield "outdated", f"{client.title}'s wiring is out of date, in {some_of(stale, 2)}. {repair}"
     else:
         yield "ok", f"{client.title} has this toolcrib's server and hooks"
         yield from (("warning", f"{client.title}: {caution}") for caution in cautions(client))

@@ -4,6 +4,7 @@ from toolcrib.capture.live import has_history_to_learn
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Compaction, Prompt, Source, Start
+from toolcrib.core.text import some_of
 from toolcrib.kinds.session import flat, has_subject
 from toolcrib.knowledge.instructions import Instructions
 from toolcrib.knowledge.relatives import records_elsewhere
@@ -31,7 +32,7 @@ def on_start(ctx: ReadContext, source: Source, start: Start) -> Answer:
     text = f"{text}{elsewhere}".lstrip()
     if not text and start == Start() and has_history_to_learn(ctx):
         return Answer(f"toolcrib: {EMPTY}", "toolcrib: run `toolcrib init` to learn this project's history.")
-    briefed = f"toolcrib briefed the agent on {_first_few(list(reasons))}." if reasons else ""
+    briefed = f"toolcrib briefed the agent on {some_of(list(reasons), _NAMED)}." if reasons else ""
     person = "" if start.subagent else _ELSEWHERE if elsewhere else briefed
     return show(ctx, "brief", text, reasons, subagent=start.subagent, excerpts=excerpts, person=person)
 
@@ -65,12 +66,8 @@ def on_prompt(ctx: ReadContext, source: Source, prompt: Prompt) -> Answer:
         if _fits([*lines, line], budget):
             lines.append(line)
             reasons[name] = "fits the prompt"
-    person = f"toolcrib recalled {_first_few(named)}." if named else ""
+    person = f"toolcrib recalled {some_of(named, _NAMED)}." if named else ""
     return show(ctx, "prompt", "\n".join(lines), reasons, person=person)
-
-
-def _first_few(names: list[str]) -> str:
-    return ", ".join(names[:_NAMED]) + f" and {len(names) - _NAMED} more" * (len(names) > _NAMED)
 
 
 def _fits(lines: list[str], budget: int) -> bool:

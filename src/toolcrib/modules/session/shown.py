@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext
+from toolcrib.core.text import some_of
 from toolcrib.store import showings
 from toolcrib.store.clock import now
 
@@ -44,8 +45,7 @@ def show(
         )
     )
     if person is None:
-        more = f" and {len(kept) - _NAMED} more" * (len(kept) > _NAMED)
-        person = f"toolcrib recalled {', '.join(list(kept)[:_NAMED])}{more}." if kept else ""
+        person = f"toolcrib recalled {some_of(list(kept), _NAMED)}." if kept else ""
     return Answer(text, person)
 
 

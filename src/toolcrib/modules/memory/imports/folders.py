@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.text import some_of
 from toolcrib.store.places import git
 
 _REGISTRIES = (*(f"{kind}-registry" for kind in ("error", "decision", "goal", "commitment")), "commitments", "synonyms")
@@ -38,9 +39,8 @@ def listing(folder: Path, only: tuple[str, ...] = ()) -> Listing:
         found.files += [place / name for name in names if is_open and _is_taken(place / name)]
         rest = [name for name in names if place / name not in core and not (is_open and _is_taken(place / name))]
         if rest := [name for name in rest if not only or _is_taken(place / name)]:
-            more = f" and {len(rest) - _NAMED:,} more" * (len(rest) > _NAMED)
-            where = ", ".join((place / name).relative_to(folder).as_posix() for name in rest[:_NAMED])
-            found.left_out.append((where + more, "not taken from a folder; name a file to import it"))
+            where = some_of([(place / name).relative_to(folder).as_posix() for name in rest], _NAMED)
+            found.left_out.append((where, "not taken from a folder; name a file to import it"))
         if len(found.files) > _MOST_FILES:
             raise ToolError("too_large", f"{folder} holds over {_MOST_FILES:,} files to import. Name a folder in it.")
     return found
