@@ -19,6 +19,7 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -67,16 +68,22 @@ def got_past(failed: Command, later: Command) -> bool:
     return not later.unfinished and (outcome(later) != "failed" or last_line(later) != last_line(failed))
 
 
-def cures(failed: Command, following: list[Command]) -> Iterator[tuple[Edit, Command]]:
+def cures(failed: Command, following: list[Command], wider: bool) -> Iterator[tuple[Edit, Command]]:
+    """With `wider`, an edit need keep no word of the command."""
     for later in following:
         old, new = failed.command.split(), later.command.split()
         while old and new and old[0] == new[0]:
             del old[0], new[0]
         while old and new and old[-1] == new[-1]:
             del old[-1], new[-1]
-        is_edit = 0 < max(len(old), len(new)) <= MOST_WORDS
+        is_edit = 0 < max(len(old), len(new)) <= MOST_WORDS and (wider or len(old) < len(failed.command.split()))
         if is_edit and PROBES.isdisjoint(new) and got_past(failed, later):
             yield (tuple(old), tuple(new)), later
+
+
+def repeated_edits(sessions: list[Session], wider: bool) -> set[Edit]:
+    made = ({edit for pair in failures(session) for edit, _ in cures(*pair, wider)} for session in sessions)
+    return {edit for edit, count in Counter(chain.from_iterable(made)).items() if count >= 2}
 
 
 def as_shown(command: str) -> str:
@@ -125,17 +132,21 @@ def count_warnings(runtime: Runtime, sessions: list[Session], counts: Counter[st
                 counts["warned rightly"] += outcome(command) == "failed"
 
 
-def count_cures(runtime: Runtime, sessions: list[Session], known: set[Edit], counts: Counter[str]) -> Iterator[str]:
+def count_cures(
+    runtime: Runtime, sessions: list[Session], earlier: list[Session], counts: Counter[str]
+) -> Iterator[str]:
     """Yields a line for each miss."""
+    known = {wider: repeated_edits(earlier, wider) for wider in (False, True)}
     for session in sessions:
         for failed, following in failures(session):
             offered = hook(runtime, session.id, session.cwd, failed)
             counts.update(failures=1, offered=bool(offered))
-            repeated = [
-                (old, as_shown(later.command)) for (old, new), later in cures(failed, following) if (old, new) in known
-            ]
-            counts.update(wider_cases=bool(repeated), wider_named=any(shown in offered for _, shown in repeated))
-            if own := {shown for old, shown in repeated if len(old) < len(failed.command.split())}:
+            own, wider_own = (
+                {as_shown(later.command) for edit, later in cures(failed, following, wider) if edit in known[wider]}
+                for wider in (False, True)
+            )
+            counts.update(wider_cases=bool(wider_own), wider_named=not wider_own.isdisjoint(offered))
+            if own:
                 counts.update(cases=1, named=not own.isdisjoint(offered))
                 if own.isdisjoint(offered):
                     yield f"missed: {as_shown(failed.command)[:80]} | {failed.output[-90:]!r} | {own} | {offered}"
@@ -149,7 +160,6 @@ def count_cures(runtime: Runtime, sessions: list[Session], known: set[Edit], cou
 def measure(folder: Path, unrelated: list[Command], args: argparse.Namespace, scratch: Path) -> None:
     sessions = read_sessions(folder)[:: -1 if args.swap else 1]
     earlier, later = sessions[: len(sessions) // 2], sessions[len(sessions) // 2 :]
-    shown = Counter(edit for each in earlier for edit in {e for pair in failures(each) for e, _ in cures(*pair)})
     (project := scratch / "project").mkdir()
     os.environ.update(TOOLCRIB_HOME=str(scratch / "home"), TOOLCRIB_EMBEDDER="none", TOOLCRIB_MODE="interactive")
     os.environ.pop("TOOLCRIB_STORE", None)
@@ -159,7 +169,7 @@ def measure(folder: Path, unrelated: list[Command], args: argparse.Namespace, sc
     with Runtime.start({}, project) as runtime:
         stray = [each for n, each in enumerate(unrelated) if hook(runtime, f"unrelated-{n}", str(project), each)]
         count_warnings(runtime, later, counts)
-        misses = list(count_cures(runtime, later, {edit for edit in shown if shown[edit] >= 2}, counts))
+        misses = list(count_cures(runtime, later, earlier, counts))
     print(f"{folder.name}: {len(earlier)} sessions imported, {len(later)} replayed")
     for label, part, whole in (
         ("failures offered a cure", counts["offered"], counts["failures"]),
