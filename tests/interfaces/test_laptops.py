@@ -3,6 +3,7 @@
 import http.client
 import json
 import os
+import random
 import time
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -307,6 +308,32 @@ def test_the_server_checks_and_redacts_what_it_gets(server, team, ana):
     file.write_text(json.dumps(parcel | {"digests": [{}]}), encoding="utf-8")
     ana.hook(failure(ana.clone))
     assert (len(team.records("error")), ana.waiting) == (1, 1)  # set aside, and in nothing's way
+
+
+def places_in(value):
+    for key in range(len(value)) if isinstance(value, list) else value if isinstance(value, dict) else ():
+        yield value, key
+        yield from places_in(value[key])
+
+
+def test_a_damaged_request_is_refused_and_is_no_fault_of_the_servers(server, team, ana):
+    session = ana.session()
+    session.start()
+    session.ask("Always round once in cart.py from now on.").edit("cart.py")
+    session.run("python -m pytest", "bash: python: command not found", 127).run("python3 -m pytest", "3 passed")
+    git(ana.clone, "commit", "-q", "--allow-empty", "-m", "Round once")
+    session.answer("Done.")
+    (ana.clone / "notes.md").write_text("# Money\n\n- Prices are whole cents\n", encoding="utf-8")
+    ana.call("write_memory_import", file_path="notes.md")
+    chance, odd = random.Random(1), [None, "", "x", "\0", -1, 1e99, True, [], [[]], ["x"], {}, {"x": 1}]
+    for _ in range(100):
+        request = json.loads(chance.choice(team.proxy.requests)[1])
+        for parcel in request.get("parcels", ()):
+            parcel["id"] = f"p{next(NUMBERS)}"
+        holder, key = chance.choice(list(places_in(request)))
+        holder[key] = value = chance.choice(odd)
+        status, answer = post(server, ana.token, team.project, **request)
+        assert (status, "This is a fault" in str(answer)) == (200, False), (key, value, answer)
 
 
 def test_init_is_one_change_that_can_be_undone_and_repeated(team, ana, monkeypatch):

@@ -21,6 +21,7 @@ CONTENTS: dict[str, Treatment] = {
     "config.toml": "settings",
     "imported": "names",
     "person": "names",
+    "team-token": "names",
 }
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from toolcrib.core.errors import ToolError
+from toolcrib.core.settings import load_settings
 from toolcrib.interfaces.cli.common import (
     Terminal,
     add_common_flags,
@@ -129,7 +130,8 @@ def add_halt(parser: argparse.ArgumentParser) -> None:
 def _halt(args: argparse.Namespace) -> None:
     correction = {"reason": args.reason} if args.reason else {}
     result = _signal(args, "write_verifier_renudge", strategy="halt", correction=correction)
-    print_result(args, result, f"Halted {args.target} in every server. `toolcrib release` lifts it.")
+    where = " on this machine, and not for the team" if load_settings(vars(args)).server else ""
+    print_result(args, result, f"Halted {args.target} in every server{where}. `toolcrib release` lifts it.")
 
 
 def add_release(parser: argparse.ArgumentParser) -> None:

@@ -37,6 +37,8 @@ def connect(url: str, token_file: str | None, plain_http: bool, dry_run: bool) -
             file = settings.home / "config.toml"
             raise ToolError("invalid_arguments", f"A server replaces the store. Take 'store' out of {file} first.")
         token, notes = ("", []) if dry_run else _proven_token(runtime, settings)
+    if not dry_run:
+        settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
     _without(config, (*_KEYS, "store"))
     is_exposing = is_exposed(settings.server or "")
     for key, value in {"server": settings.server, "token_file": _TOKEN_FILE, "plain_http": is_exposing}.items():
@@ -63,7 +65,7 @@ def disconnect(home: Path) -> tuple[Changes, list[str]]:
     changes.want(home / _TOKEN_FILE, None)
     notes = ["This machine no longer uses the team's server. The token stays valid until it is revoked there."]
     for lane in filter(len, outbox(settings, "any").lanes()):
-        notes.append(f"{len(lane):,} writes were not sent. They go when you connect again, or delete {lane.folder}.")
+        notes.append(f"Writes not yet sent: {len(lane):,}. They go when you connect again, or delete {lane.folder}.")
     return changes, notes
 
 

@@ -105,7 +105,7 @@ class Link:
         if not ended or isinstance(ended[0], TimeoutError):
             raise LinkError("timeout", f"The team's server {server} is not answering.")
         if isinstance(problem := ended[0], Exception):
-            cause = _told(getattr(problem, "strerror", None) or type(problem).__name__, token)
+            cause = _told(getattr(problem, "strerror", None) or str(problem).rstrip(".") or "it gave no answer", token)
             raise LinkError("upstream_error", f"The team's server {server} can't be reached: {cause}.")
         return _answer(settings, project, token, *ended[0])
 
