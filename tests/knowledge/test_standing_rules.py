@@ -141,6 +141,14 @@ def test_a_loaded_file_is_read_as_markdown(crib, project, loaded, note, is_said)
     assert ("mem_001" not in brief(crib)) == is_said
 
 
+@pytest.mark.parametrize(("loaded", "is_said"), [("Use pip", False), ("Never use pip", True)])
+def test_an_imported_note_keeps_the_sense_of_its_heading(crib, project, loaded, is_said):
+    (project / "notes.md").write_text("## Never\n- Use pip\n")
+    crib.call("write_memory_import", file_path=str(project / "notes.md"))
+    (project / "AGENTS.md").write_text(loaded)
+    assert ("mem_001" not in brief(crib)) == is_said
+
+
 def test_the_hook_command_gives_one_answer_with_the_receipt(crib, cli, project):
     crib.call("write_memory_add", text="Invoices are numbered per calendar year")
     prompt = f"{RULE} How are invoices numbered?"

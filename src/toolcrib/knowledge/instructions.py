@@ -42,7 +42,10 @@ class Instructions:
         laptop = self._caller.laptop
         if record.kind != MEMORY.name or not (laptop.has_instructions if laptop else self._said):
             return ""
-        text = record.text.removeprefix(f"{section_of(record)}: ")
+        section = section_of(record)
+        text = record.text.removeprefix(f"{section}: ")
+        if text != record.text and _is_forbidding(section.rpartition(" > ")[2]):
+            text = f"Never:\n- {text}"
         origins = MEMORY.fields(record)["imported_from"] if record.version == 1 else []
         return laptop.ask("", "file_saying", text, origins) if laptop else self.file_saying(text, origins)
 
