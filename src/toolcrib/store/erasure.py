@@ -22,7 +22,7 @@ _CHOSEN_BY_PEOPLE |= {"worktree", "session", "session_id", "subagent", "name", "
 NAMES = _CHOSEN_BY_PEOPLE | {
     *("uuid", "id", "kind", "status", "tool", "verdict", "error", "mode", "via", "strategy", "occasion", "relation"),
     *("at", "created_at", "updated_at", "last_at", "last_used", "revoked_at", "stamp", "first_commit", "sign"),
-    *("digest", "needs", "arguments_hash", "change_id", "proposal_id"),
+    *("digest", "needs", "arguments_hash", "change_id", "proposal_id", "earlier_at"),
 }
 _OPAQUE = re.compile(r"(?:\w{1,8}:)?[0-9a-fTZ:+. -]{12,}")  # a hash, a UUID or a time
 _FIELD_NAME = re.compile(r"[a-z_]+")
