@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 from tests.recall.helpers import NOTES
 from tests.support.programs import git, make_repository
-from toolcrib.recall.arrays import best, unit
+from toolcrib.recall.arrays import best, best_first, unit
 from toolcrib.recall.index.sqlite import keyword_index, postings, vector_index, view
 from toolcrib.recall.index.sqlite.sketches import Sketches
 from toolcrib.recall.service import Query, Recall, SearchedKind
@@ -59,7 +59,9 @@ def test_sketches_pick_what_plain_arithmetic_does(size, count, batch):
     for start in range(0, size, batch):
         sketches.append(levels[start : start + batch] - 1.5)
     rows = np.flatnonzero(eligible)
-    assert sorted(sketches.nearest(asked, eligible, count)) == rows[best((levels @ asked)[rows], count)].tolist()
+    nearest = sketches.nearest(asked, eligible)
+    for wanted in (count, 2 * count):
+        assert nearest(wanted).tolist() == rows[best_first((levels @ asked)[rows], wanted)].tolist()
 
 
 @pytest.mark.sqlite_only
@@ -83,7 +85,7 @@ def test_sketched_vectors_give_the_exact_nearest_whether_in_memory_or_not(store,
         for share in (1, 0.5, 0.01):
             asked, admitted = unit(chance.normal(size=128)), chance.random(1500) < share
             cosines = (unit(stored) @ asked).reshape(-1, 2).max(axis=1)
-            nearest = each.nearest(store.database, asked, admitted, 50)[:10]
+            nearest = each.nearest(store.database, asked, admitted, 50)(50)[:10]
             assert nearest.tolist() == [slot for slot in np.argsort(-cosines) if admitted[slot]][:10]
             assert each.compare(store.database, asked, nearest)[0] == pytest.approx(cosines[nearest], abs=1e-6)
 

@@ -151,7 +151,7 @@ def test_the_note_that_holds_the_answer_leads_and_its_neighbours_score_low(eithe
 
 def test_diversity_passes_over_near_copies(either_store):
     other = "Rolling back a deploy takes a signed tag"
-    either_store.add(*(f"The deploy script needs the VPN, try {n}" for n in range(12)), other)
+    either_store.add(*(f"The deploy script needs the VPN, try {n}" for n in range(3)), other)
     assert other not in either_store.texts("deploy script", limit=3)
     assert other in either_store.texts("deploy script", limit=3, diversity=0.9)
 

@@ -37,7 +37,7 @@ def contradicted_decisions(ctx: ReadContext, title: str, decision: str) -> list[
     from toolcrib.language.contradiction import claimed_words
 
     claimed = claimed_words(f"{title}\n{decision}")[:_QUERY_CHARS]
-    query = Query(claimed, [DECISION.name], _CANDIDATES, fuzzy_threshold=1.0, keywords_only=True)
+    query = Query(claimed, [DECISION.name], _CANDIDATES, fuzzy_threshold=1.0, with_copies=True, keywords_only=True)
 
     def search() -> list[Record]:
         return [hit.record for hit in ctx.recall.search(ctx.records, query, lambda _: None)]

@@ -10,7 +10,7 @@ from toolcrib.recall.literals import held_literals
 from toolcrib.recall.passages import sections
 from toolcrib.recall.words import terms
 
-TERMS_FORMAT = 3  # raise it when terms or features change, and every stored index is made again
+TERMS_FORMAT = 4  # raise it when terms, features or fingerprints change, and every stored index is made again
 
 # A posting is a term's count in one record, shifted left, with these two flags.
 IN_HEADING = 1

@@ -22,6 +22,13 @@ def best(values: Array, count: int, above: float | None = None) -> Array:
     return np.sort(reaching[np.argsort(values[reaching], kind="stable")[-count:]])
 
 
+def best_first(values: Array, count: int, above: float | None = None) -> Array:
+    """The same positions, from the largest value down."""
+    chosen = best(values, count, above)
+    ordered: Array = chosen[np.argsort(values[chosen], kind="stable")[::-1]]
+    return ordered
+
+
 def unit(vectors: Array) -> Array:
     """A vector, or each row, at length 1. Zeros stay zeros."""
     lengths = np.sqrt(np.square(vectors, dtype=np.float32).sum(axis=-1, keepdims=True))

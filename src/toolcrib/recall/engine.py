@@ -28,6 +28,7 @@ from toolcrib.recall.query.vectors import QueryVectors
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.ranker import rank
 from toolcrib.recall.ranking.reranking import rerank, with_answers
+from toolcrib.recall.ranking.shortlist import Shortlist
 from toolcrib.recall.scores.texts import TextScorer
 from toolcrib.store import vectors
 from toolcrib.store.database import Database
@@ -102,13 +103,16 @@ class Engine:
             parsed = parse_query(query.text, searcher.statistics, searcher.spellings, synonyms, query.fuzzy_threshold)
             parsed = replace(parsed, verbosity=1) if query.as_document else parsed
             request = CandidateRequest(query, parsed.index_terms, max(_CANDIDATES, query.limit + _CANDIDATES // 2))
-            matches = searcher.keyword_matches(request)  # while the model is at work
+            shortlist = Shortlist(request, searcher.fingerprints)
+            shortlist.add(searcher.by_keywords(request))  # while the model is at work
             if model and embedding:
                 try:
                     query_vectors = QueryVectors.of(embedding.result()[0], model, parsed)
                 except ToolError as problem:
                     self._degrade(problem, notice)
-            candidates = searcher.candidates(request, matches, query_vectors.vector if query_vectors else None)
+            if query_vectors:
+                shortlist.add(searcher.by_vector(request, query_vectors.vector))
+            candidates = searcher.candidates(request, shortlist.keys, query_vectors.vector if query_vectors else None)
         return Features(parsed, query_vectors, candidates) if len(candidates.seqs) else None
 
     def _with_kinds(self, query: Query) -> Query:

@@ -53,7 +53,8 @@ class Recall:
 
     def nearest(self, records: Records, text: str, limit: int) -> list[Record]:
         """The records of the default kinds with the best BM25 for a text. It needs no model, ranking or passages."""
-        found = self.engine.features(records, Query(text, fuzzy_threshold=1.0, keywords_only=True), lambda _: None)
+        query = Query(text, fuzzy_threshold=1.0, with_copies=True, keywords_only=True)
+        found = self.engine.features(records, query, lambda _: None)
         ranked = sorted(zip(found.bm25.tolist(), found.candidates.seqs.tolist(), strict=True)) if found else []
         return list(records.by_seq(seq for score, seq in ranked[-limit:] if score > 0).values())
 

@@ -29,7 +29,7 @@ def mutate_memory_forget(
     if bool(names) == bool(query and query.strip()):
         raise ToolError("invalid_arguments", "Give either 'ids' to forget, or a 'query' to list candidates.")
     if query and not names:
-        hits = ctx.recall.search(ctx.records, Query(query, limit=_MATCHES), ctx.notice)
+        hits = ctx.recall.search(ctx.records, Query(query, limit=_MATCHES, with_copies=True), ctx.notice)
         ctx.notice("Nothing was forgotten. Call again with the ids to forget.")
         matches = [mention(hit.record) | {"score": round(hit.score, 3)} for hit in hits]
         return {"matches": matches, "forgotten": []}

@@ -1,9 +1,11 @@
 """What the engine asks of an index. Nothing else in a search knows which back end it runs on."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
+
+import numpy as np
 
 from toolcrib.recall.analysis import TextFeatures
 from toolcrib.recall.arrays import Array
@@ -11,6 +13,14 @@ from toolcrib.recall.embedders.base import Embedder, Model
 from toolcrib.recall.embedders.queue import EmbeddingQueue
 from toolcrib.recall.query import Notice, Query
 from toolcrib.store.records import Scope
+
+# Gives the keys of so many of the best records, the best first. Past the request's size, the order may be rough.
+# A key means something only to the searcher that gave it.
+BestRecords = Callable[[int], Array]
+
+
+def no_records(count: int) -> Array:
+    return np.zeros(0, np.int64)
 
 
 class Statistics(NamedTuple):
@@ -35,6 +45,7 @@ class Candidates:
     seqs: Array
     positions: Array  # those of neighbours differ by 1, and any other two by much more
     text_features: Array  # a row of `TextFeatures` each
+    fingerprints: Array  # a row each, from `copies.fingerprint`
     postings: Array  # a row for each of the request's terms, in order; 0 where a record lacks it
     cosines: Array  # with the query, of each one's nearest passage; NaN without a vector
     passages: Array  # that passage's `vectors.number`; 0 without one
@@ -46,6 +57,7 @@ class Candidates:
             self.seqs[rows],
             self.positions[rows],
             self.text_features[rows],
+            self.fingerprints[rows],
             self.postings[:, rows],
             self.cosines[rows],
             self.passages[rows],
@@ -66,11 +78,15 @@ class Searcher(Protocol):
 
     def unique_terms(self) -> int: ...
 
-    def keyword_matches(self, request: CandidateRequest) -> Array:
-        """The best records by keywords, to pass to `candidates`. It can run while the query is being embedded."""
+    def by_keywords(self, request: CandidateRequest) -> BestRecords: ...
 
-    def candidates(self, request: CandidateRequest, keyword_matches: Array, vector: Array | None) -> Candidates:
-        """Add the records nearest to a unit vector, and the neighbours of all, and read what ranking needs."""
+    def by_vector(self, request: CandidateRequest, vector: Array) -> BestRecords:
+        """The records with the passages nearest to a unit vector."""
+
+    def fingerprints(self, keys: Array) -> Array: ...
+
+    def candidates(self, request: CandidateRequest, keys: Array, vector: Array | None) -> Candidates:
+        """Add these records' neighbours, and read what ranking needs."""
 
 
 class View(Protocol):

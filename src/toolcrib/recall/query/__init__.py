@@ -33,6 +33,7 @@ class Query:
     fuzzy_threshold: float = 0.85
     diversity: float = 0.0
     as_document: bool = False  # matched as a whole, by BM25 and similarity, however short it is and whatever it asks
+    with_copies: bool = False  # near-copies keep their places, however many there are
     keywords_only: bool = False  # never load the model
     wait_s: float = 20.0  # the longest wait for records that are still being embedded, or for an endpoint
 

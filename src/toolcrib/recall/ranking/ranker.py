@@ -6,8 +6,9 @@ from functools import cache
 import numpy as np
 
 from toolcrib.core.shipped import load_data
-from toolcrib.recall.arrays import Array, best
+from toolcrib.recall.arrays import Array, best_first
 from toolcrib.recall.query import Query
+from toolcrib.recall.ranking.crowding import ALONE, crowds_among, setbacks
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.sections import narrowed
 from toolcrib.recall.scores.calibration import calibrate
@@ -30,6 +31,7 @@ class Ranked:
     section: int
     passage: int | None  # the one nearest in meaning
     vector: bytes | None
+    crowd: int  # a number that it shares with its near-copies, if they are many
 
 
 def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
@@ -44,21 +46,32 @@ def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
     # A neighbour needs a word or some meaning of its own, unless it answers a question that has them.
     own = (features.bm25 > 0) | (features.similarities >= _LEAST_SIMILARITY)
     eligible = np.flatnonzero(own | (features.of_previous(own) * features.answers > 0))
-    chosen = eligible[best(values[eligible], max(count, _SECOND_STAGE))]
+    compared, page = max(count, _SECOND_STAGE), max(query.limit, _SPARE)
+    chosen, crowds = eligible[best_first(values[eligible], 2 * (compared + page))], np.full(len(values), ALONE)
+    if not query.with_copies:
+        crowds[chosen] = crowds_among(features, chosen)
+    chosen = _different(chosen, values, crowds, compared, page)
     numbers = candidates.passages.tolist()
     stored = vectors.by_number(reader, [numbers[at] for at in chosen.tolist() if numbers[at]])
     if query_vectors and query_vectors.term_rows and stored:
         embedded = [at for at in chosen.tolist() if numbers[at] in stored]
         features.add_late_interaction(np.array(embedded), [stored[numbers[at]][1].words for at in embedded])
         values = _rank_values(features, "late_interaction")
-    chosen = chosen[best(values[chosen], count)]
+    chosen = _different(chosen[best_first(values[chosen], len(chosen))], values, crowds, count, page)
     (exact, soft), similarities = features.coverages(chosen), features.similarities[chosen]
     measures = np.array([values[chosen], calibrate(exact, soft, similarities), exact, similarities]).T.tolist()
     ranked = []
     for at, (value, score, covered, similarity) in zip(chosen.tolist(), measures, strict=True):
         seq, (passage, row) = int(candidates.seqs[at]), stored.get(numbers[at], (None, None))
-        ranked.append(Ranked(seq, value, score, covered, similarity, sections.get(seq, 0), passage, row and row.vector))
+        section, vector = sections.get(seq, 0), row and row.vector
+        ranked.append(Ranked(seq, value, score, covered, similarity, section, passage, vector, int(crowds[at])))
     return ranked
+
+
+def _different(ordered: Array, values: Array, crowds: Array, count: int, page: int) -> Array:
+    """The best once near-copies have given way, and also those that would have filled the page."""
+    leading = np.argsort(setbacks(crowds[ordered]) - values[ordered], kind="stable")[:count]
+    return np.union1d(ordered[leading], ordered[:page])
 
 
 def _rank_values(features: Features, table: str) -> Array:

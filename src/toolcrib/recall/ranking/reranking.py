@@ -12,6 +12,7 @@ from toolcrib.recall.passages import passages_by_section, sections, with_lead_in
 from toolcrib.recall.query import RELEVANT, Hit, Query, tags_of
 from toolcrib.recall.query.parsing import ParsedQuery
 from toolcrib.recall.ranking import ageing
+from toolcrib.recall.ranking.crowding import ALONE, page_order
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.ranker import Ranked
 from toolcrib.recall.scores.calibration import calibrate, coverage
@@ -33,8 +34,11 @@ def rerank(records: Records, query: Query, features: Features, ranked: Sequence[
     used = uses.of(records.reader, list(by_seq))
     # The store has the last word: a record may have changed since the index saw it.
     live = [(each, record) for each in ranked if (record := by_seq.get(each.seq)) and query.admits(record)]
-    live.sort(key=lambda pair: (pair[0].rank_value + ageing.strength(pair[1], used.get(pair[1].seq)), pair[1].seq))
-    live.reverse()
+    values = {each.seq: each.rank_value + ageing.strength(record, used.get(each.seq)) for each, record in live}
+    live.sort(key=lambda pair: (values[pair[0].seq], pair[0].seq), reverse=True)
+    if any(each.crowd != ALONE for each, _ in live):
+        table = np.array([(values[each.seq], each.score, each.crowd) for each, _ in live])
+        live = [live[at] for at in page_order(table[:, 0], table[:, 1], table[:, 2], query.limit)]
     if not query.diversity:
         live = _within_reach(live, max(query.limit, _FIRST_PAGE))
     hits = [_hit(record, parsed, each, model) for each, record in live]

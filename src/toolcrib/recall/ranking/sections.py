@@ -6,6 +6,7 @@ import numpy as np
 
 from toolcrib.recall.analysis import analyse_section
 from toolcrib.recall.arrays import Array, best, unit
+from toolcrib.recall.copies import FINGERPRINT_WORDS
 from toolcrib.recall.index.protocol import Candidates
 from toolcrib.recall.passages import passages_by_section, sections
 from toolcrib.recall.query import tags_of
@@ -59,6 +60,7 @@ def _as_candidates(document: indexing.Document, stored: list[vectors.PassageVect
         seqs=np.full(size, document.seq),
         positions=np.arange(size),
         text_features=np.array([each.text_features for each in analysed], np.float32),
+        fingerprints=np.zeros((size, FINGERPRINT_WORDS), np.uint64),
         postings=postings.reshape(len(asked), size),
         cosines=nearest_cosines,
         passages=numbers,

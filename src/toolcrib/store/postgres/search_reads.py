@@ -28,7 +28,7 @@ class Filters(NamedTuple):
 class FoundEntry(NamedTuple):
     record: int
     position: int
-    text_features: bytes
+    traits: bytes
     postings: str  # a JSON object
     digest: int
 
@@ -79,6 +79,21 @@ def nearest_by_signs(
     reader: Reader, partitions: Sequence[int], model: str, signs: str, filters: Filters, count: int
 ) -> list[Row]:
     """The record and the vector of the passages whose sign bits differ least from these."""
+    nearest, params = _nearest(partitions, model, signs, filters, count)
+    sql = f"SELECT record, vector FROM vectors WHERE number = ANY (ARRAY(SELECT number FROM ({nearest}) nearest))"
+    return reader.rows(sql, params)
+
+
+def records_by_signs(
+    reader: Reader, partitions: Sequence[int], model: str, signs: str, filters: Filters, count: int
+) -> list[int]:
+    """Only those passages' records, the nearest first."""
+    nearest, params = _nearest(partitions, model, signs, filters, count)
+    [(records,)] = reader.rows(f"SELECT string_agg(record::text, ' ' ORDER BY far) FROM ({nearest}) nearest", params)
+    return list(map(int, (records or "").split()))
+
+
+def _nearest(partitions: Sequence[int], model: str, signs: str, filters: Filters, count: int) -> tuple[str, Params]:
     passes, params = filters.condition()
     scans = []
     for partition in partitions:
@@ -89,14 +104,22 @@ def nearest_by_signs(
         else:  # spelled as the space's graph is, if it has one
             column = f"signs::bit({len(signs)})"
         scans.append(
-            f"(SELECT number, {column} <~> B'{signs}' AS far FROM recall_signs "
-            f"WHERE {condition} ORDER BY 2 LIMIT {count})"
+            f"(SELECT number, record, {column} <~> B'{signs}' AS far FROM recall_signs "
+            f"WHERE {condition} ORDER BY far LIMIT {count})"
         )
-    return reader.rows(
-        "SELECT record, vector FROM vectors WHERE number = ANY (ARRAY("
-        f"SELECT number FROM ({' UNION ALL '.join(scans)}) near ORDER BY far LIMIT {count}))",
-        tuple(params) * len(partitions),
+    sql = f"SELECT number, record, far FROM ({' UNION ALL '.join(scans)}) near ORDER BY far LIMIT {count}"
+    return sql, tuple(params) * len(partitions)
+
+
+def trait_bytes(reader: Reader, records: Sequence[int], start: int, size: int) -> bytes:
+    """So many bytes of each record's traits, joined in order. Zeros stand for what is not indexed yet."""
+    traits = "COALESCE((SELECT traits FROM recall_entries WHERE record = asked.record), '')"
+    [(joined,)] = reader.rows(
+        f"SELECT string_agg(substr({traits} || ?::bytea, {start + 1}, {size}), '' ORDER BY place) "
+        "FROM unnest(?::bigint[]) WITH ORDINALITY AS asked (record, place)",
+        (bytes(start + size), _array(records)),
     )
+    return bytes(joined or b"")
 
 
 def entries_around(

@@ -6,8 +6,8 @@ partition's vectors from one model. Both are named by a hash, and 0 is the parti
 Triggers queue every written record in `recall_pending`. Terms are made in Python, so recall/index/postgres/ turns
 the queue into `recall_entries`. Triggers keep the rest in step with those, which is why a purge leaves nothing.
 
-Some stored names differ from the code's: `shelf` is a partition, `place` a position, `traits` the text features, and
-`holders` a document frequency.
+Some stored names differ from the code's: `shelf` is a partition, `place` a position, `traits` the text features
+followed by the fingerprint, and `holders` a document frequency.
 """
 
 import hashlib

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from toolcrib.recall.analysis import TERMS_FORMAT, analyse
+from toolcrib.recall.copies import fingerprint
 from toolcrib.recall.query import tags_of
 from toolcrib.recall.words import spellings
 from toolcrib.store.database import Connection, Database, Reader
@@ -73,7 +74,7 @@ def _entry(queued: Queued, position: int) -> Entry:
         created_at=document.created_at,
         digest=digest(text),
         length=int(text_features.length),
-        text_features=np.array(text_features, "<f4").tobytes(),
+        text_features=np.array(text_features, "<f4").tobytes() + fingerprint(text),
         tags=[tag_key(tag) for tag in tags],
         postings=postings,
         spellings=list(spellings(" ".join([text, *tags]))),

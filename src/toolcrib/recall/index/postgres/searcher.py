@@ -7,9 +7,10 @@ import numpy as np
 
 from toolcrib.recall import bm25
 from toolcrib.recall.analysis import TextFeatures
-from toolcrib.recall.arrays import Array, best, unit
+from toolcrib.recall.arrays import Array, best_first, unit
+from toolcrib.recall.copies import FINGERPRINT_BYTES, as_rows
 from toolcrib.recall.index.postgres.entries import tag_key
-from toolcrib.recall.index.protocol import CandidateRequest, Candidates, Statistics
+from toolcrib.recall.index.protocol import BestRecords, CandidateRequest, Candidates, Statistics, no_records
 from toolcrib.recall.query import Query
 from toolcrib.store.database import Reader
 from toolcrib.store.postgres import search_reads
@@ -18,7 +19,9 @@ from toolcrib.store.postgres.search_schema import sign_bits
 POSTINGS_READ = 20_000  # in one search. Past that, the commonest terms give only their postings of most impact
 _COMPARED = 400  # passages, picked by their sign bits, whose whole vectors are compared
 _TERMS_A_PASSAGE = 80
-_FEATURES_BYTES = 4 * len(TextFeatures._fields)  # an entry that awaits indexing in a newer format has fewer
+_FEATURES = len(TextFeatures._fields)
+_FEATURES_BYTES = 4 * _FEATURES
+_TRAITS_BYTES = _FEATURES_BYTES + FINGERPRINT_BYTES  # an entry that awaits indexing in a newer format has fewer
 
 
 class PostgresSearcher:
@@ -48,7 +51,7 @@ class PostgresSearcher:
     def unique_terms(self) -> int:
         return search_reads.unique_terms(self._reader, self._sizes)
 
-    def keyword_matches(self, request: CandidateRequest) -> Array:
+    def by_keywords(self, request: CandidateRequest) -> BestRecords:
         partitions = self._partitions(request.query)
         lists = {
             (partition, term): length
@@ -56,7 +59,7 @@ class PostgresSearcher:
             if partition in partitions and term in request.weights
         }
         if not lists:
-            return np.zeros(0, np.int64)
+            return no_records
         depth = _depth(lists.values(), POSTINGS_READ)
         rows = search_reads.posting_lists(self._reader, lists, _filters(request.query), depth)
         read = np.frombuffer(b"".join(packed for _, packed in rows), search_reads.PACKED_POSTING)
@@ -65,33 +68,45 @@ class PostgresSearcher:
         records, owners = np.unique(read["record"].astype(np.int64), return_inverse=True)
         scores = np.bincount(owners, weights * bm25.boosted(read["posting"], read["length"], self._mean_length))
         # Sums over lists that were cut short are too low for some, so more are taken for the ranking to judge.
-        matches: Array = records[best(scores, request.size * (2 if depth < max(lists.values()) else 1))]
-        return matches
+        least = request.size * (2 if depth < max(lists.values()) else 1)
+        return lambda count: records[best_first(scores, max(count, least))]
 
-    def candidates(self, request: CandidateRequest, keyword_matches: Array, vector: Array | None) -> Candidates:
-        partitions, found = self._partitions(request.query), keyword_matches.tolist()
-        if vector is not None and partitions:
-            found += self._nearest(request, vector, partitions)
-        entries = search_reads.entries_around(self._reader, found, partitions, _filters(request.query))
-        packed = b"".join(entry.text_features.ljust(_FEATURES_BYTES, b"\0") for entry in entries)
+    def by_vector(self, request: CandidateRequest, vector: Array) -> BestRecords:
+        if not (partitions := self._partitions(request.query)):
+            return no_records
+        asked = self._reader, partitions, self._model, signs_of(vector), _filters(request.query)
+
+        def nearest(count: int) -> Array:
+            if count > request.size:
+                records = search_reads.records_by_signs(*asked, count)
+            else:
+                rows = search_reads.nearest_by_signs(*asked, max(_COMPARED, 2 * count))
+                order = np.argsort(_units([row[1] for row in rows], len(vector)) @ -vector)
+                records = [rows[at][0] for at in order.tolist()]
+            return np.array(list(dict.fromkeys(records))[:count], np.int64)
+
+        return nearest
+
+    def fingerprints(self, keys: Array) -> Array:
+        return as_rows(search_reads.trait_bytes(self._reader, keys.tolist(), _FEATURES_BYTES, FINGERPRINT_BYTES))
+
+    def candidates(self, request: CandidateRequest, keys: Array, vector: Array | None) -> Candidates:
+        partitions = self._partitions(request.query)
+        entries = search_reads.entries_around(self._reader, keys.tolist(), partitions, _filters(request.query))
+        traits = [entry.traits.ljust(_TRAITS_BYTES, b"\0") for entry in entries]
         held = json.loads(f"[{','.join(entry.postings for entry in entries)}]")
         postings = np.array([[each.get(term, 0) for each in held] for term in request.weights], np.uint16)
         return Candidates(
             np.array([entry.record for entry in entries], np.int64),
             np.array([entry.position for entry in entries], np.int64),
-            np.frombuffer(packed, "<f4").reshape(len(entries), len(TextFeatures._fields)),
+            np.frombuffer(b"".join(each[:_FEATURES_BYTES] for each in traits), "<f4").reshape(-1, _FEATURES),
+            as_rows(b"".join(each[_FEATURES_BYTES:] for each in traits)),
             postings.reshape(len(request.weights), len(entries)),
             *self._compare(vector, {entry.record: entry.digest for entry in entries}),
         )
 
     def _partitions(self, query: Query) -> list[int]:
         return [partition for partition in self._sizes if self._kinds[partition] in query.kinds]
-
-    def _nearest(self, request: CandidateRequest, vector: Array, partitions: Sequence[int]) -> list[int]:
-        count, filters = max(_COMPARED, 2 * request.size), _filters(request.query)
-        rows = search_reads.nearest_by_signs(self._reader, partitions, self._model, signs_of(vector), filters, count)
-        order = np.argsort(_units([row[1] for row in rows], len(vector)) @ -vector)
-        return list(dict.fromkeys(rows[at][0] for at in order.tolist()))[: request.size]
 
     def _compare(self, vector: Array | None, digests: dict[int, int]) -> tuple[Array, Array, Array | None]:
         """Each record's nearest passage: the cosine, its number and its vector."""

@@ -8,7 +8,9 @@ import numpy as np
 
 from toolcrib.recall import bm25
 from toolcrib.recall.analysis import TextFeatures, analyse
-from toolcrib.recall.arrays import Array, best
+from toolcrib.recall.arrays import Array, best_first
+from toolcrib.recall.copies import as_rows, fingerprint
+from toolcrib.recall.index.protocol import BestRecords, no_records
 from toolcrib.recall.index.sqlite.columns import Columns
 from toolcrib.recall.index.sqlite.postings import TAG, Holders, Postings
 from toolcrib.recall.index.sqlite.spellings import Spellings, pack_lines, unpack_lines
@@ -33,6 +35,7 @@ _EMPTY: dict[str, Array] = {
     "digest": np.zeros(0, np.uint32),
     "length": np.zeros(0, np.float32),
     "text_features": np.zeros((0, len(TextFeatures._fields)), np.float32),
+    "fingerprint": as_rows(b""),
     "position": np.zeros(0, np.int64),
     "before": np.zeros(0, np.int32),
     "after": np.zeros(0, np.int32),
@@ -80,6 +83,7 @@ class KeywordIndex:
         names = ("seq", "kind", "created", "digest", "length", "text_features")
         for name, column in zip(names, zip(*values, strict=True), strict=False):
             self.records[name][slots] = column
+        self.records["fingerprint"][slots] = as_rows(b"".join(fingerprint(row.text) for row in rows))
         self._count(slots, 1)
         self._masks.clear()
 
@@ -137,7 +141,7 @@ class KeywordIndex:
             mask &= tagged
         return mask
 
-    def best_matches(self, terms: Sequence[tuple[Holders, float]], admitted: Array, count: int) -> Array:
+    def best_matches(self, terms: Sequence[tuple[Holders, float]], admitted: Array) -> BestRecords:
         """The admitted slots with the best BM25 for these terms, each given with its weight."""
         records = np.count_nonzero(admitted)
         if records * len(terms) * _LOOKUP_COST < sum(len(holders.slots) for holders, _ in terms):
@@ -145,14 +149,14 @@ class KeywordIndex:
             found = ((holders.postings_at(few), weight) for holders, weight in terms)
             terms = [(Holders(few[postings > 0], postings[postings > 0]), weight) for postings, weight in found]
         if not (terms and records):
-            return np.zeros(0, np.int64)
+            return no_records
         scores = np.zeros(self.records.size, np.float32)
         for slots, postings, weights in _in_runs(terms):
             weights *= bm25.boosted(postings, self.records["length"].take(slots), self.mean_length)
             np.add.at(scores, slots, weights)
         if records < len(scores):
             scores *= admitted
-        return best(scores, count, above=0)
+        return lambda count: best_first(scores, count, above=0)
 
     def saved(self) -> dict[str, Array]:
         return {

@@ -1,12 +1,13 @@
 """Searches one scope's index in memory."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import cache, cached_property
+from typing import cast
 
 import numpy as np
 
 from toolcrib.recall.arrays import Array
-from toolcrib.recall.index.protocol import CandidateRequest, Candidates, Statistics
+from toolcrib.recall.index.protocol import BestRecords, CandidateRequest, Candidates, Statistics, no_records
 from toolcrib.recall.index.sqlite.keyword_index import NOWHERE, KeywordIndex
 from toolcrib.recall.index.sqlite.vector_index import VectorIndex
 from toolcrib.store.database import Reader
@@ -27,22 +28,32 @@ class SqliteSearcher:
     def unique_terms(self) -> int:
         return self._keywords.postings.unique_terms()
 
-    def keyword_matches(self, request: CandidateRequest) -> Array:
+    def by_keywords(self, request: CandidateRequest) -> BestRecords:
         weighted = [(self._holders(term), weight) for term, weight in request.weights.items()]
-        return self._keywords.best_matches(weighted, self._keywords.admitted(request.query), request.size)
+        return self._keywords.best_matches(weighted, self._keywords.admitted(request.query))
 
-    def candidates(self, request: CandidateRequest, keyword_matches: Array, vector: Array | None) -> Candidates:
+    def by_vector(self, request: CandidateRequest, vector: Array) -> BestRecords:
         admitted = self._keywords.admitted(request.query)
-        if vector is None or self._vectors is None or not admitted.any():
-            return self._read(self._with_neighbours(keyword_matches, admitted), request, None)
-        embedded = self._vectors.current(self._keywords.records["digest"])
-        nearest = self._vectors.nearest(self._reader, vector, admitted & embedded, request.size)
-        slots = self._with_neighbours(np.concatenate([keyword_matches, nearest]), admitted)
-        vectors, having = np.zeros((len(slots), len(vector)), np.float32), embedded[slots]
+        if self._vectors is None or not admitted.any():
+            return no_records
+        return self._vectors.nearest(self._reader, vector, admitted & self._embedded, request.size)
+
+    def fingerprints(self, keys: Array) -> Array:
+        return self._keywords.records["fingerprint"].take(keys, axis=0)
+
+    def candidates(self, request: CandidateRequest, keys: Array, vector: Array | None) -> Candidates:
+        slots = self._with_neighbours(keys, self._keywords.admitted(request.query))
+        if vector is None or self._vectors is None or not len(slots):
+            return self._read(slots, request, None)
+        vectors, having = np.zeros((len(slots), len(vector)), np.float32), self._embedded[slots]
         found = self._read(slots, request, vectors)
         compared = self._vectors.compare(self._reader, vector, slots[having])
         found.cosines[having], found.passages[having], vectors[having] = compared
         return found
+
+    @cached_property
+    def _embedded(self) -> Array:
+        return cast(VectorIndex, self._vectors).current(self._keywords.records["digest"])
 
     def _with_neighbours(self, slots: Array, admitted: Array) -> Array:
         records = self._keywords.records
@@ -60,6 +71,7 @@ class SqliteSearcher:
             seqs=records["seq"][slots],
             positions=records["position"][slots],
             text_features=records["text_features"][slots],
+            fingerprints=self.fingerprints(slots),
             postings=table,
             cosines=np.full(len(slots), np.nan, np.float32),
             passages=np.zeros(len(slots), np.int64),

@@ -5,7 +5,8 @@ vectors, and a query reads only the planes that matter to it.
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 
@@ -46,19 +47,9 @@ class Sketches:
         bits = np.concatenate([earlier, [levels & 1, levels >> 1]], axis=2)
         self._planes[:, :, start:stop] = np.packbits(bits, axis=2)
 
-    def nearest(self, vector: Array, eligible: Array, count: int) -> Array:
-        """The eligible rows whose sketches have the largest product with a vector. Of equal ones the later win."""
-        tied = np.packbits(eligible)
-        chosen = np.zeros_like(tied)
-        for digit in reversed(self._products(vector)):
-            ahead = tied & digit
-            if (found := _count(ahead)) > count:
-                tied = ahead
-            else:
-                chosen |= ahead
-                tied ^= ahead
-                count -= found
-        return np.concatenate([_rows(chosen), _rows(tied)[::-1][:count]])
+    def nearest(self, vector: Array, eligible: Array) -> Callable[[int], Array]:
+        """Gives so many eligible rows, from the largest product of their sketches with a vector down."""
+        return partial(_largest, self._products(vector), np.packbits(eligible))
 
     def _products(self, vector: Array) -> list[Array]:
         """The binary digits of each row's product, plus a constant. The query is rounded to powers of 2."""
@@ -100,6 +91,23 @@ class _Sum:
                 self.add(zeros, power)
             digits.append((self._waiting[power] or [zeros])[0])
         return digits
+
+
+def _largest(digits: list[Array], eligible: Array, count: int) -> Array:
+    """Of equal ones the later win."""
+    tied, chosen = eligible, np.zeros_like(eligible)
+    for digit in reversed(digits):
+        ahead = tied & digit
+        if (found := _count(ahead)) > count:
+            tied = ahead
+        else:
+            chosen |= ahead
+            tied = tied ^ ahead
+            count -= found
+    rows = np.concatenate([_rows(chosen)[::-1], _rows(tied)[::-1][:count]])
+    places, masks = rows >> 3, (128 >> (rows & 7)).astype(np.uint8)
+    ordered: Array = rows[np.lexsort(np.array([digit.take(places) for digit in digits]) & masks == 0)]
+    return ordered
 
 
 def _count(plane: Array) -> int:

@@ -1,10 +1,11 @@
 """One model's vectors for the passages of one view's records. A passage's row is its position in the order stored."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
-from toolcrib.recall.arrays import Array, unit
+from toolcrib.recall.arrays import Array, best_first, unit
+from toolcrib.recall.index.protocol import BestRecords
 from toolcrib.recall.index.sqlite.columns import Columns
 from toolcrib.recall.index.sqlite.sketches import Sketches
 from toolcrib.store.database import Reader
@@ -77,26 +78,36 @@ class VectorIndex:
         mask: Array = (self._records["digest"] == digests) & (self._records["count"] > 0)
         return mask
 
-    def nearest(self, reader: Reader, vector: Array, admitted: Array, count: int) -> Array:
-        """The slots with the nearest passages, the nearest first."""
-        size = _SHORTLIST * count
-        while True:
-            rows = self._shortlist(vector, admitted, size)
-            ranked = self._passages["owner"][rows[np.argsort(-self._cosines(reader, vector, rows))]]
-            slots = list(dict.fromkeys(ranked[:size].tolist()))
-            # A few long records can fill the list with their passages.
-            if len(slots) >= count or len(rows) < size or size >= _SKETCHED_FROM:
-                return np.array(slots[:count], np.int64)
-            size *= 4
+    def nearest(self, reader: Reader, vector: Array, admitted: Array, exact: int) -> BestRecords:
+        """The slots with the nearest passages. For more than `exact` of them, the sketches alone give the order."""
+        shortlist, owners = self._shortlist(reader, vector, admitted, _SHORTLIST * exact), self._passages["owner"]
 
-    def _shortlist(self, vector: Array, admitted: Array, size: int) -> Array:
+        def slots(count: int) -> Array:
+            size = _SHORTLIST * count if count <= exact else count
+            while True:
+                rows = shortlist(size)
+                if count <= exact and self._sketches:
+                    rows = rows[np.argsort(-self._cosines(reader, vector, rows))]
+                found = list(dict.fromkeys(owners[rows].tolist()))
+                # A few long records can fill the list with their passages.
+                if len(found) >= count or len(rows) < size or size >= _SKETCHED_FROM:
+                    return np.array(found[:count], np.int64)
+                size *= 4
+
+        return slots
+
+    def _shortlist(self, reader: Reader, vector: Array, admitted: Array, few: int) -> Callable[[int], Array]:
+        """Gives so many rows, roughly the nearest first."""
         records = np.count_nonzero(admitted)
-        if records <= size and len(rows := self._rows_of(np.flatnonzero(admitted))) <= size:
-            return rows
-        eligible = self._passages["live"]
-        if records < len(admitted):
-            eligible = eligible & admitted.take(self._passages["owner"])
-        return self._sketches.nearest(vector, eligible, size) if self._sketches else np.flatnonzero(eligible)
+        if records > few or len(rows := self._rows_of(np.flatnonzero(admitted))) > few:
+            eligible = self._passages["live"]
+            if records < len(admitted):
+                eligible = eligible & admitted.take(self._passages["owner"])
+            if self._sketches:
+                return self._sketches.nearest(vector, eligible)
+            rows = np.flatnonzero(eligible)
+        cosines = self._cosines(reader, vector, rows)
+        return lambda count: rows[best_first(cosines, count)]
 
     def compare(self, reader: Reader, vector: Array, slots: Array) -> tuple[Array, Array, Array]:
         """The cosine, the number and the vector of each slot's nearest passage. Every slot must have vectors."""
