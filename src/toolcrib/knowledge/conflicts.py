@@ -78,12 +78,11 @@ def _unlinked_moves(ctx: ReadContext, memories: Sequence[Record]) -> Iterator[tu
     from toolcrib.language.reversals import keys_in, left_behind
 
     named = [keys_in(older.text[:_QUERY_CHARS]) for older in memories]
-    most = _CANDIDATES * len(memories)
-    found = MEMORY.linking(ctx.records, "left_behind", set[str]().union(*named), most, [ACTIVE])
+    found = MEMORY.linking(ctx.records, "left_behind", set[str]().union(*named), _CANDIDATES * len(memories))
     moves = [(newer, left_behind(newer.text)) for newer in found]
     for older, keys in zip(memories, named, strict=True):
         for newer in [newer for newer, left in moves if left & keys][:_CANDIDATES]:
-            is_later = newer.seq > older.seq and newer.updated_at >= older.updated_at
+            is_later = newer.seq > older.seq and newer.updated_at >= older.updated_at and newer.status == ACTIVE
             if is_later and older.uuid not in common_fields(newer)["contradicts"] and disagree(older, newer):
                 yield older, newer
 

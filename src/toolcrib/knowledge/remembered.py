@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from toolcrib.context import ReadContext
@@ -23,7 +24,6 @@ from toolcrib.store.records import GLOBAL, Record
 _CANDIDATES = 200
 _MOST_REVERTS = 2
 _GIVEN_UP = ("reverted", "rejected")
-_TOLD = (ACTIVE, *_GIVEN_UP)
 _ORDER = {DECISION.name: 0, COMMIT.name: 2, SESSION.name: 3}
 _AS_A_NOTE = 1  # the place of every other kind
 _LEAST_SYMBOL_CHARS = 3
@@ -74,11 +74,12 @@ def _about_file(ctx: ReadContext, spelled: str) -> Iterator[_Found]:
     names = {last_part(each).casefold() for each in paths}
     folders = {ANY_FILE, *(part.casefold() for each in paths for part in each.split("/")[:-1])}
     # Asked apart, so that many records about a folder hide none about the file.
-    for targets in (names, folders):
-        for record in links.holders(ctx.records, NAMED_FILES.relation, targets, limit=_CANDIDATES, statuses=_TOLD):
-            if record.project != GLOBAL and (closest := min(_naming(ctx, record, paths), default=None)):
-                by_folder, named = closest
-                yield _Found(record, _line(record), f"names {named}", by_folder)
+    holders = (links.holders(ctx.records, NAMED_FILES.relation, each, limit=_CANDIDATES) for each in (names, folders))
+    for record in chain.from_iterable(holders):
+        is_candidate = _is_worth_telling(record) and record.project != GLOBAL
+        if is_candidate and (closest := min(_naming(ctx, record, paths), default=None)):
+            by_folder, named = closest
+            yield _Found(record, _line(record), f"names {named}", by_folder)
     for commit in COMMIT.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
         yield _Found(commit, f"{_line(commit)} {_reason(commit)}".strip(), f"reverted work on {path}")
     for session in SESSION.linking(ctx.records, "reverted", paths, _MOST_REVERTS):
@@ -114,8 +115,12 @@ def _about_symbol(ctx: ReadContext, symbol: str) -> Iterator[_Found]:
     written = re.compile(rf"[`.]{word}\b|\b{word}[(`]" if is_plain else rf"(?<!\w){word}(?!\w)")
     for kind in (DECISION, MEMORY):
         for record in ctx.records.containing(kind.name, name, _CANDIDATES):
-            if record.status in _TOLD and written.search(record.text):
+            if _is_worth_telling(record) and written.search(record.text):
                 yield _Found(record, _line(record), f"names {name}")
+
+
+def _is_worth_telling(record: Record) -> bool:
+    return record.status in (ACTIVE, *_GIVEN_UP)
 
 
 def _line(record: Record) -> str:

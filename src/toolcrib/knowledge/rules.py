@@ -27,8 +27,8 @@ class Rules(NamedTuple):
 
 def standing_rules(ctx: ReadContext) -> Rules:
     """Those in force: a rule that a later note contradicts is left out, unless only the rule is the user's own."""
-    marked = (MEMORY.linking(ctx.records, "rule", [mark], MOST_RULES, [ACTIVE]) for mark in (STATED, WORDED))
-    rules = {each.uuid: each for some in marked for each in some}
+    marked = (each for mark in (STATED, WORDED) for each in MEMORY.linking(ctx.records, "rule", [mark], MOST_RULES))
+    rules = {each.uuid: each for each in marked if each.status == ACTIVE}
     own = {uuid for uuid, each in rules.items() if is_own_rule(ctx, each)}
     disputed = {}
     for uuid, newer in contradictors(ctx, list(rules.values())).items():
