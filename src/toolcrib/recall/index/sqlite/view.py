@@ -14,6 +14,7 @@ import numpy as np
 from toolcrib.recall.analysis import TERMS_FORMAT
 from toolcrib.recall.arrays import Array
 from toolcrib.recall.background import Background
+from toolcrib.recall.embedders import allocator
 from toolcrib.recall.embedders.base import Model
 from toolcrib.recall.index.sqlite import snapshot
 from toolcrib.recall.index.sqlite.keyword_index import NOWHERE, KeywordIndex
@@ -100,6 +101,7 @@ class SqliteView:
                 raise
             yield reader, done
         if not done:
+            allocator.trim()
             time.sleep(0.001)  # or this thread would win the lock again
 
     def _follow_records(self, reader: Reader) -> bool:
