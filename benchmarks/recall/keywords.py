@@ -4,6 +4,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from statistics import median
@@ -19,7 +20,7 @@ from toolcrib.recall.words import terms
 
 SIZES = (1000, 100_000, 1_000_000)
 _RESULTS = 50
-_QUERIES = 200
+_QUERIES = 100
 
 
 def indexed_by_bm25s(texts: Iterable[list[str]]) -> bm25s.BM25:
@@ -49,19 +50,26 @@ def measure_keywords(sets: dict[str, list[Collection]], work: Path) -> dict[str,
                 for text in texts:
                     asked = list(dict.fromkeys(terms(text)))
                     with view.searcher(None, Query.wait_s, print) as searcher:
-                        started = time.thread_time()
-                        _ours(searcher, asked)
-                        between = time.thread_time()
-                        theirs.retrieve([asked], k=_RESULTS, show_progress=False, backend_selection="numpy")
-                        samples[f"bm25s_{name}_ms"][str(size)].append(1000 * (time.thread_time() - between))
-                        samples[f"{name}_ms"][str(size)].append(1000 * (between - started))
+                        sides = {
+                            f"{name}_ms": partial(_ours, searcher),
+                            f"bm25s_{name}_ms": partial(_retrieved, theirs),
+                            f"scored_{name}_ms": theirs.get_scores,
+                        }
+                        for measure, side in sides.items():
+                            started = time.thread_time()
+                            side(asked)
+                            samples[measure][str(size)].append(1000 * (time.thread_time() - started))
     return {name: {size: median(values) for size, values in by_size.items()} for name, by_size in samples.items()}
+
+
+def _retrieved(index: bm25s.BM25, asked: list[str]) -> None:
+    index.retrieve([asked], k=_RESULTS, show_progress=False, backend_selection="numpy")
 
 
 def _ours(searcher: Searcher, asked: list[str]) -> None:
     counted = searcher.statistics(asked)
     weights = {term: idf(holders, counted.records) for term, holders in counted.frequencies.items() if holders}
-    searcher.keyword_matches(CandidateRequest(Query("", ("memory",)), weights, _RESULTS))
+    searcher.by_keywords(CandidateRequest(Query("", ("memory",)), weights, _RESULTS))(_RESULTS)
 
 
 def saved_bm25s(sentences: list[list[str]], work: Path, size: int) -> bm25s.BM25:

@@ -63,6 +63,7 @@ def keywords_tables(results: dict[str, Any]) -> list[str]:
         ratios[name] = {size: ours[size] / theirs[size] for size in ours}
         lines[f"{label}: toolcrib, ms"] = f"{name}_ms", ".2f"
         lines[f"{label}: bm25s, ms"] = f"bm25s_{name}_ms", ".2f"
+        lines[f"{label}: bm25s without picking the best, ms"] = f"scored_{name}_ms", ".2f"
         lines[f"{label}: toolcrib over bm25s"] = name, ".2f"
     return [by_size(results | ratios, lines)]
 

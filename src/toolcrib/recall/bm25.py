@@ -1,5 +1,7 @@
 """BM25. Both indexes pick their candidates with it, and the ranking weighs it."""
 
+import math
+
 import numpy as np
 
 from toolcrib.recall.analysis import COUNT_SHIFT, IN_HEADING, IN_LABEL
@@ -13,7 +15,7 @@ _BOOSTS = np.array([0.5 + bool(flags & IN_HEADING) + 2 * bool(flags & IN_LABEL) 
 
 def idf(frequency: float, records: int) -> float:
     """Inverse document frequency, in the form that stays positive in a store of any size."""
-    return float(np.log((records + 1) / max(frequency, 0.5)))
+    return math.log((records + 1) / max(frequency, 0.5))
 
 
 def saturation(postings: Array, lengths: Array, mean_length: float) -> Array:

@@ -173,6 +173,10 @@ def _in_runs(terms: Sequence[tuple[Holders, float]]) -> Iterator[tuple[Array, Ar
     pieces: list[tuple[Array, Array, float]] = []
     size = 0
     for (slots, postings), weight in terms:
+        if size + len(slots) < _RUN:
+            pieces.append((slots, postings, weight))
+            size += len(slots)
+            continue
         for start in range(0, len(slots), _RUN):
             pieces.append((slots[start : start + _RUN], postings[start : start + _RUN], weight))
             size += len(pieces[-1][0])

@@ -4,6 +4,7 @@ The slots are cut into blocks that are packed apart, so that packing costs the s
 """
 
 import hashlib
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from itertools import chain
@@ -62,9 +63,9 @@ class Postings:
 
     def of(self, term: str) -> Holders:
         key = _key(term)
+        if len(self._blocks) == 1:
+            return self._blocks[0].of(term, key)
         found = [each for block in self._blocks if len((each := block.of(term, key)).slots)]
-        if len(found) == 1:
-            return found[0]
         slots, postings = zip(*found or [Holders(_NOTHING.slots, _NOTHING.postings)], strict=True)
         return Holders(np.concatenate(slots), np.concatenate(postings))
 
@@ -93,6 +94,7 @@ class _Block:
 
     def _start_from(self, packed: _Packed) -> None:
         self.packed = packed
+        self._keys, self._starts = packed.keys.data, packed.starts.data  # these give plain integers, and so are quicker
         self._last_packed = int(packed.slots.max(initial=-1))
         self._stale: Array | None = None  # a mask of the slots whose packed postings no longer hold
         self._buffered: defaultdict[str, dict[int, int]] = defaultdict(dict)
@@ -110,10 +112,10 @@ class _Block:
         self._buffered_terms[slot] = tuple(postings)
 
     def of(self, term: str, key: int) -> Holders:
-        keys, starts, slots, postings = self.packed
-        at = int(keys.searchsorted(key))
-        span = slice(starts.item(at), starts.item(at + 1)) if at < len(keys) and keys.item(at) == key else slice(0)
-        slots, postings = slots[span], postings[span]
+        at = bisect_left(self._keys, key)
+        is_known = at < len(self._keys) and self._keys[at] == key
+        start, stop = self._starts[at], self._starts[at + is_known]
+        slots, postings = self.packed.slots[start:stop], self.packed.postings[start:stop]
         if self._stale is not None and (stale := self._stale.take(slots)).any():
             slots, postings = slots[~stale], postings[~stale]
         if buffered := self._buffered.get(term):

@@ -13,7 +13,7 @@ import numpy as np
 from toolcrib.recall.arrays import Array
 
 # In root mean squares of the query's values. A larger unit leaves out more planes, which is quicker and less exact.
-_UNIT_WEIGHT = 1.7
+_UNIT_WEIGHT = 1.9
 
 
 class Sketches:
@@ -111,8 +111,12 @@ def _largest(digits: list[Array], eligible: Array, count: int) -> Array:
 
 
 def _count(plane: Array) -> int:
-    return int(np.bitwise_count(plane).sum(dtype=np.uint32))
+    words = len(plane) // 8 * 8
+    return int(np.bitwise_count(plane[:words].view(np.uint64)).sum() + np.bitwise_count(plane[words:]).sum())
 
 
 def _rows(plane: Array) -> Array:
-    return np.flatnonzero(np.unpackbits(plane).view(bool))
+    places = np.flatnonzero(plane != 0)
+    bits = np.flatnonzero(np.unpackbits(plane[places]))
+    rows: Array = places[bits >> 3] * 8 + (bits & 7)
+    return rows

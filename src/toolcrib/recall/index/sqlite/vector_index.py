@@ -12,7 +12,7 @@ from toolcrib.store.database import Reader
 from toolcrib.store.vectors import PassageVector, values_by_number
 
 _SKETCHED_FROM = 8192  # passages; below this, comparing them all is as quick
-_RESIDENT_BYTES = 100_000_000  # of whole vectors; those beyond are read from the store when they are needed
+_RESIDENT_BYTES = 64_000_000  # of whole vectors; those beyond are read from the store when they are needed
 _SHORTLIST = 10  # passages to compare, for each record that is wanted
 _AT_ONCE = 2048  # vectors, so that their floats stay in the processor's cache
 _EMPTY_PASSAGES: dict[str, Array] = {
@@ -35,13 +35,14 @@ class VectorIndex:
         self._records = Columns({name: saved[name] for name in _EMPTY_RECORDS} if saved else _EMPTY_RECORDS)
         self._resident = Columns({"vector": saved["vector"] if saved else np.zeros((0, dimensions), np.int8)})
         self._sketches = Sketches.restored(saved, self._passages.size) if saved and "planes" in saved else None
+        self._current: Array | None = None
 
     def cover(self, slots: int) -> None:
         self._records.grow(slots - self._records.size)
 
     def put(self, slots: Array, rows: Sequence[PassageVector]) -> None:
         """Take in rows, in the order of `number`. A record's first passage replaces all its earlier ones."""
-        added = self._passages.grow(len(rows))
+        added, self._current = self._passages.grow(len(rows)), None
         vectors = np.frombuffer(b"".join(row.vector for row in rows), np.int8).reshape(len(rows), self._dimensions)
         scales = 1 / np.maximum(np.linalg.norm(vectors.astype(np.float32), axis=1), 1)
         for name, column in zip(_EMPTY_PASSAGES, (slots, [row.number for row in rows], scales, True), strict=True):
@@ -73,9 +74,13 @@ class VectorIndex:
         """Whether so many passages have been replaced that it is worth starting afresh."""
         return self._passages.size > 1.5 * int(np.count_nonzero(self._passages["live"])) + _AT_ONCE
 
+    def note_new_texts(self) -> None:
+        self._current = None
+
     def current(self, digests: Array) -> Array:
         """A mask of the slots whose vectors were made from the text that they hold now."""
-        mask: Array = (self._records["digest"] == digests) & (self._records["count"] > 0)
+        if (mask := self._current) is None:
+            mask = self._current = (self._records["digest"] == digests) & (self._records["count"] > 0)
         return mask
 
     def nearest(self, reader: Reader, vector: Array, admitted: Array, exact: int) -> BestRecords:

@@ -141,6 +141,8 @@ class SqliteView:
 
     def _put(self, batch: list[indexing.Document]) -> None:
         self._keywords.put(batch)
+        if self._vectors:
+            self._vectors.note_new_texts()
         self._unsaved_chars += sum(len(document.text) for document in batch)
 
     def _follow_vectors(self, reader: Reader, model: Model) -> bool:
