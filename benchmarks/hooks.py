@@ -23,6 +23,7 @@ from tests.support.crib import Crib
 from tests.support.programs import REPOSITORY, make_repository
 from tests.support.records import fill
 from tests.support.stdio import StdioServer
+from toolcrib.clients import all_clients
 
 BARE = [sys.executable, "-c", "pass"]
 COMMANDS = {
@@ -68,10 +69,19 @@ def measure(commands, rounds, session):
     return {key: statistics.median(each) for key, each in ratios.items()}
 
 
+def isolate(home):
+    """Hooks look for skills and transcripts under HOME, and obey toolcrib's and the clients' variables."""
+    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))  # so the model stays where it is
+    prefixes = ("TOOLCRIB_", "XDG_", *(prefix for client in all_clients() for prefix in client.variables))
+    for name in [name for name in os.environ if name.startswith(prefixes)]:
+        del os.environ[name]
+    os.environ.update(HOME=home, USERPROFILE=home, TOOLCRIB_HOME=home)
+
+
 def main():
     rounds = int(sys.argv[1]) if sys.argv[1:] else 15
     with tempfile.TemporaryDirectory() as home:
-        os.environ["TOOLCRIB_HOME"] = home
+        isolate(home)
         os.chdir(project := make_repository(Path(home, "shop"), "git@example.com:acme/shop.git"))
         with Crib(project, {"embedder": "none"}) as crib:
             fill(crib)

@@ -19,7 +19,7 @@ import psutil
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from benchmarks.hooks import events
+from benchmarks.hooks import events, isolate
 from tests.support.programs import make_repository
 from tests.support.stdio import StdioServer
 
@@ -43,12 +43,13 @@ def main():
     cases = {name: partial(hook_seconds, fields) for name, fields in hooks.items()} | {"Tool list": server_seconds}
     print("| Start | This, ms | The other, ms | Ratio |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
+        isolate(folder)
         project = make_repository(Path(folder, "shop"))
         for name, seconds in cases.items():
             times = [[], []]
             for _ in range(rounds + 1):  # the first is not counted, since it may make the store
                 for number, python in enumerate(pythons):
-                    env = {"HOME": folder, "TOOLCRIB_HOME": f"{folder}/{number}", "TOOLCRIB_EMBEDDER": "none"}
+                    env = {"TOOLCRIB_HOME": f"{folder}/{number}", "TOOLCRIB_EMBEDDER": "none"}
                     times[number].append(seconds([python, "-m", "toolcrib"], project, env))
             ours, theirs = (statistics.median(each[1:]) for each in times)
             print(f"| {name} | {ours * 1000:.0f} | {theirs * 1000:.0f} | {ours / theirs:.2f} |", flush=True)
