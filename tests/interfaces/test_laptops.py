@@ -18,10 +18,13 @@ from tests.support.programs import git, make_repository
 from tests.support.sessions import RED, Session
 from tests.support.stdio import StdioServer
 from tests.support.team import Laptop, Proxy
+from toolcrib.capture.quoting import without_private
 from toolcrib.core.errors import ToolError
-from toolcrib.core.settings import load_settings
+from toolcrib.core.settings import Settings, load_settings
+from toolcrib.kinds.error.identity import sight
 from toolcrib.server.hooks import deliver_waiting
 from toolcrib.server.runtime import open_database
+from toolcrib.server.team.link import token_of
 from toolcrib.store import tokens
 from toolcrib.store.clock import now
 
@@ -186,6 +189,66 @@ def test_writes_wait_and_arrive_in_order_once_and_with_their_times(team, ana, fa
     assert {path for path, _ in team.proxy.requests} == {"/laptop"}
 
 
+def test_offline_nothing_is_sent_and_hooks_keep_what_they_learn(team, ana):
+    session, ana.flags = ana.session(), {"offline": True}
+    assert "`offline` is set" in session.start()
+    assert session.ask("Add the tax table").output == {}  # once in a session is enough
+    with ana.crib() as crib:
+        assert "Nothing was stored" in crib.refusal("write_memory_add", text="Prices are cents")["message"]
+    assert (send_waiting(ana), team.proxy.requests, list(ana.home.glob("spool/server-*"))) == (False, [], [])
+    ana.flags = {}
+    assert "Add the tax table" in ana.session().start()
+
+
+def test_a_write_that_fails_says_whether_it_may_be_stored(team, ana, monkeypatch):
+    def fate(fault):
+        team.proxy.fault = fault
+        with ana.crib() as crib:
+            return crib.refusal("write_memory_add", text="Prices are cents")["message"]
+
+    def refuse(*_):
+        raise ConnectionRefusedError
+
+    assert "may or may not be stored" in fate(504)
+    assert "may or may not be stored" in fate("cut")
+    assert "Nothing was stored" in fate(401)
+    monkeypatch.setattr("socket.create_connection", refuse)
+    assert "Nothing was stored" in fate(None)
+
+
+def test_a_hook_says_when_the_spool_has_no_room(team, ana, monkeypatch):
+    monkeypatch.setattr("toolcrib.store.spool.SPOOL_BYTES", 100)
+    team.proxy.fault = 503
+    said = ana.hook(prompt(ana.clone, "Add the tax table"))["systemMessage"]
+    assert ("was not kept" in said, "sent later" in said, ana.waiting) == (True, False, 0)
+
+
+@pytest.mark.parametrize("place", [0, 1500, 3000])
+def test_a_long_output_is_cut_and_stays_the_same_error(team, ana, place):
+    lines = [f"Compiling unit {number} of the shop" for number in range(3000)]
+    lines.insert(place, "src/cart.c:41:9: error: 'cents' undeclared (first use in this function)")
+    lines[2990:2990] = ["<private>", *["Dana"] * 200, "</private>"]
+    lines[2000:2000] = ["<private>", *["warning: Dana failed"] * 2000, "</private>", f"failed to use {SECRET}"]
+    ana.session().run("make", output := "\n".join(lines), 2)
+
+    assert max(len(body) for _, body in team.proxy.requests) < 35_000
+    assert [each for each in ("Dana", SECRET) if each in team.proxy.seen] == []
+    [error] = team.records("error")
+    assert (error["is_excerpt"], "'cents' undeclared" in error["signature"]) == (False, True)
+    assert team.rows("SELECT 1 FROM records WHERE key = ?", sight("make", without_private(output)).key)
+
+
+def test_a_note_that_came_too_late_is_shown_again(server, team, ana):
+    ana.call("write_memory_add", text="Prices are stored as whole cents")
+    team.proxy.fault = 503
+    ana.hook(asked := prompt(ana.clone, "Are prices stored as whole cents?"))
+    team.proxy.fault = None
+    [request] = [each for _, body in team.proxy.requests if (each := json.loads(body))["name"] == "hook"]
+    assert "whole cents" in str(post(server, ana.token, team.project, **request | {"wait_s": 1e-6})[1]["result"])
+    assert "whole cents" in told(ana.hook(asked))
+    assert told(ana.hook(asked)) == ""
+
+
 def test_a_silent_server_is_given_up_and_then_only_glanced_at(team, ana):
     team.proxy.fault, ana.flags = "silent", {"hook_wait_ms": 150}
     assert "is not answering" in told(ana.hook(prompt(ana.clone, "How are totals rounded?")))
@@ -230,6 +293,7 @@ def test_a_project_that_the_token_lacks_is_filed_nowhere_and_not_sent(team):
     session.ask("Plan the surprise party")
     assert (session.output, "surprise" in team.proxy.seen) == ({}, False)
     assert team.rows("SELECT COUNT(*) FROM records WHERE author = 'eve'") == [(0,)]
+    assert not send_waiting(eve)  # so a running server asks less often, and spares the token's rate limit
     eve.token = team.token("eve")
     assert "surprise party" in eve.session().start()
 
@@ -375,6 +439,9 @@ def test_install_connects_the_commands_and_a_clients_server_and_uninstall_revers
     ]
     assert holders == [ana.home / "team-token"]
     assert os.name == "nt" or not holders[0].stat().st_mode & 0o077
+
+    with pytest.raises(ToolError, match="saved token is not for"):  # as in a process that still runs
+        token_of(Settings(ana.home, server="https://earlier.example.com", token_file="team-token"))
 
     assert run("remember", "Prices are whole cents").returncode == 0
     with StdioServer([], ana.clone, env={"TOOLCRIB_HOME": str(ana.home), "HOME": str(ana.user)}) as mcp:

@@ -141,6 +141,16 @@ def test_a_full_spool_says_so(home, monkeypatch):
         spool.add({})
 
 
+def test_a_spool_takes_only_so_many_bytes_and_has_room_again_once_drained(home, monkeypatch):
+    monkeypatch.setattr("toolcrib.store.spool.SPOOL_BYTES", 1000)
+    (spool := Spool(home, "somewhere")).add(entry := {"text": "x" * 600})
+    with pytest.raises(ToolError, match="may take 1,000 bytes"):
+        spool.add(entry)
+    assert spool.drain(bool)
+    spool.add(entry)
+    assert spool.oldest() == entry
+
+
 def test_a_delivery_survives_json_and_a_misshapen_one_is_refused(crib):
     sent = Delivery("a", 1, Source(client="codex", session_id="s"), (Start(reason="resumed"), Command(command="ls")))
     assert Delivery.from_json(json.loads(json.dumps(sent.as_json()))) == sent

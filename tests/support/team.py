@@ -16,7 +16,7 @@ from toolcrib.server.runtime import Runtime
 
 
 class Proxy(ThreadingHTTPServer):
-    """`fault` is None, an HTTP status, "silent", or for a delivery alone "deaf" (its reply is lost) or "slow"."""
+    """`fault` is None, an HTTP status, "silent", "cut", or for a delivery "deaf" (its reply is lost) or "slow"."""
 
     daemon_threads = True
 
@@ -43,6 +43,8 @@ class _Relaying(BaseHTTPRequestHandler):
         status, answer = fault, self.headers["Authorization"].encode()  # as a careless error page would
         if fault == "silent" or (fault == "slow" and b'"deliver"' in body):
             self.server.closing.wait()
+            return
+        if fault == "cut":
             return
         if not isinstance(fault, int):
             with closing(http.client.HTTPConnection("127.0.0.1", self.server.target)) as onward:

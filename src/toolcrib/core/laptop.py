@@ -6,6 +6,7 @@ call runs with a guess in place of each answer, the laptop answers, and the call
 
 import hashlib
 import json
+import math
 from dataclasses import field
 from typing import Any, TypeVar
 
@@ -30,6 +31,7 @@ class Laptop:
     skills: list[list[str]] = field(default_factory=list)  # each with its name and description
     answers: dict[str, Any] = field(default_factory=dict)
     may_ask: bool = False  # it will answer questions, and repeat the call
+    listens_until: float = math.inf  # on the server's monotonic clock; a hook waits only so long
     questions: dict[str, list[Any]] = field(default_factory=dict)
 
     def ask(self, guess: _Answer, *question: Any) -> _Answer:

@@ -10,8 +10,8 @@ from contextvars import ContextVar
 from typing import Literal
 
 # `lock` is the turn to write. `store` is any answer at all from the database.
-# The last three are a team's server, and its consent to the token and to the project.
-Awaited = Literal["lock", "store", "embedder", "server", "token", "project"]
+# The rest stand between a laptop and its team: the server, its consent to the token and the project, and `offline`.
+Awaited = Literal["lock", "store", "embedder", "server", "token", "project", "network"]
 
 _AFTER_GIVING_UP_S = 0.005
 

@@ -19,7 +19,8 @@ from toolcrib.store.spool import Outages
 READ, WRITE = "read_session_hook", "write_session_hook"
 _CATCHING_UP_S = 0.2
 _EMPTYING_S = 60.0
-_OF_THE_TEAM: set[waits.Awaited] = {"server", "token", "project"}
+_OF_THE_TEAM: set[waits.Awaited] = {"server", "token", "project", "network"}
+_LASTING: set[waits.Awaited] = {"project", "network"}  # these may be meant, so they are told once in a session
 _FINDINGS: dict[waits.Awaited, str] = {
     "store": "the store is not answering, so what it knows may be missing here",
     "lock": "another process is holding the store",
@@ -37,6 +38,7 @@ class Hook:
         wait_s = runtime.settings.hook_wait_ms / 1000
         self._waits = waits.Waits((began or time.monotonic()) + wait_s, self._outages.recent(), wait_s / 2)
         self._is_kept = False
+        self._loss = ""  # why a laptop could not even spool this event
         self._share_s = wait_s / 2  # of the wait, for what earlier hooks have left
 
     @contextmanager
@@ -62,6 +64,7 @@ class Hook:
         from toolcrib.server.team.client import outbox
 
         settings = self._runtime.settings
+        self._loss = reply.body["message"] if reply.error in ("too_large", "upstream_error") else ""
         try:
             receipts = self._runtime.team.deliver(
                 settings, spool := outbox(settings, caller.project), self._share_s, self._id
@@ -104,6 +107,7 @@ class Hook:
         """How the answer is degraded, if it is."""
         if self._waits.cause:
             later = " What the hooks learn waits on this machine, and will be sent later."
+            later = f" What this event taught was not kept. {self._loss}" if self._loss else later
             return f"toolcrib is degraded, so what the team knows may be missing. {self._waits.cause}{later}"
         found = [text for awaited, text in _FINDINGS.items() if awaited in self._waits.given_up]
         later = " What this event taught is kept, and will be written later." * self._is_kept
@@ -118,8 +122,7 @@ class Hook:
         is_new = not self._waits.given_up <= set(self._waits.suspected)
         lacks_recall = reads and bool(self._waits.given_up - {"lock"})
         with suppress(ToolError):
-            # A project of one's own may stay outside the team for good, so that is said once in a session.
-            if "project" in self._waits.given_up and not starts_session(reported_by(caller, arguments)[1]):
+            if self._waits.given_up & _LASTING and not starts_session(reported_by(caller, arguments)[1]):
                 return reply
             added = degraded_output(caller, arguments, self.notice, is_new, lacks_recall)
             return joined(reply, added)
@@ -156,12 +159,11 @@ def outages_of(runtime: Runtime) -> Outages:
 
 
 def deliver_waiting(runtime: Runtime, for_s: float) -> bool:
-    """On a laptop, send what hooks have left for the team's server. False if that is in trouble."""
+    """On a laptop, send what hooks have left for the team's server. False if that is in trouble, or refuses some."""
     try:
-        runtime.team.deliver_all(runtime.settings, for_s)
+        return runtime.team.deliver_all(runtime.settings, for_s)
     except (ToolError, OSError):
         return False
-    return True
 
 
 def catch_up(runtime: Runtime, for_s: float = _CATCHING_UP_S) -> bool:

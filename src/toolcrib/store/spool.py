@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from toolcrib.core.errors import ToolError
-from toolcrib.core.limits import SPOOL_ENTRIES
+from toolcrib.core.limits import SPOOL_BYTES, SPOOL_ENTRIES
 from toolcrib.core.waits import Awaited
 
 FOLDER = "spool"
@@ -52,16 +52,18 @@ class Spool:
 
     def add(self, entry: dict[str, Any]) -> None:
         """When this returns, the entry survives a power cut."""
-        names = self._names()
+        names, text = self._names(), json.dumps(entry)
         if len(names) >= SPOOL_ENTRIES:
             raise ToolError("too_large", f"{SPOOL_ENTRIES:,} writes are waiting in {self.folder}, which is the limit.")
+        if self._size() + len(text) > SPOOL_BYTES:
+            raise ToolError("too_large", f"The writes waiting in {self.folder} may take {SPOOL_BYTES:,} bytes.")
         # Later than every other name, even if the clock is coarse or was set back.
         position = max(time.time_ns(), int(names[-1][:20]) + 1 if names else 0)
         draft = self.folder / f"{position:020}-{os.urandom(4).hex()}.draft"
         try:
             _make_private(self.folder)
             with open(draft, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
-                json.dump(entry, file)
+                file.write(text)
                 file.flush()
                 os.fsync(file.fileno())
             draft.replace(draft.with_suffix(".json"))
@@ -100,6 +102,14 @@ class Spool:
         with suppress(FileNotFoundError, ValueError):  # a damaged one must not block the rest
             return entry if isinstance(entry := json.loads((self.folder / name).read_bytes()), dict) else None
         return None
+
+    def _size(self) -> int:
+        size = 0
+        with suppress(OSError), os.scandir(self.folder) as files:
+            for file in files:
+                with suppress(FileNotFoundError):  # it was delivered meanwhile
+                    size += file.stat().st_size
+        return size
 
     def _names(self) -> list[str]:
         try:

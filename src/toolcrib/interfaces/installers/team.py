@@ -44,7 +44,7 @@ def connect(url: str, token_file: str | None, plain_http: bool, dry_run: bool) -
     for key, value in {"server": settings.server, "token_file": _TOKEN_FILE, "plain_http": is_exposing}.items():
         if value:
             config.put([key], value)
-    changes.want(settings.home / _TOKEN_FILE, f"{token}\n")
+    changes.want(settings.home / _TOKEN_FILE, f"{token}\n{settings.server}\n")
     changes.want(settings.home / "config.toml", config.text)
     notes += ["Warning: the token and your prompts will cross the network unencrypted."] * is_exposing
     if (own := settings.home / STORE_FILE).exists() and _configured(_config(settings.home)) is None:
@@ -77,9 +77,9 @@ def _proven_token(runtime: Runtime, settings: Settings) -> tuple[str, list[str]]
     try:
         greeting = runtime.team.greet(settings, runtime.project, _PATIENCE_S)
     except LinkError as problem:
-        if problem.status == 403:  # the token is good, and this folder may be no project at all
+        if problem.awaited == "project":  # the token is good, and this folder may be no project at all
             return token_of(settings), [f"The token works, but not in this folder. {problem.message}"]
-        if problem.status != 401:
+        if problem.awaited != "token":
             raise ToolError(problem.code, f"{problem.message} Nothing was changed.") from None
         if not is_saved:
             cause = problem.message.partition(" Get one")[0]

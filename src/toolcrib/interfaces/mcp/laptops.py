@@ -12,6 +12,7 @@ from toolcrib.core.arguments import well_formed
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import NESTING_DEPTH, REQUEST_BYTES
 from toolcrib.interfaces.mcp.admission import ADMITTED
+from toolcrib.interfaces.mcp.server import CALLS_AT_ONCE
 from toolcrib.server.runtime import Runtime
 from toolcrib.server.team import ROUTE
 from toolcrib.server.team.serving import StoreIsOut, serve
@@ -20,6 +21,8 @@ _STORE_IS_OUT = "Its database is not answering, or takes no writes."
 
 
 def laptops_route(runtime: Runtime) -> Route:
+    threads = anyio.CapacityLimiter(CALLS_AT_ONCE)  # not the default few, on which every token is looked up
+
     async def answer(request: Request) -> Response:
         if isinstance(holder := request.scope[ADMITTED], ToolError):
             return _refusal(503, _STORE_IS_OUT)
@@ -31,7 +34,7 @@ def laptops_route(runtime: Runtime) -> Route:
                 body.extend(chunk)
                 if len(body) > REQUEST_BYTES:
                     return _refusal(413, f"A request may have {REQUEST_BYTES:,} bytes.")
-            return await anyio.to_thread.run_sync(lambda: _answered(runtime, holder, body))
+            return await anyio.to_thread.run_sync(_answered, runtime, holder, body, limiter=threads)
         except ClientDisconnect:
             return _refusal(400, "The request was cut off.")
 

@@ -27,14 +27,14 @@ Request = ServerRequestContext[Any, Any]
 
 _PROGRESS_EVERY_S = 0.25
 _HEARTBEAT_EVERY_S = 2.0
-_CALLS_AT_ONCE = 500  # each has a thread, and those that wait for one project must leave some for the others
+CALLS_AT_ONCE = 500  # each has a thread, and those that wait for one project must leave some for the others
 
 
 def build_server(
     runtime: Runtime, caller_of: Callable[[Request], Caller], on_listed: Callable[[], None] = lambda: None
 ) -> Server[Any]:
     """`caller_of` runs on the call's worker thread, so it may use the store."""
-    questions, threads = Questions(), anyio.CapacityLimiter(_CALLS_AT_ONCE)
+    questions, threads = Questions(), anyio.CapacityLimiter(CALLS_AT_ONCE)
     listing = cache(lambda: types.ListToolsResult.model_validate({"tools": listed_tools(runtime)}))
 
     async def list_tools(ctx: Request, params: object) -> types.ListToolsResult:

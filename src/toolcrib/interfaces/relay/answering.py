@@ -54,10 +54,12 @@ def _can_stand_in(server: Runtime, hook: Runtime, cwd: Path) -> bool:
     def choices(runtime: Runtime, started_in: Path) -> object:
         settings = runtime.settings
         is_relative = "://" not in (store := settings.store or "") and not Path(store or settings.home).is_absolute()
-        embedder = settings.embedder, settings.embed_url, settings.embed_key, settings.embed_url and settings.offline
+        embedder = settings.embedder, settings.embed_url, settings.embed_key
+        is_cut_off = settings.offline and bool(settings.embed_url or settings.server)
         project = runtime.project_name or runtime.place.anchor
         store = settings.server or store
-        return settings.home, store, is_relative and not store.startswith("~") and started_in, embedder, project
+        base = is_relative and not store.startswith("~") and started_in
+        return settings.home, store, base, embedder, is_cut_off, project
 
     if server.place.stamp.isdigit() and stamp_at(server.place.anchor) != server.place.stamp:
         return False  # another repository has taken its folder

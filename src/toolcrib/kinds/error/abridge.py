@@ -22,10 +22,10 @@ _SURE_TROUBLE = Pattern(
 _NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
-def abridged(output: str) -> str:
+def abridged(output: str, most_chars: int = _MOST_CHARS) -> str:
     """The output's end, and what surrounds its first and last lines that sound like trouble."""
     lines = [_shortened(line) for line in output.replace("\r\r\n", "\n").splitlines()]
-    if len(lines) <= _MOST_LINES and sum(map(len, lines)) <= _MOST_CHARS:
+    if len(lines) <= _MOST_LINES and sum(map(len, lines)) <= most_chars:
         return "\n".join(lines)
     troubled = _troubled_rows(lines)
     # Chatter such as `-Werror` in every command of a build must not crowd these out.
@@ -33,7 +33,7 @@ def abridged(output: str) -> str:
     last = next((row for row in range(len(lines) - 1, -1, -1) if lines[row].strip()), 0)
     kept: set[int] = set()
     for rows in (range(last, -1, -1), _around(sure[::-1] + troubled[::-1]), _around(sure + troubled)):
-        kept |= _a_third(lines, (row for row in rows if row not in kept and 0 <= row < len(lines)))
+        kept |= _a_third(lines, (row for row in rows if row not in kept and 0 <= row < len(lines)), most_chars)
     return "\n".join(lines[row] for row in sorted(kept))
 
 
@@ -46,14 +46,14 @@ def _around(centres: list[int]) -> Iterator[int]:
             yield from (centre + step for step in nearest_first)
 
 
-def _a_third(lines: list[str], rows: Iterable[int]) -> set[int]:
+def _a_third(lines: list[str], rows: Iterable[int], most_chars: int) -> set[int]:
     """As many of the rows as fit in a third of the limits."""
     taken: set[int] = set()
     chars = 0
     for row in rows:
         chars += 0 if row in taken else len(lines[row])
         taken.add(row)
-        if len(taken) >= _MOST_LINES // 3 or chars >= _MOST_CHARS // 3:
+        if len(taken) >= _MOST_LINES // 3 or chars >= most_chars // 3:
             break
     return taken
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 from toolcrib.capture.folders import Roots
@@ -12,9 +13,12 @@ from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.delivery import Delivery
 from toolcrib.core.events import Command, Event, FileEdit, FileRead, Prompt, Source, Start
 from toolcrib.core.limits import QUERY_CHARS
+from toolcrib.core.text import both_ends
 from toolcrib.kinds.error.outcome import outcome
 from toolcrib.store.clock import now
 from toolcrib.store.secrets import redact_text
+
+_OUTPUT_CHARS = 30_000
 
 
 def look_up(ctx: ReadContext, source: Source, reported: Sequence[Event]) -> list[Answer]:
@@ -90,7 +94,35 @@ def _reduced(event: Event) -> Event:
         return replace(event, text=shortened(redact_text(without_private(event.text)), 4 * QUERY_CHARS))
     if isinstance(event, Command) and outcome(bare := replace(event, output="")) == outcome(event) != "failed":
         return bare
-    return event
+    return _excerpt(event) if isinstance(event, Command) and len(event.output) > _OUTPUT_CHARS else event
+
+
+@lru_cache(maxsize=1)  # the look-up and the parcel carry the same output
+def _excerpt(command: Command) -> Command:
+    """The cut from which the server will read what the whole output says. Failing that, it is marked as a cut."""
+    from toolcrib.kinds.error.abridge import abridged
+
+    output = redact_text(without_private(command.output))  # first, since a cut could leave half a secret
+    whole = _reading(replace(command, output=output))
+    cuts = [
+        replace(command, output=both_ends(each, _OUTPUT_CHARS, gap="\n…"))
+        for each in (abridged(output, _OUTPUT_CHARS * 4 // 5), output)  # whole lines are kept, so it may run over
+    ]
+    agreement, best = max(
+        (([ours == theirs for ours, theirs in zip(_reading(cut), whole, strict=True)], cut) for cut in cuts),
+        key=lambda scored: scored[0],
+    )
+    return best if all(agreement[:2]) else replace(best, truncated=True)
+
+
+def _reading(command: Command) -> tuple[object, object, object]:
+    """How it ended, which error it is, and which lesson it calls for."""
+    from toolcrib.kinds.error.identity import sight_command
+    from toolcrib.kinds.lesson.symptoms import read_symptom
+
+    if (ending := outcome(command)) != "failed":
+        return ending, None, None
+    return ending, (seen := sight_command(command)) and seen.key, read_symptom(command.command, command.output)
 
 
 def _delivery(source: Source, events: list[Event]) -> dict[str, Any]:

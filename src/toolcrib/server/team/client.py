@@ -24,14 +24,13 @@ from toolcrib.server.team.link import Link, LinkError
 from toolcrib.store.places import checked_out, host_name
 from toolcrib.store.spool import Spool
 
-# Of anything but a hook. A write that is given up may still be stored, so it gets longer.
+# How long anything but a hook waits. A write that is given up may still be stored, so it gets longer.
 _PATIENCE_S, _WRITING_S, _DELIVERING_S = 30.0, 300.0, 10.0
-_ROUNDS = 3
+_ROUNDS = 3  # of one request, while the server has questions
 _BATCH_BYTES = 500_000  # a reverse proxy may take no more than 1 MB
 _LEAST_WAIT_S = 0.05
 _LONGEST_PAUSE_S = 60
-_REFUSED = "refused"
-_AWAITED: dict[int, waits.Awaited] = {401: "token", 403: "project"}
+_NOT_STORED = "Nothing was stored or changed, and this call will not be sent later."
 _UNCHECKED = "toolcrib: the team's server was slow, so these notes were not checked against your files and branches."
 
 
@@ -65,9 +64,10 @@ class Team:
         try:
             answer = self._asked(ctx, request, _facts_for(ctx, call))
         except LinkError as problem:
-            if problem.code == "timeout" and call.spec.permission != "read":
-                raise ToolError("timeout", f"{problem.message} The write may or may not be stored.") from None
-            raise
+            if call.spec.permission == "read":
+                raise
+            fate = "The write may or may not be stored." if problem.may_have_run else _NOT_STORED
+            raise ToolError(problem.code, f"{problem.message} {fate}") from None
         reply = Reply(answer["text"], answer["error"], paged=answer["paged"])
         if ctx.notices and reply.text.startswith("{"):
             return replace(reply, text=encode(reply.body | {"notices": [*ctx.notices, *reply.body.get("notices", ())]}))
@@ -99,24 +99,10 @@ class Team:
             if (left_s := deadline - time.monotonic()) <= 0:
                 return 0
             parcels = _fitting(parcels)
-            awaited = [each.get("id") for each in parcels if own_id and str(each.get("id")).startswith(f"{own_id}/")]
-            request = {
-                "name": "deliver",
-                "parcels": parcels,
-                "awaited": awaited,
-                "for_s": min(left_s, _DELIVERING_S) / 2,
-            }
-            request["sender"] = str(spool.folder.stat().st_ino)  # a machine's name may change with its network
-            try:
-                if len(parcels) == 1 and len(json.dumps(parcels)) > PARCEL_BYTES:
-                    raise LinkError("too_large", f"It is over {PARCEL_BYTES:,} bytes.", 413)
-                outcomes = _result(self._request(settings, str(parcels[0].get("project")), request, _DELIVERING_S))
-            except LinkError as problem:
-                if problem.code != "too_large":
-                    raise
-                if len(parcels) > 1:
-                    return send(parcels[: len(parcels) // 2])
-                outcomes = [{"invalid": problem.message}]
+            awaited = [each["id"] for each in parcels if own_id and str(each.get("id")).startswith(f"{own_id}/")]
+            sender = str(spool.folder.stat().st_ino)  # a machine's name may change with its network
+            terms = {"awaited": awaited, "sender": sender, "for_s": min(left_s, _DELIVERING_S) / 2}
+            outcomes = self._outcomes(settings, parcels, terms)
             for parcel, outcome in zip(parcels, outcomes, strict=False):
                 receipts.extend(Answer(*said) for said in outcome.get("receipts", ()))
                 if "invalid" in outcome:
@@ -130,14 +116,31 @@ class Team:
                 raise
         return receipts
 
-    def deliver_all(self, settings: Settings, for_s: float) -> None:
-        """Every project's. One that the token lacks holds up no other."""
+    def _outcomes(self, settings: Settings, parcels: list[dict[str, Any]], terms: dict[str, Any]) -> list[Any]:
+        """What the server made of the first few."""
+        try:
+            if len(parcels) == 1 and len(json.dumps(parcels)) > PARCEL_BYTES:
+                raise LinkError("too_large", f"It is over {PARCEL_BYTES:,} bytes.")
+            request = {"name": "deliver", "parcels": parcels} | terms
+            return list(_result(self._request(settings, str(parcels[0].get("project")), request, _DELIVERING_S)))
+        except LinkError as problem:
+            if problem.code != "too_large":
+                raise
+            if len(parcels) > 1:
+                return self._outcomes(settings, parcels[: len(parcels) // 2], terms)
+            return [{"invalid": problem.message}]
+
+    def deliver_all(self, settings: Settings, for_s: float) -> bool:
+        """Every project's. False if the token lacks one, which holds up no other."""
+        are_all_welcome = True
         for lane in filter(len, outbox(settings, "any").lanes()):
             try:
                 self.deliver(settings, lane, for_s)
             except LinkError as problem:
-                if _AWAITED.get(problem.status) != "project":
+                if problem.awaited != "project":
                     raise
+                are_all_welcome = False
+        return are_all_welcome
 
     def greet(self, settings: Settings, project: str, patience_s: float = _PATIENCE_S) -> dict[str, Any]:
         """Whom the server takes the token's holder for. It sends nothing but the project's name."""
@@ -175,14 +178,13 @@ class Team:
         return answer
 
     def _request(self, settings: Settings, project: str, request: dict[str, Any], patience_s: float) -> dict[str, Any]:
-        refused = outbox(settings, project).folder / _REFUSED
-        if refused.exists():  # so that a server which doesn't want this project is not sent its prompts
+        if _refusal_note(settings, project).exists():  # a server that doesn't want a project is not sent its prompts
             self.greet(settings, project, patience_s)
-        limit = waits.current()
-        wait_s = max(limit.longest_for_server(), _LEAST_WAIT_S) if limit else patience_s * ("parcels" in request)
-        terms = {"protocol": PROTOCOL, "wait_s": wait_s}
-        # Parcels were made fit when they were posted.
-        body = json.dumps((request if "parcels" in request else fit_to_send(request)) | terms).encode()
+        is_delivery = request["name"] == "deliver"  # whose parcels were redacted when they were posted
+        request = (request if is_delivery else fit_to_send(request)) | {"protocol": PROTOCOL}
+        if is_delivery or waits.current():
+            request["wait_s"] = _timeout_s(patience_s)
+        body = json.dumps(request).encode()
         answer = self._exchanged(settings, project, body, patience_s)
         if answer.get("embedder_is_out"):
             waits.give_up("embedder")
@@ -191,10 +193,9 @@ class Team:
     def _exchanged(self, settings: Settings, project: str, body: bytes, patience_s: float) -> dict[str, Any]:
         """One request, within a hook's limits if there are any. A failure is noted in those."""
         limit, began = waits.current(), time.monotonic()
-        refused = outbox(settings, project).folder / _REFUSED
+        refused, timeout_s = _refusal_note(settings, project), _timeout_s(patience_s)
         if limit and limit.cause:
             raise LinkError("upstream_error", limit.cause)
-        timeout_s = max(limit.longest_for_server(), _LEAST_WAIT_S) if limit else patience_s
         try:
             try:
                 answer = self._link.request(settings, project, body, timeout_s)
@@ -204,7 +205,7 @@ class Team:
                 time.sleep(problem.retry_after_s)
                 answer = self._link.request(settings, project, body, timeout_s)
         except LinkError as problem:
-            if _AWAITED.get(problem.status) == "project":
+            if problem.awaited == "project":
                 _touch(refused)
             # A server that has answered this hook is not out, just because the hook's time has run out since.
             is_hurried = limit and limit.server_has_answered and problem.code == "timeout"
@@ -221,9 +222,18 @@ class Team:
         return answer
 
 
+def _timeout_s(patience_s: float) -> float:
+    return max(limit.longest_for_server(), _LEAST_WAIT_S) if (limit := waits.current()) else patience_s
+
+
+def _refusal_note(settings: Settings, project: str) -> Path:
+    """A file that exists while the server refuses this project."""
+    return outbox(settings, project).folder / "refused"
+
+
 def _give_up(problem: LinkError) -> None:
     if (limit := waits.current()) and not limit.cause:
-        limit.given_up.add(_AWAITED.get(problem.status, "server"))
+        limit.given_up.add(problem.awaited)
         limit.cause = problem.message
 
 

@@ -5,6 +5,7 @@ comes while another server is still storing it, the receipt in each of its trans
 """
 
 import json
+import math
 import threading
 import time
 from dataclasses import replace
@@ -65,9 +66,10 @@ class _Parcel(TypedDict, total=False):
     commits: list[SentCommit]
 
 
-def as_laptop(holder: Caller, session: str, facts: Facts) -> Caller:
+def as_laptop(holder: Caller, session: str, facts: Facts, wait_s: float = math.inf) -> Caller:
     """A holder's sessions begin with their token's id, whatever they are called."""
-    laptop = Laptop(**fit_to_send({name: value for name, value in facts.items() if name in Facts.__annotations__}))
+    known = {name: value for name, value in facts.items() if name in Facts.__annotations__}
+    laptop = Laptop(**fit_to_send(known), listens_until=time.monotonic() + wait_s)
     checked(session, _Text, "session")
     return replace(holder, session=f"{holder.session.partition(':')[0]}:/{session}", laptop=laptop)
 

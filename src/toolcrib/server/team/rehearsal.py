@@ -1,5 +1,9 @@
-"""A read for a laptop is repeated if it has questions, so its bookkeeping is held back until it has none."""
+"""A read for a laptop is repeated if it has questions, so its bookkeeping is held back until it has none.
 
+It is dropped if a hook has stopped listening, or a note that nobody saw would count as shown, and not be shown again.
+"""
+
+import time
 from collections.abc import Callable, Sequence
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, cast
@@ -17,7 +21,8 @@ Held = list[Callable[[], object]]
 def rehearsed(given: tuple[Any, ...], run: Callable[[ReadContext], Any]) -> Any:
     """`given` is what a context is made from."""
     result = run(context := _Rehearsal(*given))
-    if not (context.caller.laptop and context.caller.laptop.questions):
+    laptop = context.caller.laptop
+    if not (laptop and (laptop.questions or (context.shown and time.monotonic() > laptop.listens_until))):
         for keep in context.held:
             keep()
     return result
@@ -40,7 +45,7 @@ class _Rehearsal(ReadContext):
     def __init__(self, *given: Any) -> None:
         super().__init__(*given)
         self.held: Held = []
-        self._shown: list[Showing] = []
+        self.shown: list[Showing] = []
         self.session_state = cast(SessionState, _HeldState(self.session_state, self.held))
 
     @cached_property
@@ -51,11 +56,11 @@ class _Rehearsal(ReadContext):
         return cast("Recall", recall)
 
     def note_showing(self, showing: Showing) -> None:
-        self._shown.append(showing)
+        self.shown.append(showing)
         self.held.append(partial(self._note_showing, showing))
 
     def showings(self) -> list[Showing]:
-        return [*super().showings(), *self._shown]
+        return [*super().showings(), *self.shown]
 
     def note_command(self, argv: Sequence[str], duration_ms: float) -> None:
         self.held.append(partial(self._note_command, argv, duration_ms))

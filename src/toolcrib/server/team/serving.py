@@ -3,6 +3,7 @@
 Who is calling, in which project and at most in which mode, is the token's alone to say.
 """
 
+import math
 import time
 from collections.abc import Callable
 from contextlib import nullcontext
@@ -92,7 +93,7 @@ def _answer(runtime: Runtime, holder: Caller, request: _Request) -> dict[str, An
     if request["name"] == "deliver":
         terms = request.get("sender", ""), request.get("awaited", []), request.get("for_s", 1.0)
         return {"result": deliver(runtime, holder, request.get("parcels", []), *terms)}
-    caller = as_laptop(holder, request.get("session", ""), request.get("facts", {}))
+    caller = as_laptop(holder, request.get("session", ""), request.get("facts", {}), request.get("wait_s") or math.inf)
     caller = replace(caller, mode=tighter(caller.mode, request.get("mode", caller.mode)))
     caller = replace(caller, worktree=well_formed(request.get("worktree", "")).replace("\0", ""))
     brief, prompt = request.get("budgets") or (runtime.settings.brief_budget, runtime.settings.prompt_budget)
