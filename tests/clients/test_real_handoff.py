@@ -31,7 +31,9 @@ def test_opencode_is_shown_where_claude_code_stopped(tmp_path, make_crib):
     ] == []
     assert "Dana" not in shown
 
-    assert "1 commit" in desk.toolcrib("init", "--yes", cwd=shop)
+    learned = desk.toolcrib("init", "--yes", cwd=shop)
+    assert "1 commit" in learned
+    assert "Skipped" not in learned
     found = make_crib(shop).call("read_session_history")["results"]
     assert [
         (each["client"], each["title"], each["outcome"], each["files"], "turn_count" in each) for each in found

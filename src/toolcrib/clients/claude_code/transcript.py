@@ -15,7 +15,7 @@ from toolcrib.core.events import Command, Compaction, Event, Prompt, Reply, Sour
 _SESSION_ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _BOOKKEEPING = re.compile(
     r"system|progress|attachment|summary|queue-operation|pr-link|tag|mode|last-prompt|tools-used|call-started"
-    r"|(api-request|file-history|agent|atis|attribution|content)-.*|.*-(title|state|mode)"
+    r"|(api|file-history|agent|atis|attribution|content)-.*|.*-(title|state|mode)"
 )
 _REFUSED_WITH = "To tell you how to proceed, the user said:\n"
 _NOT_THE_PERSONS = ("isMeta", "isCompactSummary", "isVisibleInTranscriptOnly")
