@@ -138,7 +138,9 @@ export const Toolcrib = async ({ client, directory }) => {
       const time = { start, end: Date.now() }
       const state = { status: "completed", input: { command, filePath, patchText }, time, ...result }
       const text = await send("PostToolUse", input.sessionID, { part: { tool: input.tool, callID: input.callID, state } })
-      for (const note of [warning, text]) if (note) output.output += `\n\n${note}`
+      // OpenCode shows a warning only now, so one whose cures the answer names too would be said twice.
+      const isRepeated = warning?.match(/^Try: .*/gm)?.every((cure) => text?.includes(cure))
+      for (const note of isRepeated ? [text] : [warning, text]) if (note) output.output += `\n\n${note}`
     },
   }
 }

@@ -26,8 +26,7 @@ def test_a_cure_that_two_sessions_found_is_shown_in_the_other_client(tmp_path):
 
     third = desk.opencode(shop, "Check the users", shell("bash", "./check.sh users", "SHOP_ENV=test ./check.sh users"))
     assert "Set `SHOP_ENV=test`" in third.shown(0)
-    assert "kept failing here" in third.shown(1)
-    assert set(tries(third.shown(1).replace("\\n", "\n"))) == {"SHOP_ENV=test ./check.sh users"}
+    assert tries(third.shown(1).replace("\\n", "\n")) == ["SHOP_ENV=test ./check.sh users"]
     [lesson] = json.loads(desk.toolcrib("lessons", "--json", "--project", shop))
     assert (lesson["worked"], lesson["helped"]) == (3, 1)
 
