@@ -9,7 +9,7 @@ from tests.support.programs import git, make_repository
 from toolcrib.capture import transcripts as reading
 from toolcrib.context import Control
 from toolcrib.server.dispatch import dispatch
-from toolcrib.server.purge import purge
+from toolcrib.server.purge import purge_records
 
 INIT = {"file_path": ".", "history": True}
 
@@ -74,7 +74,7 @@ def test_new_commits_arrive_by_themselves_and_once(repository, crib, session):
     session(crib).start()
     assert subjects(crib, "cart.py") == ["Round once"]
     assert crib.call("read_memory_get", id="cmt-001")["sha"] == git(repository, "rev-parse", "HEAD").strip()
-    purge(crib.runtime, crib.caller, ["cmt-001"], forgotten=False)
+    purge_records(crib.runtime, crib.caller, ["cmt-001"], forgotten=False)
     crib.call("write_memory_import", **INIT)
     assert subjects(crib, "cart.py") == ["Before toolcrib"]
 

@@ -4,7 +4,7 @@ import pytest
 
 from tests.support.programs import git
 from tests.support.sessions import RED
-from toolcrib.server.purge import purge
+from toolcrib.server.purge import purge_records
 
 
 def history(crib, **arguments):
@@ -37,7 +37,7 @@ def test_a_session_that_hooks_and_its_transcript_both_report_is_stored_once(repo
 def test_a_removed_session_returns_neither_by_hook_nor_import_nor_fork(crib, session, transcripts):
     forgotten, purged = (session(crib).ask(f"Rename the {name}").answer("Renamed.") for name in ("zebra", "okapi"))
     crib.call("mutate_memory_forget", ids=["ses-001"])
-    purge(crib.runtime, crib.caller, ["ses-002"], forgotten=False)
+    purge_records(crib.runtime, crib.caller, ["ses-002"], forgotten=False)
     fork = session()
     fork.file.write_bytes(purged.file.read_bytes())
     fork.ask("Now the giraffe").answer("Done too.")
@@ -53,7 +53,7 @@ def test_a_removed_session_returns_neither_by_hook_nor_import_nor_fork(crib, ses
 def test_a_removed_session_that_goes_on_logs_no_failure(crib, session, erases):
     removed = session(crib).ask("Rename the zebra").answer("Renamed.")
     if erases:
-        purge(crib.runtime, crib.caller, ["ses-001"], forgotten=False)
+        purge_records(crib.runtime, crib.caller, ["ses-001"], forgotten=False)
     else:
         crib.call("mutate_memory_forget", ids=["ses-001"])
     removed.ask("Once more").run("python mail.py", "KeyError: 'quokka'", 1)

@@ -10,7 +10,7 @@ from tests.support.programs import run
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.main import main
 from toolcrib.server import approvals
-from toolcrib.server.purge import purge
+from toolcrib.server.purge import purge_records
 from toolcrib.store import audit, proposals
 
 GOAL = "write_goal_registry_"
@@ -233,7 +233,7 @@ def test_neither_a_purged_nor_a_rejected_text_stays_among_the_proposals(desk, cr
     desk.approve(desk.propose("write_memory_add", text="The zebra note"))
     desk.propose("write_memory_update", id="mem_001", text="The zebra note, revised")
     desk.reject(desk.propose("write_memory_add", text="Another zebra"))
-    purge(crib.runtime, crib.caller, ["mem_001"], False)
+    purge_records(crib.runtime, crib.caller, ["mem_001"], False)
     assert "zebra" not in str(crib.runtime.database.rows("SELECT * FROM proposals"))
 
 

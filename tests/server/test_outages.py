@@ -15,7 +15,7 @@ from toolcrib.core.delivery import Delivery
 from toolcrib.core.errors import ToolError
 from toolcrib.core.events import Command, Source, Start
 from toolcrib.server.hooks import READ, WRITE, Hook, catch_up, outages_of
-from toolcrib.server.purge import purge
+from toolcrib.server.purge import purge_records
 from toolcrib.server.runtime import Runtime
 from toolcrib.store.spool import Spool
 
@@ -122,7 +122,7 @@ def test_purge_leaves_nothing_in_the_spool(crib, make_crib, project, home):
     with crib.runtime.database.writing():
         call(agent, WRITE, prompt(project, "The customer is called Zanzibar"))
     [(name,)] = crib.runtime.database.rows("SELECT id FROM records")
-    purge(crib.runtime, crib.caller, [name], forgotten=False)
+    purge_records(crib.runtime, crib.caller, [name], forgotten=False)
     assert not [path for path in home.rglob("*") if path.is_file() and b"Zanzibar" in path.read_bytes()]
 
 

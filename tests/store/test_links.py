@@ -6,7 +6,7 @@ from dataclasses import replace
 import pytest
 
 from tests.support.kinds import DIARY, changing, declare, records_of
-from toolcrib.server.purge import purge
+from toolcrib.server.purge import purge_records
 from toolcrib.store import links
 
 FILES = ["a.py", "A.py", "100%_done.py", 'say "hi".py', "käse/東京.py", "a.py.bak"]
@@ -58,7 +58,7 @@ def test_an_odd_name_is_found_and_a_purge_erases_it(crib, monkeypatch, name):
     with changing(crib) as change:
         DIARY.create(change, {"files": [name]})
     assert holding(crib, name) == ["diary-001"]
-    purge(crib.runtime, crib.caller, ["diary-001"], False)
+    purge_records(crib.runtime, crib.caller, ["diary-001"], False)
     assert filed(crib) == []
 
 

@@ -10,7 +10,7 @@ from tests.support.sessions import Session
 from toolcrib.core.errors import ToolError
 from toolcrib.interfaces.cli.store_checks import check_store
 from toolcrib.server.projects import merge
-from toolcrib.server.purge import purge
+from toolcrib.server.purge import purge_records
 from toolcrib.store.copy import tables
 from toolcrib.store.places import normalise_origin
 from toolcrib.store.projects import NAMING_A_PROJECT
@@ -206,7 +206,7 @@ def test_a_session_that_both_projects_learned_is_one_and_goes_on(make_crib, proj
     session = Session(tmp_path, project, new).ask("Round the cart total").answer("Rounded.")
     old.call("write_memory_import", file_path=str(session.file))
     assert len(merge(new.runtime, new.caller, "old", "new").duplicates) == 1
-    purge(new.runtime, new.caller, [], forgotten=True)
+    purge_records(new.runtime, new.caller, [], forgotten=True)
     session.ask("Now the tax").answer("Taxed.")
     [found] = new.call("read_session_history")["results"]
     assert (found["title"], found["outcome"]) == ("Round the cart total", "Taxed.")

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 import toolcrib
 from tests.support.sessions import Session
 from toolcrib.core.errors import ToolError
-from toolcrib.server.purge import purge, purge_records, purge_text
+from toolcrib.server.purge import purge_records, purge_text
 from toolcrib.store import home as contents
 from toolcrib.store import migrations
 from toolcrib.store.backups import Backups
@@ -114,7 +114,7 @@ def test_a_purged_session_leaves_nothing_in_cursors_lessons_errors_or_backups(cr
     watched(crib, tmp_path, WORD)
     watched(crib, tmp_path, "okapi")
     backup = back_up(crib)
-    assert "ses-001" in purge(crib.runtime, crib.caller, ["ses-001"], forgotten=False)
+    assert "ses-001" in purge_records(crib.runtime, crib.caller, ["ses-001"], forgotten=False).purged
     assert traces(crib, home) == set()
     assert traces(crib, home, "okapi") >= {"records", backup.name}
     assert "python bill.py okapi" in str(crib.call("read_xtrace_search", keyword=FAILURE))

@@ -1,1 +1,1 @@
-"""The one way to a tool: the runtime, dispatch, the verifier, paging and replies."""
+"""The one way to a tool: the runtime, dispatch and replies. A person's commands that are no tools are here too."""

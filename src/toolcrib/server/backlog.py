@@ -115,11 +115,16 @@ def _delivered(runtime: Runtime, entry: dict[str, Any]) -> bool:
             problem = reply.body["message"]
     except (ToolError, TypeError, LookupError, AttributeError) as raised:
         problem = str(raised)
-    if problem and (waits.has_given_up("store") or waits.has_given_up("lock") or "disk is full" in problem):
+    if problem and is_worth_retrying(problem):
         return False
     if problem:
         _log.warning("A hook's write that had waited in %s was dropped. %s", runtime.spool.folder, problem)
     return True
+
+
+def is_worth_retrying(message: str) -> bool:
+    """Whether a write that has just failed with this message met the store's trouble, rather than its own."""
+    return waits.has_given_up("store") or waits.has_given_up("lock") or "disk is full" in message
 
 
 def _can_write(runtime: Runtime, project: str) -> bool:

@@ -40,10 +40,6 @@ class _DryRun(Exception):
     pass
 
 
-def purge(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool) -> list[str]:
-    return purge_records(runtime, caller, ids, forgotten).purged
-
-
 def purge_records(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool, dry_run: bool = False) -> Report:
     _prepare(runtime, caller, dry_run)
     database = runtime.database

@@ -22,6 +22,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.laptop import Laptop
 from toolcrib.core.limits import PARCEL_BYTES
 from toolcrib.modules.session.hooks import SERVER_HANDLERS, learn
+from toolcrib.server.backlog import is_worth_retrying
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.hooks import WRITE
 from toolcrib.server.runtime import Runtime
@@ -98,7 +99,8 @@ def deliver(
                     break
                 raise Unreachable(problem.code, problem.message) from problem
             outcomes.append(outcome)
-            delivered += [parcel_id] * ("receipts" in outcome)
+            if "receipts" in outcome:
+                delivered.append(parcel_id)
             if time.monotonic() > deadline:
                 break
         if outcomes:
@@ -132,13 +134,9 @@ def _stored(runtime: Runtime, holder: Caller, sent: Any, is_late: bool) -> dict[
     except ToolError as problem:
         return {"invalid": problem.message}
     reply = dispatch(runtime, WRITE, {}, caller, instead=store)
-    if reply.error == "upstream_error":  # the store's trouble, unless that takes other writes and still not this one
+    if reply.error == "upstream_error":  # if the store takes another write and still not this, the parcel is at fault
         integrity.try_a_write(runtime.database)
         reply = dispatch(runtime, WRITE, {}, caller, instead=store)
-    if reply.is_error and (reply.error == "timeout" or _is_store_out(reply.body["message"])):
+    if reply.is_error and (reply.error == "timeout" or is_worth_retrying(reply.body["message"])):
         raise ToolError("timeout" if reply.error == "timeout" else "upstream_error", reply.body["message"])
     return {"invalid": reply.body["message"]} if reply.is_error else {"receipts": receipts}
-
-
-def _is_store_out(message: str) -> bool:
-    return waits.has_given_up("store") or waits.has_given_up("lock") or "disk is full" in message

@@ -97,7 +97,7 @@ def _answer(runtime: Runtime, holder: Caller, request: _Request) -> dict[str, An
     caller = replace(caller, mode=tighter(caller.mode, request.get("mode", caller.mode)))
     caller = replace(caller, worktree=well_formed(request.get("worktree", "")).replace("\0", ""))
     brief, prompt = request.get("budgets") or (runtime.settings.brief_budget, runtime.settings.prompt_budget)
-    # What this server allows in auto mode is not what the laptop's owner allowed.
+    # The laptop's gate wants this call kept as a proposal, so no `allow` rule of the server's may run it.
     rules = replace(runtime.settings.rules, allow=()) if request.get("mode") == "auto" else runtime.settings.rules
     view = runtime.with_settings(brief_budget=brief, prompt_budget=prompt, rules=rules)
     answer = _called(view, caller, request) if request["name"] == "call" else _worked(view, caller, request)
@@ -137,7 +137,10 @@ def _worked(runtime: Runtime, caller: Caller, request: _Request) -> dict[str, An
         if tool == _IMPORT:
             ctx.continue_change(request.get("change_id"))
         answer["result"] = function(ctx, **fit_to_send(arguments))
-        answer.update(notices=ctx.notices if tool != READ else (), change_id=tool == _IMPORT and ctx.change_id)
+        if tool != READ:
+            answer["notices"] = ctx.notices
+        if tool == _IMPORT:
+            answer["change_id"] = ctx.change_id
         return {}
 
     reply = dispatch(runtime, tool, {"file_path": "."} if tool == _IMPORT else {}, caller, whole=True, instead=run)
