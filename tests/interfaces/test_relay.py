@@ -85,6 +85,13 @@ def test_a_server_leaves_what_is_not_its_own(server, handed_over, project, tmp_p
     assert occurrences(server) == []
 
 
+def test_an_offline_server_makes_no_request_for_a_laptops_hook(make_crib, handed_over, project, monkeypatch):
+    monkeypatch.setattr("toolcrib.server.team.link._connection", pytest.fail)
+    make_crib(server=(url := "https://crib.invalid"), offline=True).runtime.shared(Relay)
+    assert not handed_over(failure(project), "--server", url)
+    assert handed_over(failure(project), "--server", url, "--offline")
+
+
 @posix_only
 def test_a_server_leaves_a_new_repository_in_its_own_ones_folder(make_crib, handed_over, tmp_path):
     make_crib(folder := make_repository(tmp_path / "proj")).runtime.shared(Relay)
