@@ -1,10 +1,11 @@
-"""How well earlier sessions are found, beside rank-bm25, and what importing them costs.
+"""How well earlier sessions are found, beside bm25s, and what importing them costs.
 
-python benchmarks/sessions.py TRANSCRIPTS QUESTIONS WORK [--only finding,cost,scale] [--half even|odd]
+python benchmarks/sessions.py TRANSCRIPTS QUESTIONS WORK [--only finding,cost,scale]
 
 TRANSCRIPTS is a folder of Claude Code's transcripts, and QUESTIONS a JSON list of {"text", "evidence"}, where the
-evidence is session ids. WORK keeps the embedded store between runs; empty it after changing what a session holds.
-Costs are CPU time and peak resident memory of whole processes, so they need a POSIX system.
+evidence is session ids. The ranking was fitted on the questions at even places in that list, counting from 0, so the
+odd ones are also scored apart. WORK keeps the embedded store between runs; empty it after changing what a session
+holds. Costs are CPU time and peak resident memory of whole processes, so they need a POSIX system.
 """
 
 import argparse
@@ -16,10 +17,13 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from statistics import mean
 from typing import Any, NamedTuple
 
-from rank_bm25 import BM25Okapi
+import bm25s
+import Stemmer
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -59,12 +63,10 @@ def main() -> None:
     for name in ("transcripts", "questions", "work"):
         parser.add_argument(name, type=lambda path: Path(path).resolve())
     parser.add_argument("--only", default="finding,cost,scale")
-    parser.add_argument("--half", choices=("even", "odd"), help="only these questions; tune on the even ones")
     args = parser.parse_args()
     args.work.mkdir(parents=True, exist_ok=True)
     if "finding" in args.only:
-        questions = json.loads(args.questions.read_bytes())
-        finding(args.transcripts, questions[args.half == "odd" :: 2] if args.half else questions, args.work)
+        finding(args.transcripts, json.loads(args.questions.read_bytes()), args.work)
     for part in (cost, scale):
         if part.__name__ in args.only:
             with tempfile.TemporaryDirectory(dir=args.work) as scratch:
@@ -76,8 +78,8 @@ def main() -> None:
 def finding(transcripts: Path, questions: list[dict[str, Any]], work: Path) -> None:
     (project := work / "project").mkdir(exist_ok=True)
     flags = {"home": str(work / "embedded"), "mode": "permissive", "project": "benchmark"}
-    print(f"| {len(questions)} questions | Whole: first | in the top 3 | First line: first | in the top 3 |")
-    print("| --- " * 5 + "|")
+    print("| | Questions | Whole: first | in the top 3 | First line: first | in the top 3 |")
+    print("| --- " * 6 + "|")
     with Crib(project, flags) as crib:
         crib.call("write_memory_import", file_path=str(transcripts))
         crib.runtime.recall.embed_pending(lambda *_: None)
@@ -86,9 +88,7 @@ def finding(transcripts: Path, questions: list[dict[str, Any]], work: Path) -> N
     grown = _size(work / "embedded") / _size(transcripts)
     with Crib(project, flags | {"embedder": "none"}) as crib:
         _score("toolcrib, no embedder", questions, _asking(crib))
-    names, texts = zip(*records, strict=True)
-    scorer = BM25Okapi([_words(text) for text in texts])
-    _score("rank-bm25, on the same records", questions, lambda text: scorer.get_top_n(_words(text), names, 3))
+    _score("bm25s, on the same records", questions, _asking_bm25s(records))
     print(f"\nStore and index, with vectors, over what was read: {grown:.3f}")
 
 
@@ -101,16 +101,24 @@ def _asking(crib: Crib) -> Callable[[str], list[str]]:
     return lambda text: [each["session_id"] for each in crib.call("read_session_history", query=text)["results"]]
 
 
-def _words(text: str) -> list[str]:
-    return re.findall(r"\w+", text.lower())
+def _asking_bm25s(records: list[tuple[str, str]]) -> Callable[[str], list[str]]:
+    """With its own tokeniser, English stemmer and stop words, and its default scoring."""
+    words = partial(
+        bm25s.tokenize, stopwords="en", stemmer=Stemmer.Stemmer("english"), return_ids=False, show_progress=False
+    )
+    index, names = bm25s.BM25(), [name for name, _ in records]
+    index.index(words([text for _, text in records]), show_progress=False)
+    return lambda text: index.retrieve(words([text]), names, k=3, show_progress=False).documents[0].tolist()
 
 
 def _score(name: str, questions: list[dict[str, Any]], ask: Callable[[str], list[str]]) -> None:
-    shares = []
+    columns = []
     for form in (str, lambda text: text.strip().splitlines()[0]):
         answers = [(ask(form(question["text"])), set(question["evidence"])) for question in questions]
-        shares += [sum(bool(linked & {*found[:top]}) for found, linked in answers) / len(answers) for top in (1, 3)]
-    print(f"| {name} | {' | '.join(f'{share:.2f}' for share in shares)} |", flush=True)
+        columns += [[bool(linked & {*found[:top]}) for found, linked in answers] for top in (1, 3)]
+    for row_name, label, part in ((name, "All {}", slice(None)), ("", "The {} held back", slice(1, None, 2))):
+        shares = " | ".join(f"{mean(column[part]):.2f}" for column in columns)
+        print(f"| {row_name} | {label.format(len(questions[part]))} | {shares} |", flush=True)
 
 
 def cost(transcripts: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
