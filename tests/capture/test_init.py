@@ -136,3 +136,10 @@ def test_the_commands(repository, cli, session):
     assert "\x1b" not in listed
     assert "> Round the cart total" in cli("sessions", "ses-001").stdout
     assert json.loads(cli("sessions", "--json", "--until", "yesterday").stdout) == []
+
+
+def test_transcripts_that_cannot_be_read_are_named_with_the_cause(crib, transcripts):
+    transcripts.mkdir(parents=True)
+    (transcripts / "torn.jsonl").write_bytes(b'{"type": "us')
+    cause = "it holds no session in any client's format"
+    assert f"torn.jsonl ({cause})" in crib.refusal("write_memory_import", file_path=str(transcripts))["message"]

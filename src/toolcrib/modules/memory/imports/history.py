@@ -65,6 +65,11 @@ class History:
     def skip(self, file: Path, problem: OSError) -> None:
         self._intake.tally.unreadable[file] = problem
 
+    def unread(self) -> list[dict[str, str]]:
+        """The files that are named like transcripts and could not be read as such, each with the cause."""
+        unreadable = self._intake.tally.unreadable.items()
+        return [{"where": str(file), "reason": why.strerror or str(why)} for file, why in unreadable]
+
     def take_project(self, root: Path) -> None:
         folders = ProjectFolders(root, checkouts(self._ctx.records))
         if self._ctx.settings.capture:
@@ -82,7 +87,7 @@ class History:
     def result(self, format_name: str) -> Result:
         tally = self._intake.tally
         added = Counter(session=len(tally.added)) + self._added
-        unread = [{"where": str(file), "reason": why.strerror or str(why)} for file, why in tally.unreadable.items()]
+        unread = self.unread()
         return {
             "format": format_name,
             "dry_run": self._dry_run,

@@ -1,6 +1,6 @@
 """The import tool."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,6 +9,7 @@ from toolcrib.clients import transcripts_at
 from toolcrib.clients.transcript import Transcript
 from toolcrib.context import WriteContext
 from toolcrib.core.errors import ToolError
+from toolcrib.core.text import some_of
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.memory.imports import earlier, from_laptop, landing, own_export
 from toolcrib.modules.memory.imports.batch import Batch
@@ -54,7 +55,7 @@ def write_memory_import(
         if path.is_dir():
             run.take_notes("notes", listing(path, only=("memory",)), [])
     else:
-        return _import_records(ctx, path, dry_run, scope, adopt)
+        return _import_records(ctx, path, dry_run, scope, adopt, unread=run.unread())
     _offer_mending(ctx, dry_run)
     result = run.result("history" if history else "transcripts")
     return result | {"skipped": result["skipped"][:_SKIPPED_LISTED]}
@@ -83,10 +84,26 @@ def _offer_mending(ctx: WriteContext, dry_run: bool, tried: bool = False) -> Non
         ctx.notice(earlier.offer(counts, tried))
 
 
+def _nothing_in(folder: Path, unread: Sequence[dict[str, str]]) -> ToolError:
+    if not unread:
+        held = "no transcripts, no ai-memory-core files and no Markdown"
+        return ToolError("not_found", f"{folder} holds {held}. Name the file itself.")
+    causes = some_of([f"{Path(each['where']).relative_to(folder)} ({each['reason']})" for each in unread], 5)
+    advice = "If one is in another format, name that file itself."
+    return ToolError("not_found", f"No file in {folder} could be read as a transcript: {causes}. {advice}")
+
+
 @sharing_the_interpreter()
 def _import_records(
-    ctx: WriteContext, path: Path, dry_run: bool, scope: str | None, adopt: bool, mended: Listing | None = None
+    ctx: WriteContext,
+    path: Path,
+    dry_run: bool,
+    scope: str | None,
+    adopt: bool,
+    mended: Listing | None = None,
+    unread: Sequence[dict[str, str]] = (),
 ) -> Result:
+    """`unread` are the files that were tried as transcripts, with why each failed."""
     land: Callable[[bool], Plan]
     try:
         if header := own_export.header_of(ctx, path):
@@ -104,8 +121,7 @@ def _import_records(
     if not (usable or mended or any(outcome.counts().values())):
         reasons = "; ".join(f"{each['where']}: {each['reason']}" for each in batch.skipped[:5])
         if path.is_dir() and not (batch.files or batch.damaged):
-            held = "no transcripts, no ai-memory-core files and no Markdown"
-            raise ToolError("not_found", f"{path} holds {held}. Name the file itself.")
+            raise _nothing_in(path, unread)
         if reasons:
             raise ToolError("invalid_arguments", f"Nothing in {path.name} could be imported. {reasons}")
     _offer_mending(ctx, dry_run, tried=bool(mended))
