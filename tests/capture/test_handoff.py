@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 
 from tests.support.programs import git
 from tests.support.sessions import RED
@@ -102,3 +103,22 @@ def test_a_tight_budget_never_shows_files_without_their_session(crib, session):
     briefs = [crib.call("read_session_brief", budget=budget)["brief"] for budget in range(110, 800, 30)]
     with_files = [brief for brief in briefs if "cart.py" in brief]
     assert with_files and all("[ses-001" in brief for brief in with_files)
+
+
+def test_an_old_session_that_is_compacted_gets_its_own_thread(crib, session, monkeypatch):
+    monkeypatch.setattr("toolcrib.modules.session.handoff._LOOKED_AT", 1)
+    monkeypatch.setattr("toolcrib.capture.live._MOST_PEEKED", 0)
+    old = session(crib).ask("Round the cart total").answer("Rounded.")
+    session(crib).ask("Add the tax table").answer("Added.")
+    assert "This session so far [ses-001" in old.start("compact")
+
+
+def test_a_transcript_that_stays_unreadable_is_given_up(crib, session, monkeypatch):
+    def refuse(*_):
+        raise PermissionError
+
+    session(crib).ask("Round the cart total")
+    monkeypatch.setattr("toolcrib.capture.transcripts.Intake.take", refuse)
+    monkeypatch.setattr("toolcrib.capture.live._GIVEN_UP_AFTER", timedelta())
+    session(crib).start()
+    assert len(crib.runtime.database.rows("SELECT 1 FROM marks WHERE name LIKE 'open:%'")) == 1

@@ -3,6 +3,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from tests.support.sessions import RED
+from toolcrib.store import links, records
 from toolcrib.store.clock import local_date, parse_period
 
 
@@ -38,6 +39,19 @@ def test_filters(found, project, crib):
         assert [each["title"] for each in found(**arguments)] == titles, arguments
     for arguments in ({"since": "whenever"}, {"since": "today", "until": "yesterday"}, {"file": "/elsewhere/a.py"}):
         assert crib.refusal("read_session_history", **arguments)["error"] == "invalid_arguments"
+
+
+@pytest.mark.parametrize("arguments", [{}, {"branch": "main"}, {"file": "shop"}])
+def test_a_listing_reads_only_the_latest_sessions(crib, session, transcripts, monkeypatch, arguments):
+    for days in range(12):
+        session(branch="main", days_ago=days).ask(f"Task {days}").edit("shop/cart.py")
+    crib.call("write_memory_import", file_path=str(transcripts))
+    read, decode = [], records.decode_fields
+    monkeypatch.setattr(records, "decode_fields", lambda stored: read.append(stored) or decode(stored))
+    monkeypatch.setattr(links, "_PAGE", 2)
+    listed = crib.call("read_session_history", limit=3, **arguments)["results"]
+    assert [each["title"] for each in listed] == ["Task 0", "Task 1", "Task 2"]
+    assert not any("Task 11" in stored for stored in read)
 
 
 def test_an_undo_leaves_the_order_as_it_was(found, crib):

@@ -6,7 +6,7 @@ from toolcrib.store.changes import open_change
 from toolcrib.store.records import Records, Scope
 
 
-def test_pages_and_counts_agree_with_a_plain_reading(crib):
+def test_pages_and_counts_agree_with_a_plain_reading(crib, monkeypatch):
     chance, database = random.Random(9), crib.runtime.database
     for _ in range(40):
         with open_change(database, Scope(chance.choice("ab"), chance.choice(["dev", "ci-bot"]), "s"), "test") as change:
@@ -21,6 +21,9 @@ def test_pages_and_counts_agree_with_a_plain_reading(crib):
     assert paged == [each for each in seen if each.status != "forgotten"]
     assert listing.latest(records, "memory", ["forgotten"], 200) == [each for each in seen if each not in paged]
     assert listing.project_names(database) == ["a", "b"]
+    for few in (3, len(paged), 5000):
+        monkeypatch.setattr("toolcrib.store.records._FEW", few)
+        assert records.newest("memory", 9) == sorted(paged, key=lambda each: -each.seq)[:9]
 
 
 def test_records_written_apart_are_counted_on_both_sides_of_one(crib):

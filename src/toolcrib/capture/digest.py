@@ -19,8 +19,8 @@ PROMPT_CHARS = 4000
 CONCLUSION_CHARS = 2400
 MOST_FAILURES = 8
 MOST_FILES = 300
+NAME_CHARS = 400
 _COMMAND_CHARS = 300
-_NAME_CHARS = 400
 _OUTPUT_CHARS = 20_000
 _SHORTEST_UNIQUE_ID = 16
 
@@ -120,9 +120,9 @@ class Digester:
         digest: Digest = {
             "client": source.client,
             "session_id": source.session_id,
-            "cwd": quote(source.cwd, _NAME_CHARS),
-            "branch": quote(source.branch, _NAME_CHARS),
-            "commit": quote(source.commit, _NAME_CHARS),
+            "cwd": quote(source.cwd, NAME_CHARS),
+            "branch": quote(source.branch, NAME_CHARS),
+            "commit": quote(source.commit, NAME_CHARS),
             "forked_from": forked_from,
             "live": self._live,
             "started_at": self._started_at,

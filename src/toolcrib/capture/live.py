@@ -139,15 +139,17 @@ def _catch_up(ctx: WriteContext, only: str | None, closing: bool) -> None:
     for key, mark, transcript in _open_sessions(ctx, only):
         if not only and time.thread_time() > started + _AT_START_S:
             break
+        is_read = not mark.get("too_long")
         try:
             if transcript:
                 intake.take(transcript, _limit(_READING_S))
         except _OutOfTime:
             intake.note(f"open:{key}", mark | {"too_long": True})
-        except OSError:
-            pass  # the hooks' own account stands, and the next start tries again
-        else:
-            closed += [key] * ((closing and not mark.get("too_long")) or mark["since"] < long_ago)
+            continue
+        except OSError:  # the hooks' own account stands, and the next start tries again
+            is_read = False
+        if (closing and is_read) or mark["since"] < long_ago:
+            closed.append(key)
     intake.flush()
     if closed:
         with ctx.change() as change:

@@ -8,7 +8,7 @@ from datetime import datetime
 
 from toolcrib.capture.checks import is_check, settles
 from toolcrib.capture.digest import MOST_FAILURES, MOST_FILES, Digest
-from toolcrib.capture.quoting import shortened
+from toolcrib.capture.quoting import without_middle
 from toolcrib.kinds.session import SESSION, Failure, Session, Turn
 
 SESSION_CHARS = 80_000
@@ -123,9 +123,9 @@ def _bound(turns: list[Turn]) -> int:
             if excess <= 0:
                 return omitted
             excess -= _size(turn)
-            turn["prompt"] = shortened(turn["prompt"], most)
+            turn["prompt"] = without_middle(turn["prompt"], most)
             if "conclusion" in turn:
-                turn["conclusion"] = shortened(turn["conclusion"], most)
+                turn["conclusion"] = without_middle(turn["conclusion"], most)
             excess += _size(turn)
     return omitted
 

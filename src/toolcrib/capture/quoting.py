@@ -56,11 +56,11 @@ def _all_public(value: Any, found: set[str]) -> Any:
 
 def quote(text: str, most: int) -> str:
     """Redacted before it is cut to size, since half a secret is no longer recognised."""
-    text = shortened(text.replace("\r\n", "\n").strip(), 4 * (most + _LONGEST_SECRET))
-    return shortened(redact_text(text.encode(errors="replace").decode().replace("\0", "␀")), most)
+    text = without_middle(text.replace("\r\n", "\n").strip(), 4 * (most + _LONGEST_SECRET))
+    return without_middle(redact_text(text.encode(errors="replace").decode().replace("\0", "␀")), most)
 
 
-def shortened(text: str, most: int) -> str:
+def without_middle(text: str, most: int) -> str:
     """Keeps the end too: after a long paste, that is where the question is."""
     return both_ends(text, most, _GAP, tail=most // 4)
 

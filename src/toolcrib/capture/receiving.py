@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Any, Literal, TypedDict
 
-from toolcrib.capture.digest import CONCLUSION_CHARS, MOST_FAILURES, MOST_FILES, PROMPT_CHARS, Digest
+from toolcrib.capture.digest import CONCLUSION_CHARS, MOST_FAILURES, MOST_FILES, NAME_CHARS, PROMPT_CHARS, Digest
 from toolcrib.capture.quoting import quote
 from toolcrib.clients import NAMES
 from toolcrib.core.errors import ToolError
@@ -12,7 +12,6 @@ from toolcrib.kinds.error import learning as errors
 from toolcrib.kinds.fields import Stamp, mismatch
 from toolcrib.kinds.lesson import learning as lessons
 
-_NAME_CHARS = 400
 _ITEM_BYTES = 200_000  # of one commit, failure or finding
 
 
@@ -20,7 +19,7 @@ def _is_small(value: Any) -> bool:
     return len(json.dumps(value, ensure_ascii=False)) <= _ITEM_BYTES
 
 
-Name = Annotated[str, lambda text: len(text) <= _NAME_CHARS]
+Name = Annotated[str, lambda text: len(text) <= NAME_CHARS]
 _Moment = Stamp | Literal[""]
 
 

@@ -16,5 +16,7 @@ def both_ends(text: str, most: int, gap: str = "…", tail: int | None = None) -
     return text[: kept - tail] + gap + text[len(text) - tail :]
 
 
-def some_of(names: Sequence[str], most: int = 3) -> str:
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+def some_of(names: Sequence[str], most: int = 3, total: int = 0) -> str:
+    """Give a `total` where the names are only the first of that many."""
+    more = max(total, len(names)) - len(names[:most])
+    return ", ".join(names[:most]) + (f" and {more:,} more" if more else "")

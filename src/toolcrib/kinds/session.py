@@ -3,7 +3,7 @@
 import bisect
 import hashlib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from typing import Any, Required, TypedDict
@@ -12,7 +12,7 @@ from toolcrib.core.patterns import lazy_pattern
 from toolcrib.core.shipped import load_data
 from toolcrib.kinds.fields import Count, Stamp
 from toolcrib.kinds.kind import Kind
-from toolcrib.store import listing
+from toolcrib.store import links, listing
 from toolcrib.store.layouts import Link
 from toolcrib.store.records import Record, Records
 
@@ -127,10 +127,19 @@ def path_names(paths: Iterable[str]) -> set[str]:
     }
 
 
-def latest_first(records: Records, since: str = "") -> Iterator[Record]:
-    """By when they ended. That is when the store last changed them too, except after an undo."""
+def latest_first(
+    records: Records, since: str = "", relation: str = "", targets: Collection[str] = ()
+) -> Iterator[Record]:
+    """By when they ended. That is when the store last changed them too, except after an undo.
+
+    With a `relation`, only those that link to one of its `targets`.
+    """
+    if relation:
+        last_changed_first = links.holders_by_time(records, SESSION.name, relation, targets, "updated_at", since)
+    else:
+        last_changed_first = listing.changed_since(records, SESSION.name, since)
     waiting: list[Record] = []
-    for session in listing.changed_since(records, SESSION.name, since):
+    for session in last_changed_first:
         while waiting and SESSION.dated(waiting[-1]) >= session.updated_at:
             yield waiting.pop()
         bisect.insort_left(waiting, session, key=SESSION.dated)

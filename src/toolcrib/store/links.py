@@ -8,19 +8,22 @@ records, and until it does a reader works their links out itself.
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
+from typing import Literal
 
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import Connection, Reader, next_number, placeholders, raise_counter
 from toolcrib.store.layouts import LAYOUTS, Layout, Link, as_target
-from toolcrib.store.records import COLUMNS, Record, Records, decode_fields, in_batches
+from toolcrib.store.records import COLUMNS, FORGOTTEN, Record, Records, decode_fields, in_batches
 
 _INSERT = "INSERT INTO links (record, relation, target) VALUES (?, ?, ?)"
 _SAMPLED = 50
+_PAGE = 25
 _NO_RECORD = ", ".join("NULL" for _ in COLUMNS.split(","))
 _IF_BEHIND = (
     "FROM counters WHERE name = 'revision' AND value > COALESCE((SELECT value FROM counters WHERE name = ?), 0)"
 )
 
+Time = Literal["created_at", "updated_at"]
 Relations = dict[str, tuple[str, Link]]  # by stored name, such as `decision.files`: the kind and its link
 
 
@@ -47,6 +50,24 @@ def holders(
         unfiled = (each for each in records.by_seq(seqs).values() if not statuses or each.status in statuses)
         filed |= {each.seq: each for each in unfiled if _holds(each, relations, wanted)}
     return [filed[seq] for seq in sorted(filed, reverse=True)][:limit]
+
+
+def holders_by_time(
+    records: Records, kind: str, relation: str, targets: Collection[str], by: Time, since: str = "", until: str = ""
+) -> Iterator[Record]:
+    """A kind's live records that link to one of a few targets, the latest first, read only as far as asked for."""
+    if not (wanted := [as_target(target) for target in targets]):
+        return
+    visible, scope = records.visible()
+    filed = f"SELECT record FROM links WHERE relation = ? AND target IN ({placeholders(wanted)})"
+    sql = f"SELECT {by}, seq FROM records WHERE seq IN ({filed}) AND {visible}"
+    times = {seq: at for at, seq in records.reader.rows(sql, (f"{kind}.{relation}", *wanted, *scope))}
+    if _unfiled(records.reader):
+        times = {each.seq: getattr(each, by) for each in holders(records, relation, targets, [kind])}
+    within = sorted(((at, seq) for seq, at in times.items() if since <= at <= (until or at)), reverse=True)
+    for start in range(0, len(within), _PAGE):
+        found = records.by_seq(page := [seq for _, seq in within[start : start + _PAGE]])
+        yield from (found[seq] for seq in page if seq in found and found[seq].status != FORGOTTEN)
 
 
 def _filed(

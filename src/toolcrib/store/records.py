@@ -23,6 +23,7 @@ COLUMNS = (
     "fields, text"
 )
 _BATCH = 2000
+_FEW = 5000
 
 
 _Item = TypeVar("_Item")
@@ -183,7 +184,17 @@ class Records:
 
     def newest(self, kind: str, limit: int, statuses: Sequence[str] = ()) -> list[Record]:
         """Without `statuses`, every status but forgotten counts, here and below."""
-        return self.where(*_of_kind(kind, statuses), f"ORDER BY seq DESC LIMIT {int(limit)}")
+        (condition, params), (visible, scope) = _of_kind(kind, statuses), self.visible()
+        matching, last = f"FROM records WHERE {condition} AND {visible}", "ORDER BY seq DESC LIMIT"
+        # Walking back through the whole kind passes every other project's records, so only a view with many does that.
+        # One with few sorts its own. `version > 0` and the order steer the planner to the index `records_listed`.
+        seqs = (
+            f"WITH few AS (SELECT seq {matching} AND version > 0 AND project IN (?, ?, '') ORDER BY project "
+            f"LIMIT {_FEW}) "
+            f"SELECT * FROM (SELECT seq FROM few {last} {int(limit)}) AS sorted UNION ALL SELECT * FROM "
+            f"(SELECT seq {matching} {last} (SELECT COUNT(*) / {_FEW} * {int(limit)} FROM few)) AS walked"
+        )
+        return self.where(f"seq IN ({seqs})", (*params, *scope, *scope[:2], *params, *scope), f"{last} {int(limit)}")
 
     def each(self, kind: str, statuses: Sequence[str] = (), made_before: str = "") -> Iterator[Record]:
         """All records of a kind, oldest first, read in batches."""

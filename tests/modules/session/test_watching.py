@@ -129,6 +129,9 @@ def test_an_error_that_came_to_nothing_is_archived_until_it_recurs(crib, hook, m
     crib.call("write_xtrace_log_error", command="make", error_output="error: the disk is full")
     assert crib.call("read_xtrace_status")["archived"] == 0
     monkeypatch.setattr(archive, "_ARCHIVED_AFTER", timedelta(seconds=-1))
+    hook(START, session="the same day")
+    assert crib.call("read_xtrace_status")["archived"] == 0
+    monkeypatch.setattr("toolcrib.modules.session.upkeep.now", lambda: "2999-01-01T00:00:00+00:00")
     hook(START, session="three")
     status = crib.call("read_xtrace_status")
     assert (status["archived"], status["unresolved"]) == (1, 3)

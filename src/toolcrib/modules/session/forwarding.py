@@ -7,7 +7,7 @@ from typing import Any
 
 from toolcrib.capture.folders import Roots
 from toolcrib.capture.live import has_history_to_learn, is_capturing
-from toolcrib.capture.quoting import shortened, without_private
+from toolcrib.capture.quoting import without_middle, without_private
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.delivery import Delivery
@@ -91,7 +91,7 @@ def _from_root(ctx: ReadContext, source: Source, event: FileRead | FileEdit, roo
 def _reduced(event: Event) -> Event:
     """The output of a command that didn't fail is sent only where nothing else tells that."""
     if isinstance(event, Prompt) and len(event.text) > 4 * QUERY_CHARS:
-        return replace(event, text=shortened(redact_text(without_private(event.text)), 4 * QUERY_CHARS))
+        return replace(event, text=without_middle(redact_text(without_private(event.text)), 4 * QUERY_CHARS))
     if isinstance(event, Command) and outcome(bare := replace(event, output="")) == outcome(event) != "failed":
         return bare
     return _excerpt(event) if isinstance(event, Command) and len(event.output) > _OUTPUT_CHARS else event

@@ -7,7 +7,19 @@ from typing import NamedTuple
 from toolcrib.capture.live import unstored
 from toolcrib.context import ReadContext
 from toolcrib.core.events import Start
-from toolcrib.kinds.session import SESSION, Failure, Session, Turn, flat, has_subject, latest_first, opening_turn, title
+from toolcrib.core.text import some_of
+from toolcrib.kinds.session import (
+    SESSION,
+    Failure,
+    Session,
+    Turn,
+    flat,
+    has_subject,
+    latest_first,
+    opening_turn,
+    session_key,
+    title,
+)
 from toolcrib.modules.session.notes import one_line
 from toolcrib.store.clock import local_date, stamp
 from toolcrib.store.places import checked_out
@@ -34,13 +46,15 @@ class _Known(NamedTuple):
         return f"[{self.record.id}, {day}]" if self.record else f"[{day}]"
 
 
-def handoff(ctx: ReadContext, session_id: str, start: Start) -> dict[str, list[str]]:
+def handoff(ctx: ReadContext, session_id: str, start: Start, client: str = "") -> dict[str, list[str]]:
     """The sections' lines, by title."""
     if start.subagent:  # it has a task of its own
         return {}
     root, laptop = ctx.caller.root, ctx.caller.laptop
     branch = checked_out(root)[0] if root else laptop.branch if laptop else ""
-    known = _latest(ctx, branch)
+    is_continued = client and start.reason != "new"  # then its own record may be far from the latest
+    own_records = ctx.records.by_key(SESSION.name, session_key(client, session_id)) if is_continued else []
+    known = _latest(ctx, branch, own_records)
     own = next((each for each in known if each.fields["session_id"] == session_id), None)
     if own and start.reason == "compacted":
         return {f"This session so far {own.label}": _thread(own.fields)}
@@ -62,11 +76,11 @@ def handoff(ctx: ReadContext, session_id: str, start: Start) -> dict[str, list[s
     return {f"Last session{where} {last.label}": _ending(last.fields), "Before that": lines}
 
 
-def _latest(ctx: ReadContext, branch: str) -> list[_Known]:
+def _latest(ctx: ReadContext, branch: str, own_records: list[Record]) -> list[_Known]:
     records = list(islice(latest_first(ctx.records), _LOOKED_AT))
     if branch and sum(SESSION.fields(each)["branch"] == branch for each in records) <= _EARLIER:
         records += SESSION.linking(ctx.records, "branch", [branch], _LOOKED_AT)
-    known = [*((each, SESSION.fields(each)) for each in records), *unstored(ctx)]
+    known = [*((each, SESSION.fields(each)) for each in records + own_records), *unstored(ctx)]
     by_id = {(fields["client"], fields["session_id"]): _Known(record, fields) for record, fields in known}
     return sorted(by_id.values(), key=lambda each: each.fields["ended_at"], reverse=True)
 
@@ -109,9 +123,7 @@ def _thread(fields: Session) -> list[str]:
 
 
 def _traces(fields: Session) -> list[str]:
-    files = fields["files"][::-1]
-    more = f", and {len(files) - _FILES} more" if len(files) > _FILES else ""
-    edited = [f"- Edited: {one_line(', '.join(files[:_FILES]), 600)}{more}"] if files else []
+    edited = [f"- Edited: {one_line(some_of(fields['files'][::-1], _FILES), 600)}"] if fields["files"] else []
     by_error = {each["error"]: each for each in fields["failing"]}  # one failure may have been run in several ways
     return edited + [_failure(each, fields) for each in list(by_error.values())[::-1][:_FAILURES]]
 

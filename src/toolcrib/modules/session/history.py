@@ -1,6 +1,6 @@
 """Finding earlier sessions."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from itertools import islice
 from typing import Annotated, Any
 
@@ -18,6 +18,7 @@ from toolcrib.knowledge.freshness import doubt_keys, merged_first
 from toolcrib.recall.service import Hit, Query
 from toolcrib.selection.mentions import mention_in
 from toolcrib.selection.subjects import names_a_subject
+from toolcrib.store import links, listing
 from toolcrib.store.clock import parse_period
 from toolcrib.store.records import Record
 
@@ -58,10 +59,11 @@ def read_session_history(
         hits = [hit for hit in ctx.recall.search(ctx.records, wanted, ctx.notice) if admits(hit.record)]
         found = ((hit.record, hit) for hit in merged_first(ctx, hits[: 2 * limit]))
     else:
-        found = ((session, None) for session in _candidates(ctx, paths, branch, start))
+        relation = "paths" if paths else "branch" if branch else ""
+        found = ((session, None) for session in latest_first(ctx.records, start or "", relation, paths or [branch]))
     chosen = islice((each for each in found if admits(each[0])), limit)
     results = [_result(session, hit, paths, start, end) | doubt_keys(ctx, session) for session, hit in chosen]
-    if not results and not ctx.records.count(SESSION.name):
+    if not results and not listing.count_up_to(ctx.records, SESSION.name, 1):
         ctx.notice("No session is recorded for this project. `toolcrib init` learns those that its clients have kept.")
     result: Result = {"results": results, "count": len(results)}
     return result | ({"commits": _commits(ctx, paths, start, end, limit)} if paths else {})
@@ -77,13 +79,6 @@ def _paths_of(ctx: ReadContext, file: str) -> set[str]:
     if others := other_paths(ctx, path):
         ctx.notice(f"'{path}' was followed through renames to {', '.join(others)}.")
     return {path, *others}
-
-
-def _candidates(ctx: ReadContext, paths: set[str], branch: str, start: str | None) -> Iterator[Record]:
-    if paths or branch:
-        linked = SESSION.linking(ctx.records, *(("paths", paths) if paths else ("branch", [branch])))
-        return iter(sorted(linked, key=SESSION.dated, reverse=True))
-    return latest_first(ctx.records, start or "")
 
 
 def _result(session: Record, hit: Hit | None, paths: set[str], start: str | None, end: str | None) -> dict[str, Any]:
@@ -122,15 +117,14 @@ def _result(session: Record, hit: Hit | None, paths: set[str], start: str | None
 
 
 def _commits(ctx: ReadContext, paths: set[str], start: str | None, end: str | None, limit: int) -> list[dict[str, Any]]:
-    linked = {
-        each.seq: each
-        for path in sorted(paths)
-        for each in COMMIT.linking(ctx.records, "files", [path]) or COMMIT.linking(ctx.records, "file_names", [path])
-    }
-    within = [each for each in linked.values() if (start or "") <= each.created_at <= (end or "~")]
+    latest: dict[int, Record] = {}
+    for path in paths:
+        relation = "files" if COMMIT.linking(ctx.records, "files", [path], 1) else "file_names"
+        linked = links.holders_by_time(ctx.records, COMMIT.name, relation, [path], "created_at", start or "", end or "")
+        latest |= {each.seq: each for each in islice(linked, limit)}
     return [
         {"id": each.id, "sha": fields["sha"][:12], "at": each.created_at}
         | {"authored_by": fields["authored_by"], "subject": fields["subject"]}
-        for each in sorted(within, key=lambda each: each.created_at, reverse=True)[:limit]
+        for each in sorted(latest.values(), key=lambda each: (each.created_at, each.seq), reverse=True)[:limit]
         for fields in [COMMIT.fields(each)]
     ]

@@ -31,8 +31,9 @@ def installed_skills(ctx: ReadContext) -> tuple[list[Skill], list[str]]:
     if (laptop := ctx.caller.laptop) and laptop.skills:
         return [Skill(name[:100], text[:_DESCRIPTION_CHARS]) for name, text in laptop.skills[-_MOST_SKILLS:]], []
     skills: dict[str, Skill] = {}
-    problems = []
-    for path in [path for folder in _folders(ctx) for path in sorted(folder.glob("*/SKILL.md"))][-_MOST_SKILLS:]:
+    paths = [path for folder in _folders(ctx) for path in sorted(folder.glob("*/SKILL.md"))]
+    problems = [f"Only {_MOST_SKILLS} of {len(paths):,} skills were compared."] if len(paths) > _MOST_SKILLS else []
+    for path in paths[-_MOST_SKILLS:]:
         try:
             if path.is_file():
                 skill = _read(path, path.stat().st_mtime_ns)

@@ -25,7 +25,7 @@ def on_start(ctx: ReadContext, source: Source, start: Start) -> Answer:
         forget_shown(ctx)
     if not ctx.settings.brief_budget:
         return Answer()
-    opening = handoff(ctx, source.session_id, start)
+    opening = handoff(ctx, source.session_id, start, source.client)
     elsewhere = "" if start.subagent else records_elsewhere(ctx, ctx.settings.brief_budget)
     budget = ctx.settings.brief_budget - len(elsewhere)
     text, reasons, excerpts = compose(ctx, "", budget, opening, source.client, bool(start.subagent))
