@@ -443,6 +443,7 @@ def test_install_connects_the_commands_and_a_clients_server_and_uninstall_revers
     with pytest.raises(ToolError, match="saved token is not for"):  # as in a process that still runs
         token_of(Settings(ana.home, server="https://earlier.example.com", token_file="team-token"))
 
+    assert f"the team's store at {ana.url}" in " ".join(run("install", "codex").stdout.split())
     assert run("remember", "Prices are whole cents").returncode == 0
     with StdioServer([], ana.clone, env={"TOOLCRIB_HOME": str(ana.home), "HOME": str(ana.user)}) as mcp:
         assert "whole cents" in mcp.call("read_memory_search", query="prices")["results"][0]["text"]

@@ -9,6 +9,7 @@ from datetime import timedelta
 import pytest
 
 from toolcrib.core.errors import ToolError
+from toolcrib.interfaces.cli.main import main
 from toolcrib.interfaces.cli.store_checks import check_store
 from toolcrib.server.recovery import back_up, backups_folder, restore
 from toolcrib.server.upkeep import keep_backups
@@ -124,6 +125,19 @@ def test_doctor_finds_a_record_that_is_unreadable(crib, backup):
     assert "toolcrib restore" in findings(crib, "FAILED")
     restore(crib.runtime, backup)
     assert not findings(crib, "FAILED")
+
+
+def test_only_doctor_full_reads_all_of_a_large_store(crib, monkeypatch):
+    for module in ("common", "store_checks"):
+        monkeypatch.setattr(f"toolcrib.interfaces.cli.{module}.LARGE_STORE_BYTES", 0)
+    crib.call("write_memory_add", text="first note")
+    assert main(["sessions"]) == 0
+    with crib.runtime.database.writing() as connection:
+        connection.run("UPDATE records SET fields = '{\"ta'")
+    assert "not checked for damage" in findings(crib, "note")
+    assert "sound" not in findings(crib, "ok")
+    assert not backups_folder(crib.runtime).backups()
+    assert [verdict for verdict, _ in check_store(crib.runtime, full=True)] == ["FAILED"]
 
 
 def test_daily_backups_rotate_and_skip_an_idle_store(make_crib, monkeypatch):

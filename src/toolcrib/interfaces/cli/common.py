@@ -6,8 +6,9 @@ import os
 import shutil
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
+from pathlib import Path
 from typing import Any
 
 from toolcrib.context import Control, Extras, ReadContext
@@ -25,6 +26,10 @@ from toolcrib.server.runtime import Runtime
 _CONTROL_CHARACTERS = lazy_pattern(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _TIME = lazy_pattern(r"\d{4}-\d\d-\d\dT[\d:.]+[+-]\d\d:\d\d")
 _NARROWEST_COLUMN = 12
+# No command reads all of a larger store unless it is asked to, since the person would wait for that.
+LARGE_STORE_BYTES = 250_000_000
+
+Finding = tuple[str, str]  # of `toolcrib doctor`: a verdict, such as ok, note or FAILED, and a sentence
 
 
 def add_gate_flags(parser: argparse.ArgumentParser) -> None:
@@ -74,14 +79,14 @@ class Terminal:
     caller: Caller
 
     def reply(self, tool: str, arguments: object, whole: bool = False, control: Control | None = None) -> Reply:
-        ask = _ask if sys.stdin and sys.stdin.isatty() else None
+        ask = _ask if can_ask() else None
         return dispatch(self.runtime, tool, arguments, self.caller, control, ask=ask, whole=whole)
 
     def call(self, tool: str, control: Control | None = None, /, **arguments: Any) -> dict[str, Any]:
         """The tool's whole result. An error is raised, and notices go to stderr."""
         result = result_of(self.reply(tool, arguments, whole=True, control=control))
         for notice in result.get("notices", ()):
-            print(f"toolcrib: {printable(notice)}", file=sys.stderr)
+            say(f"toolcrib: {notice}")
         return result
 
     def view(self, name: str, /, **arguments: Any) -> Any:
@@ -99,10 +104,16 @@ def open_terminal(args: argparse.Namespace, person: bool = True) -> Iterator[Ter
         if runtime.settings.server:
             deliver_waiting(runtime, for_s=5)
         yield Terminal(runtime, runtime.local_caller("cli", person=person))
-        if person:
+        if person and not _is_large(runtime.store_file):  # a server takes that one's, in the background
             from toolcrib.server.upkeep import keep_backups  # which hooks and `call` never load
 
             keep_backups(runtime)
+
+
+def _is_large(store: Path | None) -> bool:
+    with suppress(OSError):
+        return store is not None and store.stat().st_size > LARGE_STORE_BYTES
+    return False
 
 
 def result_of(reply: Reply) -> dict[str, Any]:
@@ -112,13 +123,23 @@ def result_of(reply: Reply) -> dict[str, Any]:
     return body
 
 
+def can_ask() -> bool:
+    """Whether a person is at the terminal. There is no `sys.stdin` when it was closed."""
+    return bool(sys.stdin and sys.stdin.isatty())
+
+
 def confirm(question: str) -> bool:
     print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    return sys.stdin.readline().strip().lower() in ("y", "yes")
+    return bool(sys.stdin) and sys.stdin.readline().strip().lower() in ("y", "yes")
 
 
 def _ask(tool: str, arguments: dict[str, Any]) -> bool:
     return confirm(f"Run {tool} with {json.dumps(arguments, ensure_ascii=False)}?")
+
+
+def say(text: str) -> None:
+    """For the person, and kept out of the output that a script reads."""
+    print(printable(text), file=sys.stderr, flush=True)
 
 
 def print_result(args: argparse.Namespace, result: object, sentence: str) -> None:
@@ -154,6 +175,10 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def local_time(moment: str | datetime) -> str:
+    return f"{(datetime.fromisoformat(moment) if isinstance(moment, str) else moment).astimezone():%Y-%m-%d %H:%M}"
+
+
 def printable(text: str) -> str:
     """Stored text must not be able to drive the terminal."""
     return _CONTROL_CHARACTERS.sub("\ufffd", text.replace("\r\n", "\n"))
@@ -161,7 +186,7 @@ def printable(text: str) -> str:
 
 def _cell(value: Any) -> str:
     if isinstance(value, str) and _TIME.fullmatch(value):
-        return f"{datetime.fromisoformat(value).astimezone():%Y-%m-%d %H:%M}"
+        return local_time(value)
     text = (
         json.dumps(value, ensure_ascii=False) if isinstance(value, dict | list) else "" if value is None else str(value)
     )

@@ -21,7 +21,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import install_command, remedy
 from toolcrib.core.inventory import inventory
 from toolcrib.core.settings import Settings
-from toolcrib.interfaces.cli.common import add_gate_flags, printable
+from toolcrib.interfaces.cli.common import Finding, add_gate_flags, printable
 from toolcrib.interfaces.cli.store_checks import check_store
 from toolcrib.interfaces.cli.team_checks import check_team
 from toolcrib.interfaces.installers.wiring import check_clients
@@ -36,37 +36,40 @@ _USUAL_RUNTIME = (1, 32)
 
 
 def add_doctor(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--full", action="store_true", help="check every record, however large the store is")
     add_gate_flags(parser)
     parser.set_defaults(run=_doctor)
 
 
 def _doctor(args: argparse.Namespace) -> int:
     print(f"toolcrib {__version__}, Python {sys.version.split()[0]}")
-    with Runtime.start(vars(args)) as runtime, tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
-        scratch = _Scratch(Path(folder), runtime.settings)
-        passed = []
-        for verdict, finding in check_team(runtime) if runtime.settings.server else check_store(runtime):
+    has_failed = False
+    with Runtime.start(vars(args)) as runtime:
+        for verdict, finding in _findings(runtime, args.full):
             print(f"{verdict:<8} {printable(finding)}", flush=True)
-            passed.append(verdict != "FAILED")
-        if not runtime.settings.server:  # a laptop needs no model, and stores nothing itself
-            _check(scratch.fetch_model, "missing")
-            passed += [_check(step) for step in (scratch.write_and_kill, scratch.recall, scratch.refuse_in_auto)]
-        for verdict, finding in check_clients():
-            print(f"{verdict:<8} {finding}")
-            passed.append(verdict != "FAILED")
-        for advice in _missing_parts(runtime.settings):
-            print(f"missing  {advice}")
-    print("Everything essential works." if all(passed) else "Something essential failed: see above.")
-    return int(not all(passed))
+            has_failed |= verdict == "FAILED"
+    print("Something essential failed: see above." if has_failed else "Everything essential works.")
+    return int(has_failed)
 
 
-def _check(step: Callable[[], str], if_not: str = "FAILED") -> bool:
+def _findings(runtime: Runtime, full: bool) -> Iterator[Finding]:
+    if runtime.settings.server:  # a laptop needs no model, and stores nothing itself
+        yield from check_team(runtime)
+    else:
+        yield from check_store(runtime, full)
+        with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+            scratch = _Scratch(Path(folder), runtime.settings)
+            yield _tried(scratch.fetch_model, "missing")
+            yield from map(_tried, (scratch.write_and_kill, scratch.recall, scratch.refuse_in_auto))
+    yield from check_clients()
+    yield from (("missing", advice) for advice in _missing_parts(runtime.settings))
+
+
+def _tried(step: Callable[[], str], if_not: str = "FAILED") -> Finding:
     try:
-        print(f"ok       {step()}", flush=True)
+        return "ok", step()
     except ToolError as problem:
-        print(f"{if_not:<8} {problem.message}", flush=True)
-        return False
-    return True
+        return if_not, problem.message
 
 
 class _Scratch:

@@ -1,14 +1,13 @@
 """`toolcrib extensions`, for their users, and `toolcrib inventory`, for their authors."""
 
 import argparse
-import sys
 from pathlib import Path
 
 from toolcrib.core import extensions
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import load_settings
 from toolcrib.interfaces import generate
-from toolcrib.interfaces.cli.common import print_rows, printable
+from toolcrib.interfaces.cli.common import print_rows, say
 
 
 def add_extensions(parser: argparse.ArgumentParser) -> None:
@@ -37,7 +36,7 @@ def _extensions(args: argparse.Namespace) -> int:
         example = f'extensions = ["{next(iter(others))}"]'
         notes.append(f"To enable one whose code you trust, put {example} in {settings.home / 'config.toml'}.")
     for note in notes:
-        print(f"toolcrib: {printable(note)}", file=sys.stderr)
+        say(f"toolcrib: {note}")
     return int(bool(settings.tools.problems))
 
 

@@ -2,10 +2,9 @@
 
 import argparse
 from collections.abc import Mapping
-from datetime import datetime
 from typing import Any
 
-from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result
+from toolcrib.interfaces.cli.common import add_common_flags, local_time, open_terminal, print_result
 
 _EMPTY = "The profile is empty. Preferences enter it at `toolcrib identity consolidate`, once they recur."
 
@@ -47,8 +46,7 @@ def _history(args: argparse.Namespace) -> None:
     versions = _read(args, history=True)["history"]
     lines = []
     for version in versions:
-        at = datetime.fromisoformat(version["at"]).astimezone()
-        lines.append(f"version {version['version']}  {at:%Y-%m-%d %H:%M}  {version['change_id']}")
+        lines.append(f"version {version['version']}  {local_time(version['at'])}  {version['change_id']}")
         lines += [f"  {line}" for line in _diff_lines(version) or ["(only sources or order changed)"]]
     print_result(args, versions, "\n".join(lines) or _EMPTY)
 

@@ -3,6 +3,7 @@
 import argparse
 import difflib
 import textwrap
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,7 +21,7 @@ from toolcrib.interfaces.installers.wiring import cautions, flags_of
 
 _NONE = "none"  # as a server, it disconnects
 _WHAT_IS_KEPT = (
-    "toolcrib keeps a record of each session in your store: your prompts, the agent's conclusions, the "
+    "toolcrib keeps a record of each session in {store}: your prompts, the agent's conclusions, the "
     "names of the files that it edited, and the commands that failed, with their errors. It redacts secrets, and "
     "leaves out text inside <private> tags. To stop this, set `capture = false` in toolcrib's config.toml or in a "
     "project's .toolcrib.toml."
@@ -56,18 +57,21 @@ def _run(args: argparse.Namespace) -> None:
         _change(client, options, args.dry_run)
     if not args.installing and chosen and not any(receipt_of(each) for each in all_clients() if each not in chosen):
         connection = team.disconnect(default_home())
-    if connection and connection != (Changes(), []):
+    if connection:
         _change_team(*connection, args.dry_run)
     if chosen and args.installing and not args.dry_run:
-        kept = (
-            _WHAT_IS_KEPT.replace("your store", "the team's store")
-            if args.server not in (None, _NONE)
-            else _WHAT_IS_KEPT
-        )
-        print(f"\n{textwrap.fill(kept, 100)}")
-        if any(options and options.mode == "auto" for options in chosen.values()):
-            print('In auto mode it keeps none of this, unless config.toml has allow = ["write_session_hook"].')
-        print("To learn from a project's earlier sessions and commits, run `toolcrib init` in it.")
+        _say_what_is_kept(in_auto_mode=any(options and options.mode == "auto" for options in chosen.values()))
+
+
+def _say_what_is_kept(in_auto_mode: bool) -> None:
+    store = "your store"
+    with suppress(ToolError):  # a fault in the settings is for `doctor` to report
+        if server := load_settings().server:  # perhaps from an earlier install
+            store = f"the team's store at {server}"
+    print(f"\n{textwrap.fill(_WHAT_IS_KEPT.format(store=store), 100)}")
+    if in_auto_mode:
+        print('In auto mode it keeps none of this, unless config.toml has allow = ["write_session_hook"].')
+    print("To learn from a project's earlier sessions and commits, run `toolcrib init` in it.")
 
 
 def _team_change(args: argparse.Namespace) -> tuple[Changes, list[str]] | None:
@@ -87,11 +91,10 @@ def _change_team(changes: Changes, notes: list[str], dry_run: bool) -> None:
     for path, (before, after) in changes.files.items():  # with no diff, since either file may hold a token
         print(_what_happens(path, before, after, dry_run))
     if not dry_run:
-        print(
-            *map(printable, notes),
-            *["Restart your clients for this to take effect."] * any(path.suffix == ".toml" for path in changes.files),
-            sep="\n",
-        )
+        for note in notes:
+            print(printable(note))
+        if any(path.suffix == ".toml" for path in changes.files):
+            print("Restart your clients for this to take effect.")
 
 
 def _what_happens(path: Path, before: str | None, after: str | None, dry_run: bool) -> str:

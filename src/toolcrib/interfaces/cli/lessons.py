@@ -1,12 +1,11 @@
 """`toolcrib lessons`."""
 
 import argparse
-import sys
 from typing import Any
 
 from toolcrib.clients import session_in_environment
 from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, print_rows
+from toolcrib.interfaces.cli.common import add_common_flags, can_ask, open_terminal, print_result, print_rows
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.lesson import HELD
 from toolcrib.kinds.lesson.reports import report
@@ -29,7 +28,7 @@ def _lessons(args: argparse.Namespace) -> None:
     wanted = _ARGUMENTS[args.action]
     if sum(each is not None for each in (args.id, args.words)) != len(wanted):
         raise ToolError("invalid_arguments", f"Use it as: toolcrib lessons {' '.join([args.action, *wanted])}")
-    in_agents_shell = bool(session_in_environment()) and not sys.stdin.isatty()
+    in_agents_shell = bool(session_in_environment()) and not can_ask()
     with open_terminal(args, person=not in_agents_shell) as terminal:
         if args.action == "list":
             _list(args, terminal.view("lessons", every=args.all))

@@ -1,13 +1,12 @@
 """Brings in lme's snapshot, the first time that toolcrib starts with `--compat lme`."""
 
 import hashlib
-import sys
 from contextlib import suppress
 
 from toolcrib.core.gate import judge
 from toolcrib.core.inventory import inventory
 from toolcrib.core.lme_settings import snapshot_path
-from toolcrib.interfaces.cli.common import printable
+from toolcrib.interfaces.cli.common import say
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.runtime import Runtime
 
@@ -38,4 +37,4 @@ def import_snapshot_once(runtime: Runtime) -> None:
 
 
 def _say(text: str) -> None:
-    print(f"toolcrib: {printable(text)}", file=sys.stderr)
+    say(f"toolcrib: {text}")

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import sys
 import threading
 from contextlib import suppress
 
@@ -13,7 +12,7 @@ from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.extras import missing_extra
 from toolcrib.core.settings import Settings
-from toolcrib.interfaces.cli.common import add_common_flags, counted, print_result, print_rows, printable
+from toolcrib.interfaces.cli.common import add_common_flags, counted, print_result, print_rows, say
 from toolcrib.server.runtime import Runtime
 
 
@@ -41,7 +40,7 @@ def _run(args: argparse.Namespace) -> None:
     else:
         saved, notices = logins.read()
         for notice in notices:
-            _say(notice)
+            say(notice)
         rows = [{"site": login.site, "saved_at": login.saved_at} for login in saved]
         print_rows(args, rows, ("site", "saved_at"), "This project has no logins. Save one with: toolcrib login URL")
 
@@ -61,16 +60,12 @@ def _sign_in(settings: Settings, caller: Caller, url: str) -> dict[str, object]:
                 entered.set()
 
     def opened() -> None:
-        _say("Sign in in the window. Then close it, or press Enter here. Ctrl-C keeps nothing.")
+        say("Sign in in the window. Then close it, or press Enter here. Ctrl-C keeps nothing.")
         threading.Thread(target=wait_for_enter, daemon=True).start()
 
-    state = sign_in(Reach(settings, caller, True, [], _say, lambda: None), url, opened, entered.is_set)
+    state = sign_in(Reach(settings, caller, True, [], say, lambda: None), url, opened, entered.is_set)
     if not any(state.values()):
         raise ToolError(
             "not_found", "The site left no cookie and nothing in its storage, so there is no login to keep."
         )
     return dict(state)
-
-
-def _say(text: str) -> None:
-    print(printable(text), file=sys.stderr, flush=True)

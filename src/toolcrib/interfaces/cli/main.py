@@ -97,7 +97,9 @@ def _run(words: list[str], attempt: object) -> int:
         status = int(args.run(args) or 0)
         sys.stdout.flush()
     except ToolError as problem:
-        print(f"toolcrib: {problem.message}", file=sys.stderr)
+        from toolcrib.interfaces.cli.common import say
+
+        say(f"toolcrib: {problem.message}")  # it may quote a record, a file's name or a server
         if getattr(args, "json", False):
             from toolcrib.server.replies import error_reply
 

@@ -11,12 +11,13 @@ from toolcrib.core.settings import load_settings
 from toolcrib.interfaces.cli.common import (
     Terminal,
     add_common_flags,
+    can_ask,
     confirm,
     open_terminal,
     print_result,
     print_rows,
-    printable,
     result_of,
+    say,
 )
 from toolcrib.server import approvals
 from toolcrib.store import audit, proposals
@@ -101,7 +102,7 @@ def _decide(terminal: Terminal, args: argparse.Namespace, proposal_id: str) -> l
         result = result_of(reply) if reply.text.startswith("{") else {"text": reply.text}
     except ToolError as problem:
         told = f"toolcrib: {proposal_id}: {problem.message}\n{problem.details.get('diff', '')}"
-        print(printable(told.rstrip()), file=sys.stderr)
+        say(told.rstrip())
         failure = {"id": proposal_id, "status": "failed", "error": problem.code, "message": problem.message}
         return [problem.details | failure]
     return [{"id": proposal_id, "status": "approved", "change_id": result.get("change_id"), "result": result}]
@@ -109,7 +110,7 @@ def _decide(terminal: Terminal, args: argparse.Namespace, proposal_id: str) -> l
 
 def _accepted(terminal: Terminal, proposal_id: str) -> str | None:
     """At a terminal, a stale proposal is shown and asked again."""
-    if not (sys.stdin and sys.stdin.isatty()):
+    if not can_ask():
         return None
     row = approvals.describe(terminal.runtime, proposal_id, terminal.caller)
     if row["blocked"] or not row["stale"]:

@@ -1,11 +1,10 @@
 """`toolcrib project list` and `project merge`."""
 
 import argparse
-import sys
 from dataclasses import asdict
 
 from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.cli.common import add_common_flags, counted, print_result, print_rows, printable
+from toolcrib.interfaces.cli.common import add_common_flags, counted, print_result, print_rows, say
 from toolcrib.knowledge.relatives import advice
 from toolcrib.server.projects import merge
 from toolcrib.server.runtime import Runtime
@@ -39,7 +38,7 @@ def _list(args: argparse.Namespace) -> None:
     shown = [row | {"": "*" * row["current"], "folders": ", ".join(row["folders"])} for row in rows]
     print_rows(args, shown, ("", "project", "records", "last_change", "folders"), "", whole="project")
     for relative in related:
-        print(printable(advice(relative)), file=sys.stderr)
+        say(advice(relative))
 
 
 def _merge(args: argparse.Namespace) -> None:

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import partial
 
 from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.cli.common import add_common_flags, confirm, counted, print_result
+from toolcrib.interfaces.cli.common import add_common_flags, can_ask, confirm, counted, print_result
 from toolcrib.server.purge import Report, purge_records, purge_text
 from toolcrib.server.runtime import Runtime
 
@@ -33,7 +33,7 @@ def _purge(args: argparse.Namespace) -> int:
         run: Callable[[bool], Report] = partial(purge_records, runtime, caller, args.ids, args.forgotten)
         if is_text:
             run = partial(purge_text, runtime, caller, sys.stdin.read() if args.matching == "-" else args.matching)
-        if not (args.yes or args.dry_run) and sys.stdin.isatty():
+        if not (args.yes or args.dry_run) and can_ask():
             preview = _sentences(run(True), is_text, dry_run=True)
             if not confirm("\n".join([*preview, "This takes in all history, and has no undo. Go on?"])):
                 return 1

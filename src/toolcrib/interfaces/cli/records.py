@@ -1,10 +1,9 @@
 """`toolcrib remember`, `search` and `undo`."""
 
 import argparse
-import sys
 from typing import Any
 
-from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, print_rows
+from toolcrib.interfaces.cli.common import add_common_flags, can_ask, open_terminal, print_result, print_rows
 from toolcrib.kinds import KINDS
 
 
@@ -21,7 +20,7 @@ def add_remember(parser: argparse.ArgumentParser) -> None:
 
 def _remember(args: argparse.Namespace) -> None:
     # An agent can run this command too, and its words must not pass for the user's own rule.
-    with open_terminal(args, person=bool(sys.stdin and sys.stdin.isatty())) as terminal:
+    with open_terminal(args, person=can_ask()) as terminal:
         result = terminal.call(
             "write_memory_add",
             text=" ".join(args.text),

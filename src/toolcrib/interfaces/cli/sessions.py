@@ -4,15 +4,16 @@ import argparse
 import re
 import textwrap
 from collections.abc import Iterator, Mapping
-from datetime import datetime
 from typing import Any
 
+from toolcrib.core.errors import ToolError
 from toolcrib.core.text import some_of
-from toolcrib.interfaces.cli.common import Terminal, add_common_flags, open_terminal, print_result
+from toolcrib.interfaces.cli.common import Terminal, add_common_flags, local_time, open_terminal, print_result
 
 _ID = re.compile(r"ses-\d+", re.IGNORECASE)
 _FILES = 6
 _RECORDS = 8
+_MOST_LISTED = 1000
 
 
 def add_sessions(parser: argparse.ArgumentParser) -> None:
@@ -28,10 +29,12 @@ def add_sessions(parser: argparse.ArgumentParser) -> None:
 
 
 def _sessions(args: argparse.Namespace) -> None:
+    if not 0 < args.limit <= _MOST_LISTED:
+        raise ToolError("invalid_arguments", f"--limit must be from 1 to {_MOST_LISTED:,}.")
     query = " ".join(args.query)
     with open_terminal(args) as terminal:
         if args.shown and not query:  # a session that was not captured has no record, but was told things too
-            told = terminal.view("latest_showings", most=max(args.limit, 0))
+            told = terminal.view("latest_showings", most=args.limit)
             lines = [line for each in told for line in _told(each, f" to {each['session_id']}")]
             print_result(args, told, "\n".join(lines) or "The hooks have shown nothing in the last 30 days.")
             return
@@ -44,10 +47,12 @@ def _sessions(args: argparse.Namespace) -> None:
         found["results"] = _with_shown(terminal, found["results"])
     blocks = ["\n".join(_summary(session)) for session in found["results"]] or ["No session was found."]
     commits = [
-        f"{each['sha'][:8]}  {_local(each['at'])}  {each['authored_by']}: {each['subject']}"
+        f"{each['sha'][:8]}  {local_time(each['at'])}  {each['authored_by']}: {each['subject']}"
         for each in found.get("commits", ())
     ]
-    print_result(args, found["results"], "\n\n".join([*blocks, *["\n".join(["Commits:", *commits])] * bool(commits)]))
+    if commits:
+        blocks.append("\n".join(["Commits:", *commits]))
+    print_result(args, found["results"], "\n\n".join(blocks))
 
 
 def _with_shown(terminal: Terminal, sessions: list[dict[str, Any]]) -> list[dict[str, Any]]:
@@ -57,7 +62,7 @@ def _with_shown(terminal: Terminal, sessions: list[dict[str, Any]]) -> list[dict
 
 def _told(showing: Mapping[str, Any], session: str = "") -> Iterator[str]:
     listener = session + " (a subagent)" * bool(showing["subagent"])
-    yield f"{_local(showing['at'])}  {showing['occasion']}{listener}, {showing['chars']:,} characters"
+    yield f"{local_time(showing['at'])}  {showing['occasion']}{listener}, {showing['chars']:,} characters"
     yield from (f"  {name}: {why}" for name, why in showing["reasons"].items())
 
 
@@ -69,19 +74,17 @@ def _all_told(told: list[dict[str, Any]]) -> str:
 
 def _heading(session: Mapping[str, Any]) -> str:
     return "  ".join(
-        [session["id"], _local(session["started_at"]), session["client"], session.get("branch", "")]
+        [session["id"], local_time(session["started_at"]), session["client"], session.get("branch", "")]
     ).strip()
 
 
 def _summary(session: Mapping[str, Any]) -> Iterator[str]:
-    files = session["files"]
-    more = session.get("file_count", len(files)) - _FILES
     rows = [
         ("Asked", session["title"]),
         *(("Later", prompt) for prompt in session.get("asked", ()) if prompt[:80] != session["title"][:80]),
         ("Match", session.get("match")),
         ("Midway" if session.get("unfinished") else "Ended", session["outcome"]),
-        ("Edited", ", ".join(files[:_FILES]) + f", and {more} more" * (more > 0)),
+        ("Edited", some_of(session["files"], _FILES, session.get("file_count", 0))),
         *(("Failing", command) for command in session.get("failing", ())),
         ("Shown", _all_told(session["shown"])),
         ("Resume", session.get("resume")),
@@ -93,7 +96,7 @@ def _summary(session: Mapping[str, Any]) -> Iterator[str]:
 def _whole(session: Mapping[str, Any]) -> Iterator[str]:
     yield _heading(session)
     for turn in session["turns"]:
-        yield f"\n{_local(turn['at'])}"
+        yield f"\n{local_time(turn['at'])}"
         yield textwrap.indent(turn.get("prompt", "(not seen)"), "> ", lambda _: True)
         said = turn.get("conclusion")
         yield f"\n{'(still at work) ' * turn.get('unfinished', False)}{said}" if said else "\n(no answer)"
@@ -105,7 +108,3 @@ def _whole(session: Mapping[str, Any]) -> Iterator[str]:
     if session["shown"]:
         yield "\nWhat the hooks showed it:"
         yield from (line for showing in session["shown"] for line in _told(showing))
-
-
-def _local(stamp: str) -> str:
-    return f"{datetime.fromisoformat(stamp).astimezone():%Y-%m-%d %H:%M}"

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from toolcrib.core.errors import ToolError
+from toolcrib.interfaces.cli.common import LARGE_STORE_BYTES, Finding, local_time
 from toolcrib.knowledge.relatives import advice
 from toolcrib.server.recovery import backups_folder
 from toolcrib.server.runtime import Runtime
@@ -16,23 +17,28 @@ from toolcrib.store.recovery import is_sound
 from toolcrib.store.sqlite import files, hazards
 from toolcrib.store.sqlite.database import SqliteDatabase, Unusable
 
-Finding = tuple[str, str]  # ok, note or FAILED, and a sentence
 _ROOM_WANTED = 3  # times the store's size: a backup, and a purge's rewrite with its journal
 
 
-def check_store(runtime: Runtime) -> Iterator[Finding]:
+def check_store(runtime: Runtime, full: bool = False) -> Iterator[Finding]:
+    """Without `full`, a large store is spared the checks that read every record."""
     try:
         database = runtime.database
-        if fault := database.damage() or integrity.first_fault(database):
+        full = full or database.size_bytes() <= LARGE_STORE_BYTES
+        if full and (fault := database.damage() or integrity.first_fault(database)):
             yield "FAILED", f"The store {database.label} is damaged: {fault}. {_way_back(runtime)}"
             return
         yield from (("note", notice) for notice in jobs.recover(database))
         count, mode = listing.total(database), runtime.settings.mode
-        yield "ok", f"Your store {database.label} opens, with {count:,} records, and is sound; the mode is {mode}"
+        sound = ", and is sound" if full else ""
+        yield "ok", f"Your store {database.label} opens, with {count:,} records{sound}; the mode is {mode}"
+        if not full:
+            yield "note", "It is large, so it was not checked for damage. `toolcrib doctor --full` reads all of it."
         yield from _writable(runtime)
-        yield _backups(runtime)
+        yield _backups(runtime, may_take_one=full)
         yield from _project(runtime)
-        yield from _earlier_imports(runtime)
+        if full:
+            yield from _earlier_imports(runtime)
         if isinstance(database, SqliteDatabase):
             yield from _hazards(database)
     except Unusable as problem:
@@ -52,7 +58,7 @@ def _earlier_imports(runtime: Runtime) -> Iterator[Finding]:
 def _way_back(runtime: Runtime) -> str:
     newest_first = sorted(backups_folder(runtime).backups(), key=made_at, reverse=True)
     if latest := next(filter(is_sound, newest_first), None):
-        return f"The latest sound backup is from {_when(latest)}. Run: toolcrib restore {_quoted(latest)}"
+        return f"The latest sound backup is from {local_time(made_at(latest))}. Run: toolcrib restore {_quoted(latest)}"
     salvage = ", or salvage it with sqlite3's `.recover`" if runtime.store_file else ""
     return f"No automatic backup is here. Run `toolcrib restore FILE` with one of your own{salvage}."
 
@@ -65,19 +71,22 @@ def _writable(runtime: Runtime) -> Iterator[Finding]:
         yield verdict, f"Search and export work, but nothing can be stored now. {problem.message}"
 
 
-def _backups(runtime: Runtime) -> Finding:
+def _backups(runtime: Runtime, may_take_one: bool) -> Finding:
     backups = Backups(runtime.database, runtime.settings)
     if not backups.daily:
         cause = "the setting `backups` is 0" if runtime.settings.backups == 0 else "this is a team's store"
         return "note", f"No daily backup is taken here, since {cause}. `toolcrib backup FILE` takes one."
     try:
-        backups.keep_up()
+        if may_take_one:
+            backups.keep_up()
     except ToolError as problem:
         return "note", f"Today's backup failed. {problem.message}"
     if not (kept := backups.folder.backups()):
+        if not may_take_one:
+            return "note", "There is no backup yet. A running server takes one each day, and so does `doctor --full`."
         return "ok", f"A daily backup goes to {backups.folder.path} once there are records"
     latest = max(kept, key=made_at)
-    return "ok", f"Backups: {len(kept)}. The latest is from {_when(latest)}: {latest}"
+    return "ok", f"Backups: {len(kept)}. The latest is from {local_time(made_at(latest))}: {latest}"
 
 
 def _project(runtime: Runtime) -> Iterator[Finding]:
@@ -105,10 +114,6 @@ def _hazards(database: SqliteDatabase) -> Iterator[Finding]:
         )
     if (free := shutil.disk_usage(folder).free) < _ROOM_WANTED * files.size_of(database.path):
         yield "note", f"Only {free:,} bytes are free in {folder}, too few for a backup or a purge. Free some space."
-
-
-def _when(backup: Path) -> str:
-    return f"{made_at(backup).astimezone():%Y-%m-%d %H:%M}"
 
 
 def _quoted(path: Path) -> str:

@@ -5,14 +5,13 @@ import hashlib
 import json
 import shutil
 import signal
-import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import default_home
-from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, printable
+from toolcrib.interfaces.cli.common import add_common_flags, open_terminal, print_result, say
 from toolcrib.interfaces.tasks.dag import dag_from, load_dag, mermaid
 from toolcrib.interfaces.tasks.programs import runner_words
 from toolcrib.interfaces.tasks.run import Run
@@ -86,7 +85,7 @@ def _run(args: argparse.Namespace) -> int:
     task = args.task or dag.task or ""
     uses_task = any("{task}" in node.template for node in dag.nodes.values())
     if args.task and not uses_task:
-        _report("No template has {task} in it, so the prompts don't hold --task.")
+        say("No template has {task} in it, so the prompts don't hold --task.")
     if uses_task and not task:
         raise ToolError("invalid_arguments", f"{args.file} names no task. Pass --task.")
     if args.max_concurrency is not None:
@@ -99,13 +98,13 @@ def _run(args: argparse.Namespace) -> int:
     for ending in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, ending):
             signal.signal(getattr(signal, ending), signal.default_int_handler)
-    run, status = Run(dag, task, runner, folder, _report), 130
+    run, status = Run(dag, task, runner, folder, say), 130
     try:
         status = 0 if run.execute() else 1
     except KeyboardInterrupt:
-        _report("Interrupted.")
+        say("Interrupted.")
     if status:
-        _report("Run the same command again to go on from here.")
+        say("Run the same command again to go on from here.")
     else:
         (folder / "finished").touch()
     nodes = [
@@ -125,7 +124,3 @@ def _run_folder(args: argparse.Namespace, task: str) -> Path:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     (folder / "finished").unlink(missing_ok=True)
     return folder
-
-
-def _report(line: str) -> None:
-    print(printable(line), file=sys.stderr, flush=True)

@@ -7,13 +7,12 @@ from datetime import datetime
 from toolcrib import __version__
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import SPOOL_ENTRIES
-from toolcrib.interfaces.cli.common import Terminal, counted
+from toolcrib.interfaces.cli.common import Finding, Terminal, counted, local_time
 from toolcrib.server.hooks import catch_up, deliver_waiting
 from toolcrib.server.runtime import Runtime
 from toolcrib.server.team.client import outbox, set_aside
 from toolcrib.server.team.link import is_exposed
 
-Finding = tuple[str, str]
 _PATIENCE_S = 10.0
 _DELIVERING_S = 30.0
 
@@ -59,9 +58,9 @@ def _waiting(runtime: Runtime, may_send: bool) -> Iterator[Finding]:
             yield "ok", f"Sent {counted(sent, 'write')} that had waited"
     for lane in lanes:
         if oldest := lane.oldest():
-            since = datetime.fromtimestamp(lane.waiting_since()).astimezone()
+            since = local_time(datetime.fromtimestamp(lane.waiting_since()))
             count = f"{counted(len(lane), 'write')} (of at most {SPOOL_ENTRIES:,})"
-            yield "waiting", f"{count} for {oldest.get('project')}, since {since:%Y-%m-%d %H:%M}, in {lane.folder}"
+            yield "waiting", f"{count} for {oldest.get('project')}, since {since}, in {lane.folder}"
     if not any(lanes):
         yield "ok", "Nothing waits to be sent"
     if refused := (spool := set_aside(settings)).oldest():

@@ -84,8 +84,8 @@ class Run:
         progress.attempts += 1
         try:
             progress.process = programs.start(self._runner, prompt, stem.with_suffix(".part"), stem.with_suffix(".err"))
-        except OSError as problem:
-            self._settle(progress, "failed", f"the runner did not start: {problem.strerror}")
+        except (OSError, ValueError) as problem:  # no argument can hold NUL
+            self._settle(progress, "failed", f"the runner did not start: {getattr(problem, 'strerror', problem)}")
             return
         progress.status, progress.started_at = "running", time.monotonic()
         self._report(f"{progress.node.id}: started" + f", attempt {progress.attempts}" * (progress.attempts > 1))
