@@ -127,11 +127,15 @@ def cost(transcripts: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
         bare.append(_run(scratch, "bare", sys.executable, "-c", BARE_PARSE, transcripts).seconds)
         imported.append(_run(scratch, f"store{number}", *TOOLCRIB, "import", transcripts).seconds)
     times = f"{min(imported) / min(bare):.1f} ({min(imported):.2f} s, {min(bare):.2f} s)"
-    yield "Import over a bare parse", times, "at most 15"
+    yield "Time to import, over that of only parsing each line as JSON", times, "at most 15"
     _run(scratch, "empty", *TOOLCRIB, "sessions")
     _run(scratch, "store0", *TOOLCRIB, "sessions", "error")  # which writes the keyword index
     grown, read = _size(scratch / "store0") - _size(scratch / "empty"), _size(transcripts)
-    yield "Store and index over what was read", f"{grown / read:.3f} ({read / 1e6:.0f} MB read)", "at most 0.2"
+    yield (
+        "Size of the store and its index, over that of the transcripts",
+        f"{grown / read:.3f} ({read / 1e6:.0f} MB read)",
+        "at most 0.2",
+    )
 
     (folder := scratch / "user" / ".claude" / "projects" / "project").mkdir(parents=True)
     cwd = b'"cwd":' + json.dumps(str(scratch / "project")).encode()
@@ -139,7 +143,7 @@ def cost(transcripts: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
         (folder / file.name).write_bytes(re.sub(rb'"cwd": ?"[^"]*"', lambda _: cwd, file.read_bytes()))
     init = (sys.executable, "-c", COUNTING_OPENS, "init", "--yes")
     first, second = (_run(scratch, "init", *init).output.split()[-1] for _ in range(2))
-    yield "Transcripts opened by a second `init`", f"{second} (the first: {first})", "0"
+    yield "Transcripts that a second `init` opens", f"{second} (the first: {first})", "0"
 
 
 def scale(transcripts: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
@@ -150,8 +154,8 @@ def scale(transcripts: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
             (many / _renamed(file.name.encode(), copy).decode()).write_bytes(_renamed(file.read_bytes(), copy))
     one, ten = (_run(scratch, f"of-{folder.name}", *TOOLCRIB, "import", folder) for folder in (transcripts, many))
     assert f"{10 * len(files):,} sessions" in ten.output, ten.output
-    yield "Time for ten times the transcripts", f"{ten.seconds / one.seconds:.1f}", "at most 12"
-    yield "Peak memory for them", f"{ten.peak_mb:.0f} MB, against {one.peak_mb:.0f} MB", "flat"
+    yield "Time for ten times the transcripts, over that for these", f"{ten.seconds / one.seconds:.1f}", "at most 12"
+    yield "Peak memory for ten times the transcripts", f"{ten.peak_mb:.0f} MB, against {one.peak_mb:.0f} MB", "flat"
     shutil.rmtree(many)
     with (large := scratch / "large.jsonl").open("wb") as joined:
         copies = (_renamed(file.read_bytes(), copy) for copy in range(1000) for file in files)
