@@ -10,6 +10,7 @@ from toolcrib.core.limits import NESTING_DEPTH, REQUEST_BYTES
 from toolcrib.core.text import shortened
 
 _LARGEST_INTEGER = 2**63 - 1
+_PYTHON_TYPES: dict[str, Any] = {"boolean": bool, "integer": int, "number": int | float, "array": list, "object": dict}
 _TYPE_NAMES = {
     "string": "text",
     "integer": "a whole number",
@@ -61,9 +62,8 @@ def _checked(schema: dict[str, Any], given: Any, path: str) -> Any:
     if isinstance(value, dict):
         return _checked_object(schema, value, path)
     if isinstance(value, str | list):
-        most, unit = (
-            (schema.get("maxItems"), "items") if isinstance(value, list) else (schema.get("maxLength"), "characters")
-        )
+        keyword, unit = ("maxItems", "items") if isinstance(value, list) else ("maxLength", "characters")
+        most = schema.get(keyword)
         if most is not None and len(value) > most:
             raise ToolError("too_large", f"'{path}' has {len(value):,} {unit}; the limit is {most:,}.")
     if isinstance(value, list):
@@ -73,12 +73,11 @@ def _checked(schema: dict[str, Any], given: Any, path: str) -> Any:
     if isinstance(value, str):
         if schema.get("minLength") and not value.strip():
             raise _invalid(path, "is empty")
-    elif (
-        not (least := schema.get("minimum", -_LARGEST_INTEGER))
-        <= value
-        <= (most := schema.get("maximum", _LARGEST_INTEGER))
-    ):
-        raise _invalid(path, f"must be at {f'least {least}' if value < least else f'most {most}'}, not {_shown(given)}")
+        return value
+    least, most = schema.get("minimum", -_LARGEST_INTEGER), schema.get("maximum", _LARGEST_INTEGER)
+    if not least <= value <= most:
+        bound = f"at least {least}" if value < least else f"at most {most}"
+        raise _invalid(path, f"must be {bound}, not {_shown(given)}")
     return value
 
 
@@ -101,14 +100,7 @@ def _coerced(schema: dict[str, Any], value: Any) -> Any:
         return value if wanted == "boolean" else None
     if wanted == "integer" and isinstance(value, float) and value.is_integer():
         return int(value)
-    kinds: dict[str, Any] = {
-        "boolean": bool,
-        "integer": int,
-        "number": int | float,
-        "array": list,
-        "object": dict,
-    }
-    return value if isinstance(value, kinds[wanted]) else None
+    return value if isinstance(value, _PYTHON_TYPES[wanted]) else None
 
 
 def _parsed(text: str) -> Any:
@@ -129,9 +121,8 @@ def _checked_object(schema: dict[str, Any], value: dict[str, Any], path: str) ->
     for key in value:
         if key not in properties:
             known = [name for name in properties if name != "offset"]
-            hint = did_you_mean(key, known, cutoff=0) + (
-                f" It takes: {', '.join(known)}." if known else " It takes none."
-            )
+            offered = f"It takes: {', '.join(known)}." if known else "It takes none."
+            hint = f"{did_you_mean(key, known, cutoff=0)} {offered}"
             raise ToolError("invalid_arguments", f"Unknown argument '{prefix}{key[:80]}'.{hint}")
     if absent := [prefix + name for name in required if value.get(name) is None]:
         raise ToolError("invalid_arguments", f"Missing required argument: {', '.join(absent)}.")

@@ -1,7 +1,7 @@
 """What happens in a session, in no client's words.
 
 A client turns both its hook payloads and its transcripts into these events. Everything that learns reads only them,
-so a live session and history on disk take the same road.
+so a live session and history on disk are treated alike.
 """
 
 from typing import Literal

@@ -17,7 +17,7 @@ def install_command(extra: str) -> str:
     named = f"toolcrib[{extra}]" if extra in distribution.metadata.get_all("Provides-Extra", []) else "toolcrib"
     source = json.loads(distribution.read_text("direct_url.json") or "{}")
     if "url" in source:
-        named += f" @ {'git+' * ('vcs_info' in source)}{source['url']}"
+        named += f" @ {'git+' if 'vcs_info' in source else ''}{source['url']}"
     python = shlex.quote(sys.executable) if sys.platform != "win32" else f'"{sys.executable}"'
     by_uv = (distribution.read_text("INSTALLER") or "").strip() == "uv"
     return f'uv pip install --python {python} "{named}"' if by_uv else f'{python} -m pip install "{named}"'
@@ -25,10 +25,10 @@ def install_command(extra: str) -> str:
 
 def remedy(extra: str, problem: Exception) -> str:
     """Installing the extra again is no use where it leaves a package out for want of a wheel."""
-    caveat = "That package has no wheel for some systems, which docs/platforms.md lists. " * (
-        getattr(problem, "name", None) in _NOT_EVERYWHERE
-    )
-    return f"{caveat}Run: {install_command(extra)}"
+    advice = f"Run: {install_command(extra)}"
+    if getattr(problem, "name", None) in _NOT_EVERYWHERE:
+        return f"That package has no wheel for some systems, which docs/platforms.md lists. {advice}"
+    return advice
 
 
 def missing_extra(extra: str, problem: Exception) -> ToolError:

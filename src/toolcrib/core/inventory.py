@@ -10,8 +10,7 @@ from toolcrib.core.tool import Traits
 
 Permission = Literal["read", "write", "mutate"]
 _PATH_OR_URL = re.compile(r"(?:^|_)(?:path|url)s?$")
-
-_CONSULT_RECORDS = ("read_coder_debug", "read_coder_architecture")
+_CONSULT_RECORDS = ("read_coder_debug", "read_coder_architecture")  # the other modules' tools that read the store
 
 
 @frozen(kw_only=True)
