@@ -1,18 +1,17 @@
 """Measures the dashboard's first view, and its list of memories, as the store grows.
 
-    python benchmarks/dashboard.py [--sizes 1000,100000] [--runs 15]
+    python benchmarks/dashboard.py WORK [--sizes 1000,100000] [--runs 9]
 
-The records are made up: 80% memories, 15% errors and 5% decisions, all in one project and in the last 30 days,
-each with a change and an audit entry of its own. A run opens the printed URL in a new Chromium tab, and ends when
-the overview has been painted. Then the list is opened, and the run waits for its filters. The sizes
-take turns, so that a busy machine slows them alike.
+The records are made up: 80% memories, 15% errors and 5% decisions, all in one project and in the 30 days before WORK
+was filled, each with a change and an audit entry of its own. WORK keeps the stores for the next run.
+
+A run opens the printed URL in a new Chromium tab and waits until the overview is painted. Then it opens the list, waits
+for its filters, and searches it. The sizes take turns, so that a busy machine slows them alike.
 """
 
 import argparse
-import json
 import statistics
 import sys
-import tempfile
 from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -33,14 +32,19 @@ WHEN_PAINTED = """window.firstView = new Promise((resolve) => new MutationObserv
     observer.disconnect();
     requestAnimationFrame(() => setTimeout(() => resolve(performance.now())));
 }).observe(document, { childList: true, subtree: true }));"""
-OPEN_LIST = """async () => {
-    const start = performance.now();
+VISIT_LIST = """async () => {
+    let start = performance.now();
     history.pushState(null, "", "#/memories");
     await navigate();
     const shown = performance.now() - start;
-    while (busy.size) await new Promise((resolve) => setTimeout(resolve, 20));
-    return [shown, performance.now() - start];
+    while (isScanning || $("main").ariaBusy) await new Promise((resolve) => setTimeout(resolve, 10));
+    const filtered = performance.now() - start;
+    start = performance.now();
+    history.pushState(null, "", "#/memories?q=note+77");
+    await navigate();
+    return [shown, filtered, performance.now() - start];
 }"""
+STEPS = ("The first view", "Opening the memories", "Their filters", "Searching them")
 
 
 def fill(home: Path, size: int) -> None:
@@ -66,17 +70,20 @@ def fill(home: Path, size: int) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("work", type=Path)
     parser.add_argument("--sizes", default="1000,100000")
-    parser.add_argument("--runs", type=int, default=15)
+    parser.add_argument("--runs", type=int, default=9)
     args = parser.parse_args()
-    times: dict[int, list[float]] = {int(size): [] for size in args.sizes.split(",")}
-    lists: dict[int, list[list[float]]] = {size: [] for size in times}
+    runs: dict[int, list[list[float]]] = {int(size): [] for size in args.sizes.split(",")}
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         urls = {}
-        for size in times:
-            fill(folder / str(size), size)
-            urls[size] = stack.enter_context(dashboard(folder / str(size), folder, "--project", PROJECT)).url
+        for size in runs:
+            home = args.work.absolute() / str(size)
+            if not (home / "filled").exists():
+                home.mkdir(parents=True, exist_ok=True)
+                fill(home, size)
+                (home / "filled").touch()
+            urls[size] = stack.enter_context(dashboard(home, home.parent, "--project", PROJECT)).url
         context = stack.enter_context(chromium()).new_context()
         context.add_init_script(WHEN_PAINTED)
         context.new_page()  # the browser's own start belongs to no size
@@ -84,17 +91,11 @@ def main() -> None:
             for size, url in urls.items():
                 with context.new_page() as page:
                     page.goto(url)
-                    times[size].append(page.evaluate("window.firstView"))
-                    lists[size].append(page.evaluate(OPEN_LIST))
-    base = statistics.median(times[min(times)])
-    list_medians = {size: statistics.median(shown for shown, _ in runs) for size, runs in lists.items()}
-    for size, runs in times.items():
-        median = statistics.median(runs)
-        figures = {"first_ms": round(runs[0]), "median_ms": round(median), "ratio": round(median / base, 2)}
-        figures |= {"first_list_ms": round(lists[size][0][0]), "first_filters_ms": round(lists[size][0][1])}
-        figures |= {"list_ms": round(list_medians[size])}
-        figures |= {"list_ratio": round(list_medians[size] / list_medians[min(times)], 2)}
-        print(json.dumps({"records": size} | figures))
+                    runs[size].append([page.evaluate("window.firstView"), *page.evaluate(VISIT_LIST)])
+    print(f"| | {' | '.join(f'{size:,} records' for size in runs)} | Ratio |\n| --- |{' ---: |' * (len(runs) + 1)}")
+    for index, step in enumerate(STEPS):
+        medians = [statistics.median(run[index] for run in each) / 1000 for each in runs.values()]
+        print(f"| {step} | {' | '.join(f'{each:.2f} s' for each in medians)} | {medians[-1] / medians[0]:.1f} |")
 
 
 if __name__ == "__main__":

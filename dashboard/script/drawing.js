@@ -88,6 +88,7 @@ function banners() {
     unknownProject && banner("warn", "errors",
       h("span.grow", "This store has no project ", h("span.strong", unknownProject),
       ". You are looking at ", h("span.strong", state.project), ".")),
+    state.unfinished?.map((notice) => banner("warn", "pending", h("span.grow", notice))),
     haltBanners(),
   ];
 }

@@ -13,6 +13,7 @@ function liveSource(token) {
     if (!response.ok) throw Object.assign(new Error(await response.text()), { locked: response.status === 401 });
     const answer = await response.json();
     if (answer.error) throw Object.assign(new Error(answer.message), { isStale: "current_version" in answer });
+    for (const notice of answer.rolled_back ?? []) toast(notice, "warn");  // the server says it only once
     return answer;
   }
   return { live: true, ask };

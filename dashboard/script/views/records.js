@@ -16,6 +16,25 @@ function ranking(kind, query) {
   return lastSearch.found;
 }
 
+// A long list's filters take a scan, so they follow its rows. While writes go on, scans take a tenth of the time.
+const SCAN_PAUSE = 10;
+let scanned = {};
+let isScanning = false;
+
+function filtersOfLongList(question) {
+  const [key, { pulse }, began] = [JSON.stringify([route.project, question]), state, performance.now()];
+  if (!isScanning && (scanned.key !== key || (scanned.pulse !== pulse && scanned.next < began))) {
+    isScanning = true;
+    source.ask("records", { ...question, with_filters: true }).catch(({ message }) => (
+      { notices: [`The filters could not be read. ${message}`] })).then(({ facets = {}, marks, notices }) => {
+      const next = began + SCAN_PAUSE * (performance.now() - began);
+      [scanned, isScanning] = [{ key, pulse, next, found: { facets, marks, notices } }, false];
+      return render();
+    });
+  }
+  return scanned.key === key ? scanned.found : {};
+}
+
 // The record that stands in while none is chosen. It stays put as newer ones arrive.
 let standIn = {};
 
@@ -42,8 +61,7 @@ function recordsView(kind) {
       offset = (Math.ceil(list.total / PAGE) - 1) * PAGE;
       list = await source.ask("records", { ...question, offset });
     }
-    // Asking for ids has the server read the whole of a long list, which its filters need.
-    if (list.lacks_filters) once(`read ${view}`, () => source.ask("records", { kind: kind.name, ids_only: true }));
+    if (list.lacks_filters) Object.assign(list, filtersOfLongList(question));
     if (standIn.place !== listAt() || !list.records.some(({ id }) => id === standIn.id)) {
       standIn = { place: listAt(), id: list.records[0]?.id };
     }

@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from toolcrib.store.clock import stamp
-from toolcrib.store.database import Reader, placeholders
+from toolcrib.store.database import Database, Reader, placeholders
 from toolcrib.store.layouts import number_in, short_id
 from toolcrib.store.proposals import WAITING
 from toolcrib.store.records import Record, Records, in_batches
@@ -13,10 +13,14 @@ from toolcrib.store.records import Record, Records, in_batches
 _RECENT_CALLS = 5000
 
 
-def pulse(reader: Reader) -> str:
-    """A mark that differs after any write, call, proposal or signal."""
-    [marks] = reader.rows(
-        "SELECT (SELECT SUM(value) FROM counters), (SELECT MAX(number) FROM audit), "
+def pulse(database: Database) -> str:
+    """A mark that differs after any write, call, proposal or signal.
+
+    On PostgreSQL the counters move before a write commits. The settled revision moves after it.
+    """
+    [marks] = database.rows(
+        f"SELECT (SELECT SUM(value) FROM counters), {database.settled_revision}, "
+        "(SELECT MAX(number) FROM audit), (SELECT COUNT(*) FROM jobs), "
         f"(SELECT COUNT(*) FROM proposals WHERE {WAITING}), (SELECT COUNT(*) FROM signals)"
     )
     return "-".join(str(mark or 0) for mark in marks)

@@ -96,16 +96,6 @@ def latest(records: Records, kind: str, statuses: Sequence[str], limit: int, off
     return [found[seq] for seq in seqs if seq in found]
 
 
-def written_since(records: Records, kind: str, since: int) -> Iterator[Record]:
-    """The records of a kind with a later revision, forgotten ones too."""
-    visible, scope = records.visible()
-    # With a revision to start from, its index is the short way. `kind || ''` keeps the planner off the others.
-    test = "kind || '' = ?" if since > 0 else "kind = ?"
-    sql = f"SELECT seq FROM records WHERE revision > ? AND {test} AND {visible}"
-    for batch in in_batches(seq for (seq,) in records.reader.rows(sql, (since, kind, *scope))):
-        yield from records.by_seq(batch).values()
-
-
 def with_keys(records: Records, kind: str, keys: Sequence[str]) -> list[Record]:
     """Forgotten ones too."""
     batches = (records.where(f"key IN ({placeholders(each)}) AND kind = ?", (*each, kind)) for each in in_batches(keys))

@@ -1,6 +1,7 @@
 """The endpoints' SQL, on both back ends."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 
@@ -15,6 +16,8 @@ from toolcrib.interfaces.dashboard import changes, frame, knowledge, lists, over
 from toolcrib.interfaces.dashboard.overview import overview as overview_of
 from toolcrib.interfaces.dashboard.visit import Visit
 from toolcrib.store import audit
+from toolcrib.store.changes import open_change
+from toolcrib.store.records import Scope
 
 
 def ask(crib, endpoint, **question):
@@ -106,14 +109,62 @@ def test_a_list_follows_writes_and_purges_and_is_filtered_within_its_tab(crib):
 
 
 def test_a_long_list_is_shown_before_its_filters_are_known(crib, monkeypatch):
-    monkeypatch.setattr(lists, "_READ_AT_ONCE", 1)
+    monkeypatch.setattr(lists, "_SCANNED_AT_ONCE", 1)
     for text in ("Logs rotate daily", "Backups run at night"):
         crib.call("write_memory_add", text=text)
     quick = ask(crib, lists.page_of_records, kind="memory")
-    ask(crib, lists.page_of_records, kind="memory", ids_only=True)
-    whole = ask(crib, lists.page_of_records, kind="memory")
+    whole = ask(crib, lists.page_of_records, kind="memory", with_filters=True)
     assert (quick["lacks_filters"], whole["facets"]["source"]) == (True, [["manual", 2]])
     assert (ids(quick["records"]), quick["total"], quick["counts"]) == (ids(whole["records"]), 2, whole["counts"])
+
+
+def test_words_and_filters_stay_text_in_any_case_and_alphabet(crib):
+    texts = ["ÉCOLE Привет 100%_x", "Globs such as a*b? and [c] or (d|e)+ ^f$ g\\h it's", 'A plain "note"']
+    tags = ['Größe "x"', "a'b\\c", "plain"]
+    for text, tag in zip(texts, tags, strict=True):
+        crib.call("write_memory_add", text=text, tags=[tag])
+    with crib.runtime.database.writing() as connection:
+        connection.run("UPDATE records SET fields = ? WHERE id = 'mem_003'", (r'{"tags":["plain"],"key":"\u0000"}',))
+    held = {f"mem_00{at}": f"mem_00{at} {texts[at - 1]} {tags[at - 1]}".lower() for at in (3, 2, 1)}
+    for query in {*" ".join(held.values()).split(), *"*?[]^$\\%_.,\"'", "[c", "a.b", "école привет", "école plain"}:
+        expected = [name for name, text in held.items() if all(word in text for word in query.split())]
+        assert ask(crib, lists.page_of_records, kind="memory", query=query, ids_only=True)["ids"] == expected, query
+    for at, tag in enumerate(tags, 1):
+        found = ask(crib, lists.page_of_records, kind="memory", filters={"tags": tag, "source": "manual"})
+        assert (ids(found["records"]), found["total"]) == ([f"mem_00{at}"], 1)
+
+
+def test_a_search_pages_from_its_ranked_records_into_the_rest(crib, monkeypatch):
+    monkeypatch.setattr(lists, "PAGE", 2)
+    for text in ("Logs rotate", "Backups run", "Logs are JSON", "Logs go to disk", "Never delete logs", "Keep logs"):
+        crib.call("write_memory_add", text=text)
+    question = {"kind": "memory", "query": "logs", "ranked": ["mem_003", "mem_002", "mem_004"]}
+    pages = [ids(ask(crib, lists.page_of_records, **question, offset=at)["records"]) for at in (0, 2, 4)]
+    assert pages == [["mem_003", "mem_002"], ["mem_004", "mem_006"], ["mem_005", "mem_001"]]
+    still = ask(crib, lists.page_of_records, kind="memory", query="logs", ids_only=True, among=["mem_001", "mem_002"])
+    assert still["ids"] == ["mem_001"]
+
+
+def test_the_pulse_moves_when_a_write_commits(crib):
+    with ThreadPoolExecutor(1) as page:
+        with open_change(crib.runtime.database, Scope(crib.caller.project, "dev", ""), "test") as change:
+            change.create("memory", "Logs rotate daily", {})
+            during = page.submit(ask, crib, frame.pulse).result()
+        assert ask(crib, frame.pulse)["pulse"] != during["pulse"]
+
+
+def test_the_page_is_told_of_a_running_job_and_of_its_rollback(crib):
+    database, project = crib.runtime.database, crib.caller.project
+    with database.writing() as connection:
+        connection.run(
+            "INSERT INTO jobs (id, project, change, tool, revision, steps) VALUES (1, ?, 7, 'import', 0, 1)", (project,)
+        )
+    with ThreadPoolExecutor(1) as page, database.job_lock(project):
+        running = page.submit(ask, crib, frame.state).result()
+    assert running["unfinished"] == ["import (chg-007) is still running, so the store holds only a part of it."]
+    ended = ask(crib, frame.pulse)
+    assert ended["rolled_back"] == ["import (chg-007) was interrupted, and has been rolled back. Run it again."]
+    assert ended["pulse"] != running["pulse"]
 
 
 def test_notes_whose_files_are_gone_are_listed(project, home):

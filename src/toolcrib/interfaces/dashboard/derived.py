@@ -19,6 +19,7 @@ from toolcrib.kinds.lesson.reports import commonest_symptom, report
 from toolcrib.kinds.memory import MEMORY, is_stated
 from toolcrib.kinds.profile import PROFILE, standing_statements
 from toolcrib.knowledge.conflicts import still_contradicts
+from toolcrib.store import links
 from toolcrib.store.database import Reader
 from toolcrib.store.records import FORGOTTEN, Record, Records, Scope
 
@@ -51,6 +52,11 @@ def marks(record: Record) -> list[str]:
     """The tabs, besides that of its status, on which a record is listed."""
     is_rule = record.kind == MEMORY.name and record.status == ACTIVE and _RULE.targets(record.fields, record.text)
     return ["rule"] if is_rule else []
+
+
+def marked(records: Records, kind: str) -> dict[str, set[int]]:
+    """The seqs of a kind's records that have each of those marks."""
+    return {"rule": {each.seq for each in links.holders(records, _RULE.relation, None, [kind]) if marks(each)}}
 
 
 def _contradicted(records: Records, newer: Record) -> Json:

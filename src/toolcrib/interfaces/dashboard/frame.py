@@ -5,13 +5,18 @@ from dataclasses import asdict, replace
 from toolcrib.interfaces.dashboard.derived import Json
 from toolcrib.interfaces.dashboard.visit import Visit
 from toolcrib.kinds import KINDS, descriptions
-from toolcrib.store import activity, listing, signals
-from toolcrib.store.projects import checkouts
+from toolcrib.store import activity, jobs, listing, signals
+from toolcrib.store.projects import checkouts, current_name
 from toolcrib.store.records import Records
 
 
 def pulse(visit: Visit) -> Json:
-    return {"pulse": activity.pulse(visit.runtime.database)}
+    """The page asks this before it draws and every two seconds, so this is where a dead job is rolled back."""
+    database, project = visit.runtime.database, visit.caller.project
+    notices = jobs.recover(database, project)
+    jobs.recover(database)  # other projects' too, of which this one need not be told
+    is_partial = any(current_name(database, owner) == project for _, owner in jobs.unfinished(database))
+    return {"pulse": activity.pulse(database), "unfinished" if is_partial else "rolled_back": notices}
 
 
 def state(visit: Visit) -> Json:

@@ -2,28 +2,33 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterable
+from typing import TypeVar
 
 from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.dashboard.catalogue import Catalogue, Entry
-from toolcrib.interfaces.dashboard.derived import Json
+from toolcrib.interfaces.dashboard.derived import Json, marked
 from toolcrib.interfaces.dashboard.shapes import PAGE, preview, previews
 from toolcrib.interfaces.dashboard.visit import Visit
+from toolcrib.kinds import KINDS
 from toolcrib.kinds.session import SESSION
 from toolcrib.knowledge.freshness import with_lost_files
 from toolcrib.recall.service import RELEVANT
 from toolcrib.server.curation import MOST_RECORDS
 from toolcrib.server.dispatch import dispatch
 from toolcrib.store import listing
+from toolcrib.store.filtering import Group, Scan
 from toolcrib.store.records import FORGOTTEN, Record
 
 _GONE = "gone"  # the mark of a record whose files are gone
-_READ_AT_ONCE = 3000
+_SCANNED_AT_ONCE = 3000
 _RANKED = 200
 _NEAREST = 5
 _FACET_VALUES = 200
 _IN_SIGHT_CHARS = 80
 _LEAD_CHARS = 20
 _NO_FOLDER = "This project has no folder on this machine, so its files could not be looked for."
+
+_Key = TypeVar("_Key")
 
 
 def search(visit: Visit) -> Json:
@@ -44,47 +49,90 @@ def search(visit: Visit) -> Json:
 
 
 def page_of_records(visit: Visit) -> Json:
-    """Besides a page, what the tabs and menus need: the counts by status, and the values to filter by."""
-    records, kind, statuses = visit.records, visit.text("kind"), visit.texts("statuses")
-    catalogue, wanted = visit.runtime.shared(Catalogue), set(visit.named_texts("filters").items())
-    mark, offset = visit.text("mark"), visit.number("offset")
-    is_plain = not (wanted or mark or visit.text("query") or visit.asked.get("ids_only"))
-    if is_plain and not catalogue.knows(records, kind) and (quick := _quick_page(visit)):
+    """Besides a page, what the tabs and menus need: the counts by status and mark, and the values to filter by."""
+    if visit.text("kind") not in KINDS:
+        return {"records": [], "total": 0, "counts": {}, "facets": {}}
+    if quick := _quick_page(visit):
         return quick
-    found, is_nearest = _matching(visit, catalogue.entries(records, kind))
-    caveats, notices = _lost_files(visit) if mark == _GONE else ({}, [])
-    in_tab = [
-        each
-        for each in found
-        if _is_among(each.status, statuses) and (not mark or mark in each.marks or each.seq in caveats)
-    ]
-    listed, passing = ([each for each in some if wanted <= each.facets] for some in (in_tab, found))
+    listed = _List(visit)
     if visit.asked.get("ids_only"):
-        among = set(visit.texts("among", MOST_RECORDS))
-        return {"ids": [each.id for each in listed if not among or each.id in among][:MOST_RECORDS]}
-    seqs = [each.seq for each in listed[offset : offset + PAGE]]
-    page = records.by_seq(seqs)
-    return {
-        "records": [_row(visit, page[seq]) | {"caveat": caveats.get(seq)} for seq in seqs if seq in page],
-        "total": len(listed),
-        "counts": Counter(each.status for each in passing),
-        "marks": Counter(mark for each in passing for mark in each.marks),
-        "facets": _facets(in_tab),
-        "is_nearest": is_nearest,
-        "notices": notices,
-    }
+        selected = visit.texts("among", MOST_RECORDS)
+        among = {each.seq for each in visit.records.by_id(selected).values()} if selected else None
+        return {"ids": [name for _, name in listed.rows(MOST_RECORDS, among=among)]}
+    seqs = [seq for seq, _ in listed.rows(PAGE, visit.number("offset"))]
+    page = visit.records.by_seq(seqs)
+    rows = [_row(visit, page[seq]) | {"caveat": listed.caveats.get(seq)} for seq in seqs if seq in page]
+    return {"records": rows} | listed.summary()
+
+
+class _List:
+    """A kind's records, narrowed by a search, then by a tab, then by filters. For a set of seqs, None means all."""
+
+    def __init__(self, visit: Visit) -> None:
+        kind = self._kind = KINDS[visit.text("kind")]
+        mark, statuses = visit.text("mark"), visit.texts("statuses")
+        self._filters = set(visit.named_texts("filters").items())
+        self._scan = Scan(visit.runtime.database, visit.records.scope, kind.name, kind.facets)
+        found, self._ranked, self._is_nearest = _matching(visit, self._scan)
+        self.caveats, self._notices = _lost_files(visit) if mark == _GONE else ({}, [])
+        self._marked = {name: _within(seqs, found) for name, seqs in marked(visit.records, kind.name).items()}
+        self._seqs = self._marked.get(mark, _within(set(self.caveats), found)) if mark else found
+        self._found = self._scan.groups(found)
+        groups = self._scan.groups(self._seqs) if mark else self._found
+        self._in_tab = [each for each in groups if _is_among(each.status, statuses)]
+        self._listed = self._passing(self._in_tab)
+
+    def rows(self, limit: int, offset: int = 0, among: set[int] | None = None) -> list[tuple[int, str]]:
+        """Seqs and ids: first those that the search ranked, in its order, and then the latest first."""
+        seqs = self._seqs if among is None else _within(among, self._seqs)
+        ranked = []
+        if seqs and self._ranked:
+            ranked = self._scan.latest(seqs.intersection(self._ranked), self._listed, "", len(self._ranked))
+            ranked.sort(key=lambda row: self._ranked.index(row[0]))
+            seqs = seqs.difference(self._ranked)
+        rest = self._scan.latest(seqs, self._listed, self._kind.timeline, limit, max(0, offset - len(ranked)))
+        return [*ranked[offset:], *rest][:limit]
+
+    def summary(self) -> Json:
+        marks = {name: self._passing(self._scan.groups(seqs)) for name, seqs in self._marked.items()}
+        return {
+            "total": sum(each.size for each in self._listed),
+            "counts": _totals((each.status, each.size) for each in self._passing(self._found)),
+            "marks": _totals((name, each.size) for name, groups in marks.items() for each in groups),
+            "facets": _commonest(_totals((facet, each.size) for each in self._in_tab for facet in self._facets(each))),
+            "is_nearest": self._is_nearest,
+            "notices": self._notices,
+        }
+
+    def _passing(self, groups: list[Group]) -> list[Group]:
+        return [each for each in groups if self._filters <= self._facets(each)] if self._filters else groups
+
+    def _facets(self, group: Group) -> set[tuple[str, str]]:
+        """Such as ("tags", "deploy")."""
+        fields, facets = self._kind.filled(group.fields), {("author", group.author)}
+        for name in self._kind.facets:
+            values = held if isinstance(held := fields.get(name), list) else [held]
+            facets |= {(name, str(value)) for value in values if value}
+        return facets
 
 
 def _quick_page(visit: Visit) -> Json | None:
-    """A long list is shown from the store's index, without its filters, until the catalogue has read it."""
+    """A long, plain list is read from the store's index. Its filters take a scan, so the page asks for them apart."""
     records, kind, statuses = visit.records, visit.text("kind"), visit.texts("statuses")
+    needs_scan = any(visit.asked.get(name) for name in ("mark", "query", "ids_only", "with_filters"))
+    if needs_scan or visit.named_texts("filters") or KINDS[kind].timeline:
+        return None
     counts = listing.counts(records, kind)
-    if sum(counts.values()) <= _READ_AT_ONCE:
+    if sum(counts.values()) <= _SCANNED_AT_ONCE:
         return None
     page = listing.latest(records, kind, statuses, PAGE, visit.number("offset"))
     total = sum(count for status, count in counts.items() if _is_among(status, statuses))
     rows = [_row(visit, each) for each in page]
     return {"records": rows, "total": total, "counts": counts, "facets": {}, "lacks_filters": True}
+
+
+def _within(seqs: set[int], among: set[int] | None) -> set[int]:
+    return seqs if among is None else seqs & among
 
 
 def _is_among(status: str, statuses: list[str]) -> bool:
@@ -110,16 +158,24 @@ def lookup(visit: Visit) -> Json:
     return {"records": previews(visit.records, (found[name] for name in ids if name in found))}
 
 
-def _matching(visit: Visit, entries: list[Entry]) -> tuple[list[Entry], bool]:
-    """The record that the query names, the ranked ones, and all that hold its words. Failing those, the nearest."""
+def _matching(visit: Visit, scan: Scan) -> tuple[set[int] | None, list[int], bool]:
+    """The record that the query names, the ranked ones, and all that hold its words. Failing those, the nearest.
+
+    It gives them all, then those that have a rank, in order, and then whether they are only the nearest.
+    """
     query = visit.text("query").strip().lower()
     if not query:
-        return entries, False
-    by_id, words = {each.id: each for each in entries}, query.split()
-    literal = [each.id for each in entries if all(word in each.words for word in words)]
-    matches = [name for name in dict.fromkeys([query, *visit.texts("ranked"), *literal]) if name in by_id]
-    nearest = [] if matches else [name for name in visit.texts("nearest") if name in by_id]
-    return [by_id[name] for name in matches or nearest], bool(nearest)
+        return None, [], False
+
+    def seqs_of(ids: list[str]) -> list[int]:
+        found = {name: each.seq for name, each in visit.records.by_id(ids).items() if each.kind == visit.text("kind")}
+        return [found[name] for name in ids if name in found]
+
+    ranked = seqs_of([query, *visit.texts("ranked")])
+    if matches := {*ranked, *scan.holding(query.split())}:
+        return matches, ranked, False
+    nearest = seqs_of(visit.texts("nearest"))
+    return set(nearest), nearest, bool(nearest)
 
 
 def _excerpt(record: Record, query: str) -> str:
@@ -132,9 +188,15 @@ def _excerpt(record: Record, query: str) -> str:
     return "…" + " ".join(f"{lead if space else ''}{record.text[found.start() :][:_IN_SIGHT_CHARS]}".split())
 
 
-def _facets(entries: list[Entry]) -> dict[str, list[tuple[str, int]]]:
-    """The commonest values of each, with their counts."""
-    counted = Counter(facet for each in entries for facet in each.facets)
+def _totals(amounts: Iterable[tuple[_Key, int]]) -> Counter[_Key]:
+    totals: Counter[_Key] = Counter()
+    for key, amount in amounts:
+        totals[key] += amount
+    return totals
+
+
+def _commonest(counted: Counter[tuple[str, str]]) -> dict[str, list[tuple[str, int]]]:
+    """The commonest values of each facet, with their counts."""
     facets: dict[str, list[tuple[str, int]]] = {}
     for (name, value), count in sorted(counted.items(), key=lambda each: (-each[1], each[0])):
         if len(values := facets.setdefault(name, [])) < _FACET_VALUES:

@@ -9,7 +9,6 @@ from toolcrib.core.arguments import well_formed
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import jobs
 from toolcrib.store.projects import checkouts, current_name
 from toolcrib.store.records import Records, Scope
 
@@ -26,7 +25,6 @@ class Visit:
     def in_project(self) -> "Visit":
         """In the project that it asks for. Another than the dashboard's own has another folder here, or none."""
         project = current_name(self.runtime.database, self.text("project") or self.caller.project)
-        jobs.recover(self.runtime.database)
         visit = replace(self, caller=replace(self.caller, project=project))
         if project == self.own_project:
             return visit
