@@ -9,6 +9,8 @@ from tests.support.programs import make_repository
 from tests.support.sessions import RED, Session
 from tests.support.shell_session import ShellSession, tries
 from toolcrib.store import audit
+from toolcrib.store.changes import Change
+from toolcrib.store.records import Scope
 
 
 def test_sessions_are_filtered_searched_and_read(page):
@@ -132,6 +134,17 @@ def test_many_are_tagged_forgotten_and_restored_as_one_change_each(page, agent):
     logged = audit.entries(agent.runtime.database, agent.caller.project, 9)
     changed = [each["tool"] for each in logged if each["via"] == "dashboard" and each["change_id"]]
     assert changed == ["records restore", "mutate_memory_forget", "records tag"]
+
+
+def test_a_long_list_gets_its_filters_after_its_rows(page, agent):
+    with agent.runtime.database.writing() as connection:
+        change = Change(connection, Scope(agent.caller.project, "dev", ""), "test")
+        for number in range(3001):
+            change.create("memory", f"Note {number}", {"tags": ["rare"] if number == 7 else []})
+    show(page, "memories", agent.caller.project)
+    expect(page.locator("a.entry")).to_have_count(50)
+    page.get_by_label("Tag", exact=True).select_option(label="rare (1)")
+    expect(page.locator("a.entry .clamp")).to_have_text(["Note 7"])
 
 
 def test_a_conflict_shows_where_two_long_texts_differ(page, agent):

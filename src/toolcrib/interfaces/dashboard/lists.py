@@ -50,6 +50,7 @@ def search(visit: Visit) -> Json:
 
 def page_of_records(visit: Visit) -> Json:
     """Besides a page, what the tabs and menus need: the counts by status and mark, and the values to filter by."""
+    offset = visit.number("offset")
     if visit.text("kind") not in KINDS:
         return {"records": [], "total": 0, "counts": {}, "facets": {}}
     if quick := _quick_page(visit):
@@ -59,7 +60,7 @@ def page_of_records(visit: Visit) -> Json:
         selected = visit.texts("among", MOST_RECORDS)
         among = {each.seq for each in visit.records.by_id(selected).values()} if selected else None
         return {"ids": [name for _, name in listed.rows(MOST_RECORDS, among=among)]}
-    seqs = [seq for seq, _ in listed.rows(PAGE, visit.number("offset"))]
+    seqs = [seq for seq, _ in listed.rows(PAGE, offset)]
     page = visit.records.by_seq(seqs)
     rows = [_row(visit, page[seq]) | {"caveat": listed.caveats.get(seq)} for seq in seqs if seq in page]
     return {"records": rows} | listed.summary()
