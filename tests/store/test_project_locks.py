@@ -15,13 +15,13 @@ from tests.support.http import HttpServer
 from tests.support.site import Site
 from toolcrib.core.errors import ToolError
 from toolcrib.core.turns import Turns
-from toolcrib.interfaces.dashboard.catalogue import Catalogue
 from toolcrib.kinds.memory import memory_key
 from toolcrib.recall.index.postgres import entries
 from toolcrib.server.hooks import WRITE, Hook, catch_up
 from toolcrib.server.projects import merge
-from toolcrib.store import backups, integrity, links, signals, tokens, vectors
+from toolcrib.store import activity, backups, integrity, links, signals, tokens, vectors
 from toolcrib.store.changes import encode_fields, insert_record, open_change
+from toolcrib.store.checkpoints import now_and_settled
 from toolcrib.store.database import next_number
 from toolcrib.store.layouts import short_id
 from toolcrib.store.postgres.search_schema import owner
@@ -158,17 +158,17 @@ def test_a_project_is_indexed_while_another_is(member):
 
 def test_a_write_that_commits_late_reaches_all_that_follow_revisions(member, endpoint, monkeypatch):
     writer, blog, reader = member("shop"), member("blog"), member("shop", backups=3, **endpoint.flags)
-    catalogue, daily = Catalogue(reader.runtime), backups.Backups(reader.runtime.database, reader.runtime.settings)
+    daily = backups.Backups(reader.runtime.database, reader.runtime.settings)
     writer.call("write_memory_add", text="The rain is here")
     found(reader, "drizzle")
     with changing(writer) as change:
         change.revise(change.get("mem_001"), text="The cat is here", fields=IMPORTANT)
         blog.call("write_memory_add", text="A later revision, committed earlier")
         assert found(reader, "drizzle") == ["The rain is here"]
-        assert "rain" in catalogue.entries(view(reader), "memory")[0].words
+        before = activity.pulse(reader.runtime.database)
         daily.keep_up()
     assert found(reader, "feline") == found(reader, "cat") == linked(reader) == ["The cat is here"]
-    assert "cat" in catalogue.entries(view(reader), "memory")[0].words
+    assert activity.pulse(reader.runtime.database) != before
     monkeypatch.setattr(backups, "_INTERVAL", timedelta(0))
     for _ in range(2):
         daily.keep_up()
@@ -259,14 +259,20 @@ def test_any_mix_of_concurrent_writes_keeps_every_promise(member, postgres, post
     for name in (*projects, ""):
         with open_change(database, Scope(name or "shop", "ana", ""), "test") as change:
             tallies[name] = change.create("memory", f"tally {name}", {"count": 0}, is_global=not name).id
-    catalogue, added, counted = Catalogue(servers[0].runtime), [], []
+    added, counted, followed, settled, following = [], [], {}, [-1], threading.Lock()
+
+    def follow():
+        """Reads only what was written after the settled revision of its last look, and must miss nothing."""
+        with following:
+            settled.append(now_and_settled(database)[1].revision)
+            followed.update(database.rows("SELECT seq, text FROM records WHERE revision > ?", (settled[-2],)))
 
     def work(number):
         chance, crib = random.Random(seed * 100 + number), servers[number % 2]
         for step in range(20):
             name, word = chance.choice(projects), f"w{number}x{step}"
             opening = open_change(crib.runtime.database, Scope(name, "ana", ""), "test")
-            match chance.choices(["add", "count", "fail", "search", "list", "old"], [5, 5, 1, 3, 2, 1])[0]:
+            match chance.choices(["add", "count", "fail", "search", "follow", "old"], [5, 5, 1, 3, 2, 1])[0]:
                 case "add":
                     arguments = {"text": word, "scope": chance.choice(["project"] * 3 + ["global"])} | IMPORTANT
                     assert not crib.reply("write_memory_add", arguments, project=name).is_error
@@ -285,8 +291,8 @@ def test_any_mix_of_concurrent_writes_keeps_every_promise(member, postgres, post
                         raise ToolError("timeout", "taken back")
                 case "search":
                     found(crib, "tally", project=name)
-                case "list":
-                    catalogue.entries(view(crib, name), "memory")
+                case "follow":
+                    follow()
                 case "old":
                     with crib.runtime.database.writing() as connection:
                         write_as_an_older_release(connection, word)
@@ -299,9 +305,9 @@ def test_any_mix_of_concurrent_writes_keeps_every_promise(member, postgres, post
         assert view(servers[0], name).get(tally).fields["count"] == counted.count(name)
     for name in projects:
         assert sorted(linked(servers[0], name)) == sorted(word for where, word in added if where in (name, ""))
-        records = view(servers[0], name)
-        assert catalogue.entries(records, "memory") == Catalogue(servers[0].runtime).entries(records, "memory")
         found(servers[0], "tally", project=name)
+    follow()
+    assert followed == dict(database.rows("SELECT seq, text FROM records"))
     assert database.rows("SELECT SUM(records) FROM recall_shelves") == database.rows("SELECT COUNT(*) FROM records")
     assert integrity.first_fault(database) is None
     assert "deadlock detected" not in (postgres.folder / "log").read_text(encoding="utf-8")
