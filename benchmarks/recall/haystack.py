@@ -103,7 +103,6 @@ def copies(sets: dict[str, list[Collection]], work: Path) -> Path:
 def opened(home: Path, url: str | None = None) -> Iterator[tuple[Runtime, Records]]:
     with Runtime.start({"home": home, "project": PROJECT} | ({"store": url} if url else {})) as runtime:
         caller = runtime.local_caller("api")
-        runtime.recall.index_now()
         yield runtime, Records(runtime.database, Scope(caller.project, caller.author, caller.session))
 
 
@@ -140,7 +139,7 @@ def shares(runtime: Runtime, records: Records, questions: Sequence[Question], **
 
     found = []
     for text, evidence, wanted in questions:
-        hits = runtime.recall.search(records, Query(text, **options), refuse)
+        hits = runtime.recall.search(records, Query(text, wait_s=3600, **options), refuse)
         found.append(sum(any(hit.record.text.startswith(each) for hit in hits) for each in evidence) / wanted)
     return found
 
