@@ -8,8 +8,9 @@ from hypothesis import strategies as st
 from tests.support.sessions import RED
 from toolcrib.capture.digest import Digester
 from toolcrib.capture.merging import MOST_TURNS, SESSION_CHARS, merged
-from toolcrib.capture.quoting import project_path, without_private
+from toolcrib.capture.quoting import project_path
 from toolcrib.core.events import Command, FileEdit, Prompt, Reply, Source
+from toolcrib.core.private import without_private
 from toolcrib.kinds.fields import mismatch
 from toolcrib.kinds.session import Session, flat
 

@@ -18,8 +18,8 @@ from tests.support.programs import git, make_repository
 from tests.support.sessions import RED, Session
 from tests.support.stdio import StdioServer
 from tests.support.team import Laptop, Proxy
-from toolcrib.capture.quoting import without_private
 from toolcrib.core.errors import ToolError
+from toolcrib.core.private import without_private
 from toolcrib.core.settings import Settings, load_settings
 from toolcrib.kinds.error.identity import sight
 from toolcrib.server.hooks import deliver_waiting
@@ -236,6 +236,14 @@ def test_a_long_output_is_cut_and_stays_the_same_error(team, ana, place):
     [error] = team.records("error")
     assert (error["is_excerpt"], "'cents' undeclared" in error["signature"]) == (False, True)
     assert team.rows("SELECT 1 FROM records WHERE key = ?", sight("make", without_private(output)).key)
+
+
+def test_private_text_stays_private_in_an_output_that_is_past_the_limit(team, ana):
+    chatter = f"Compiling {'the shop ' * 20}\n" * 2000
+    ana.session().run(
+        "make", f"{chatter}<private>\n{chatter}error: Dana\n{chatter}</private>\n{chatter}error: cents", 2
+    )
+    assert ("error: cents" in team.proxy.seen, "Dana" in team.proxy.seen) == (True, False)
 
 
 def test_a_note_that_came_too_late_is_shown_again(server, team, ana):

@@ -7,11 +7,12 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from toolcrib.capture.quoting import quote, without_private
+from toolcrib.capture.quoting import quote
 from toolcrib.capture.sending import send
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
 from toolcrib.core.patterns import lazy_pattern
+from toolcrib.core.private import without_private
 from toolcrib.kinds.commit import COMMIT, Commit
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.store import marks

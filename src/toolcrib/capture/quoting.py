@@ -1,16 +1,15 @@
 """Makes a session's words and paths fit to keep."""
 
 import posixpath
-import re
 from dataclasses import replace
 from typing import Any
 
 from toolcrib.core.events import Command, Event, Prompt, Reply
 from toolcrib.core.patterns import lazy_pattern
+from toolcrib.core.private import PRIVATE_TAG, without_private
 from toolcrib.core.text import both_ends
 from toolcrib.store.secrets import redact, redact_text
 
-_PRIVATE_TAG = lazy_pattern(r"<(/?)private\s*>", re.IGNORECASE)
 _GAP = "\n[…]\n"
 _ABSOLUTE = lazy_pattern(r"[/~]|[A-Za-z]:/")
 _NESTED_WORKTREE = lazy_pattern(r"\A\.(?:\w+/)?worktrees/[^/]+/")
@@ -18,24 +17,11 @@ _LONGEST_PATH = 400
 _LONGEST_SECRET = 20_000
 
 
-def without_private(text: str) -> str:
-    """Tags may nest. One that is never closed hides the rest, and one whose opening was cut off hides the start."""
-    kept: list[str] = []
-    position, depth = 0, 0
-    for tag in _PRIVATE_TAG.finditer(text):
-        if not depth and tag[1]:
-            kept.clear()
-        elif not depth:
-            kept.append(text[position : tag.start()])
-        position, depth = tag.end(), max(0, depth + (-1 if tag[1] else 1))
-    return "".join(kept) + ("" if depth else text[position:]) if position else text
-
-
 def public(event: Event) -> Event:
     """The event without its `<private>` parts."""
-    if isinstance(event, Prompt | Reply) and _PRIVATE_TAG.search(event.text):
+    if isinstance(event, Prompt | Reply) and PRIVATE_TAG.search(event.text):
         return replace(event, text=without_private(event.text))
-    if isinstance(event, Command) and (_PRIVATE_TAG.search(event.command) or _PRIVATE_TAG.search(event.output)):
+    if isinstance(event, Command) and (PRIVATE_TAG.search(event.command) or PRIVATE_TAG.search(event.output)):
         return replace(event, command=without_private(event.command), output=without_private(event.output))
     return event
 
@@ -46,7 +32,7 @@ def fit_to_send(value: Any, found: set[str] | None = None) -> Any:
 
 
 def _all_public(value: Any, found: set[str]) -> Any:
-    if isinstance(value, str) and _PRIVATE_TAG.search(value):
+    if isinstance(value, str) and PRIVATE_TAG.search(value):
         found.add("<private> text")
         return without_private(value)
     if isinstance(value, list | tuple):

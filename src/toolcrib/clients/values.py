@@ -13,6 +13,7 @@ from toolcrib.core.arguments import well_formed
 from toolcrib.core.environment import variables
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
 from toolcrib.core.patterns import lazy_pattern
+from toolcrib.core.private import without_private
 
 _PATCHED_FILE = lazy_pattern(r"^\*\*\* (?:(?:Add|Update|Delete) File|Move to): *(\S.*)", re.MULTILINE)
 _EARLIEST_YEAR = 2000
@@ -111,7 +112,7 @@ def bounded(output: str, truncated: bool = False) -> tuple[str, bool]:
     # Imported late, since a hook's time is mostly start-up.
     from toolcrib.kinds.error.abridge import abridged
 
-    return abridged(output), True
+    return abridged(without_private(output)), True  # a cut could drop the tags, and keep what is between them
 
 
 def saved_output(path: str, pattern: str) -> str | None:

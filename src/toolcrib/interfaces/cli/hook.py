@@ -15,6 +15,7 @@ from toolcrib.core import waits
 from toolcrib.core.caller import Caller
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import ERROR_OUTPUT_CHARS
+from toolcrib.core.private import without_private
 from toolcrib.interfaces.relay.client import Attempt
 from toolcrib.modules.session.hooks import READ_HANDLERS, WRITE_HANDLERS, has_handler, may_give_receipt, starts_session
 from toolcrib.server.hooks import READ, WRITE, Hook, joined
@@ -149,4 +150,4 @@ def _within_limit(value: Any) -> Any:
         return {name: _within_limit(each) for name, each in value.items()}
     if not isinstance(value, str) or len(value) <= ERROR_OUTPUT_CHARS:
         return value
-    return f"{value[:100].splitlines()[0]}\n{bounded(value)[0]}"
+    return f"{without_private(value[:100].splitlines()[0])}\n{bounded(value)[0]}"

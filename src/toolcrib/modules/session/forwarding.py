@@ -7,12 +7,13 @@ from typing import Any
 
 from toolcrib.capture.folders import Roots
 from toolcrib.capture.live import has_history_to_learn, is_capturing
-from toolcrib.capture.quoting import without_middle, without_private
+from toolcrib.capture.quoting import without_middle
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.delivery import Delivery
 from toolcrib.core.events import Command, Event, FileEdit, FileRead, Prompt, Source, Start
 from toolcrib.core.limits import QUERY_CHARS
+from toolcrib.core.private import without_private
 from toolcrib.core.text import both_ends
 from toolcrib.kinds.error.outcome import outcome
 from toolcrib.store.clock import now

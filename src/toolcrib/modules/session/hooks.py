@@ -5,7 +5,7 @@ from dataclasses import replace
 from pkgutil import resolve_name
 from typing import Annotated, Any
 
-from toolcrib.capture.quoting import public, without_private
+from toolcrib.capture.quoting import public
 from toolcrib.clients import DEFAULT_CLIENT, client_named
 from toolcrib.clients.claude_code.hooks import from_arguments, from_named_arguments
 from toolcrib.clients.client import Answer
@@ -14,6 +14,7 @@ from toolcrib.core import events, waits
 from toolcrib.core.caller import Caller
 from toolcrib.core.delivery import Delivery
 from toolcrib.core.errors import ToolError
+from toolcrib.core.private import without_private
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.modules.session.receipts import owe
 from toolcrib.store.secrets import redact_text

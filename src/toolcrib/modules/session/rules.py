@@ -1,12 +1,12 @@
 """What the prompt hook does with standing rules: it keeps one, asks the agent about a possible one, or recalls one."""
 
 from toolcrib.capture.live import is_capturing
-from toolcrib.capture.quoting import without_private
 from toolcrib.clients import client_named
 from toolcrib.clients.client import Answer
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.events import Prompt, Source
 from toolcrib.core.gate import matching_glob
+from toolcrib.core.private import without_private
 from toolcrib.kinds.kind import ACTIVE, SUPERSEDED
 from toolcrib.kinds.memory import MEMORY, RULE_TAG, Memory, memory_fields, memory_key
 from toolcrib.knowledge.instructions import Instructions
