@@ -118,7 +118,7 @@ def draw_growth(axes: Axes, results: dict[str, Any]) -> None:
         if times := results.get(part, {}).get(key):
             axes.loglog(list(map(int, times)), list(times.values()), style, color=colour, label=label)
     axes.set(title="Time as the store grows, ms", xlabel="memories")
-    axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES])
+    axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES], fontsize="small")
     axes.yaxis.set_major_formatter("{x:g}")
     axes.legend(frameon=False, fontsize="small")
 
