@@ -5,19 +5,25 @@ import random
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
+from types import SimpleNamespace
 
 import pytest
 
 from toolcrib.context import Control
+from toolcrib.core import waits
 from toolcrib.core.errors import ToolError
 from toolcrib.modules.memory.imports import landing, own_export
 from toolcrib.recall.service import Recall
 from toolcrib.server.dispatch import dispatch
+from toolcrib.server.projects import merge
+from toolcrib.server.purge import purge
 from toolcrib.server.recovery import back_up, restore
 from toolcrib.store import integrity, jobs, links, rollback
+from toolcrib.store.changes import open_change
 from toolcrib.store.export import exported
 from toolcrib.store.pacing import Pace
 from toolcrib.store.records import Records, Scope
@@ -282,6 +288,81 @@ def test_what_others_did_with_a_dead_imports_records_stays(crib, project, dying)
     assert live(crib) == sorted(["Reworded", "New", NOTES[1], NOTES[2], NOTES[4]])
     crib.call(IMPORT, file_path="notes.json")
     assert live(crib) == sorted({*NOTES, "Reworded", "New"} - {NOTES[0], NOTES[3]})
+
+
+def test_an_import_of_what_a_dead_job_had_forgotten_does_not_keep_it_forgotten(crib, project, dying):
+    tool, arguments = prepare(crib, project, "undo of an import")
+
+    def meanwhile(step):
+        if step == 2:
+            assert REPEATED[0] not in live(crib)
+            assert crib.call(IMPORT, file_path=write_notes(project, REPEATED[:1], "few.json"))["imported"] == 0
+
+    dying(3, lambda: crib.reply(tool, arguments), meanwhile)
+    crib.call("read_memory_status")
+    assert live(crib) == sorted(REPEATED)
+
+
+def test_a_small_import_is_refused_if_what_it_found_is_rolled_back_under_it(crib, project, between, monkeypatch):
+    database, rely_on = crib.runtime.database, jobs.Job.rely_on
+
+    def too_late(job, uuids):
+        jobs.roll_back(database, *jobs.unfinished(database)[0])
+        rely_on(job, uuids)
+
+    def meanwhile(step):
+        if step == 2:
+            replies.append(crib.refusal(IMPORT, file_path=write_notes(project, NOTES[:1], "few.json")))
+
+    replies = []
+    monkeypatch.setattr(jobs.Job, "rely_on", too_late)
+    with between(meanwhile):
+        crib.refusal(IMPORT, file_path=write_notes(project, NOTES))
+    assert "Records were removed" in replies[0]["message"]
+
+
+def test_an_amendment_that_finds_nothing_to_change_keeps_a_dead_jobs_record(crib):
+    database, scope = crib.runtime.database, view(crib).scope
+    with open_change(database, scope, "test") as change:
+        session = change.create("session", "Fixed the proxy", {})
+        change.connection.run("INSERT INTO jobs VALUES (1, ?, 1, 'test', 1, 1)", (scope.project,))
+        change.connection.run("INSERT INTO job_writes VALUES (?, 1, 1, 0, '')", (session.seq,))
+    with open_change(database, scope, "test") as change:
+        change.amend(session, text=session.text)
+    assert "rolled back" in jobs.recover(database)[0]
+    assert view(crib).get(session.id) == session
+
+
+def test_a_purge_never_erases_what_an_unfinished_job_forgot(crib, project, dying, monkeypatch):
+    monkeypatch.setattr(jobs, "_PROBE_S", 0)
+    tool, arguments = prepare(crib, project, "undo of an import")
+
+    def meanwhile(step):
+        if step == 2:
+            with pytest.raises(ToolError, match="Wait until it ends"):
+                purge(crib.runtime, crib.caller, [], forgotten=True)
+
+    dying(3, lambda: crib.reply(tool, arguments), meanwhile)
+    assert purge(crib.runtime, crib.caller, [], forgotten=True) == []
+    assert live(crib) == sorted(REPEATED)
+
+
+def test_a_merge_forgets_no_record_for_a_twin_from_a_dead_import(crib, project, dying):
+    crib.reply("write_memory_add", {"text": NOTES[0]}, project="old")
+    dying(3, lambda: crib.reply(IMPORT, {"file_path": write_notes(project, NOTES)}))
+    assert merge(crib.runtime, crib.caller, "old", crib.caller.project).duplicates == {}
+    assert live(crib) == NOTES[:1]
+    assert_sound(crib)
+
+
+def test_a_hook_does_only_a_part_of_a_long_rollback(crib, project, dying, monkeypatch):
+    dying(5, lambda: crib.reply(IMPORT, {"file_path": write_notes(project, NOTES)}))
+    with monkeypatch.context() as patch, waits.limited(waits.Waits(time.monotonic() + 60, least_s=60)):
+        patch.setattr(rollback, "time", SimpleNamespace(monotonic=count(step=100).__next__))
+        assert "the next call goes on" in jobs.recover(crib.runtime.database)[0]
+    assert len(live(crib)) == 7
+    assert crib.call("read_memory_status")["entries"] == 0
+    assert_sound(crib)
 
 
 def test_a_dead_consolidation_leaves_an_edited_survivor_with_the_edit_alone(crib, project, dying):

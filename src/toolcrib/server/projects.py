@@ -9,7 +9,7 @@ from toolcrib.core.inventory import did_you_mean
 from toolcrib.kinds import KINDS
 from toolcrib.kinds.memory import MEMORY, combined_fields
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import audit, listing, relatives
+from toolcrib.store import audit, jobs, listing, relatives
 from toolcrib.store.backups import Backups
 from toolcrib.store.changes import Change, open_change
 from toolcrib.store.projects import current_name, move_keys, rename
@@ -44,7 +44,10 @@ def merge(runtime: Runtime, caller: Caller, source: str, target: str) -> Merged:
         with backups.folder.locked():
             merged.backup = str(backups.take("before-merge"))
     scope = Scope(source, caller.author, caller.session)
-    with open_change(database, scope, "project merge", whole_store=True) as change:
+    with (
+        jobs.none_running(database, source, target),  # a record must not give way to a twin that is then rolled back
+        open_change(database, scope, "project merge", whole_store=True) as change,
+    ):
         connection = change.connection
         merged.records = relatives.total(connection, source)
         if caller.project in (source, target):

@@ -15,7 +15,7 @@ from toolcrib.kinds.kind import common_fields
 from toolcrib.kinds.session import SESSION
 from toolcrib.server.hooks import empty_spool
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import audit, home, links
+from toolcrib.store import audit, home, jobs, links
 from toolcrib.store.backup_purge import Reached, Test, backups_holding, holds_records, holds_text, purge_backups
 from toolcrib.store.backups import Backups
 from toolcrib.store.changes import Change, open_change
@@ -42,8 +42,15 @@ class _DryRun(Exception):
 
 def purge_records(runtime: Runtime, caller: Caller, ids: list[str], forgotten: bool, dry_run: bool = False) -> Report:
     _prepare(runtime, caller, dry_run)
+    scope = Scope(current_name(runtime.database, caller.project), caller.author, caller.session)
+    with jobs.none_running(runtime.database, scope.project):  # what an unfinished job forgot may yet come back
+        return _purge_records(runtime, caller, scope, ids, forgotten, dry_run)
+
+
+def _purge_records(
+    runtime: Runtime, caller: Caller, scope: Scope, ids: list[str], forgotten: bool, dry_run: bool
+) -> Report:
     database = runtime.database
-    scope = Scope(current_name(database, caller.project), caller.author, caller.session)
     view = Records(database, scope)
     named = [_standing_for(view, view.get(name, forgotten=True)) for name in ids]
     records = _with_twins(view, named + (view.forgotten() if forgotten else []))

@@ -132,6 +132,7 @@ class Change(Records):
             raise ValueError(f"Only the running fields of a live {record.kind} can be amended: {running}")
         wanted = self._overlaid(record, text, fields, status, key)
         if wanted == record and at in (None, record.updated_at):
+            self.rely_on([record.uuid])
             return record
         self.hold(record.project, record.author)
         self.take_revision()
@@ -162,10 +163,17 @@ class Change(Records):
             self.journal[record.seq] = (record.version, *self.journal.get(record.seq, (0, *found))[1:])
 
     def rely_on(self, uuids: Sequence[str]) -> None:
-        """These hold what the caller wanted to write. If an unfinished job wrote that, it must outlast a rollback."""
+        """These hold what the caller wanted to write. If an unfinished job wrote that, it must outlast a rollback.
+
+        A record that the job forgot is the exception: the caller wants it to be here, so a rollback brings it back.
+        """
         if uuids and self.journal is None:
-            seqs = f"SELECT seq FROM records WHERE uuid IN ({placeholders(uuids)})"
-            self.connection.run(f"DELETE FROM job_writes WHERE record IN ({seqs})", uuids)
+            named = f"SELECT seq FROM records WHERE uuid IN ({placeholders(uuids)})"
+            self._write(
+                f"DELETE FROM job_writes WHERE record IN ({named}) "
+                "AND (earlier_version = 0 OR (SELECT status FROM records WHERE seq = record) != ?)",
+                (*uuids, FORGOTTEN),
+            )
 
     def _overlaid(
         self, record: Record, text: str | None, fields: Mapping[str, Any] | None, status: str | None, key: str | None

@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-from toolcrib.store.database import Database, Reader
-from toolcrib.store.purge import EPOCH
+from toolcrib.store.database import EPOCH, Database, Reader
 
 
 class Checkpoint(NamedTuple):

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from toolcrib.core.errors import ToolError
 from toolcrib.store.database import (
+    EPOCH,
     Connection,
     Database,
     Reader,
@@ -20,7 +21,6 @@ from toolcrib.store.database import (
     without_nul,
 )
 from toolcrib.store.migrations import MIGRATIONS, MIGRATIONS_TABLE
-from toolcrib.store.purge import EPOCH
 from toolcrib.store.sqlite import files
 from toolcrib.store.sqlite.database import COLUMN_TYPES
 

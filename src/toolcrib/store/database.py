@@ -103,6 +103,8 @@ class Database(ABC):
 
 # For `writing_in`, when what is written belongs to no project: tokens, signals and people. No project has this name.
 NO_PROJECT = ""
+# A counter that rises with each purge, restore and rollback. Derived data is dropped when it was built on another value.
+EPOCH = "epoch"
 BeforeMigration = Callable[[Database, Reader], None]  # called under the write lock, with its transaction
 _HAS_RETURNING = sqlite3.sqlite_version_info >= (3, 35)
 

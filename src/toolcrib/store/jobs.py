@@ -13,7 +13,7 @@ from typing import TypeVar
 
 from toolcrib.core.errors import ToolError
 from toolcrib.store.changes import Change
-from toolcrib.store.database import Database, Reader
+from toolcrib.store.database import EPOCH, Database, Reader, counter_value
 from toolcrib.store.layouts import short_id
 from toolcrib.store.pacing import Pace, sharing_the_interpreter
 from toolcrib.store.projects import current_name
@@ -21,6 +21,7 @@ from toolcrib.store.projects import current_name
 SMALL = 200  # so few records are written in one transaction, and need no job
 _CHUNK = 20
 _QUEUE_POLL_S = 0.05
+_PROBE_S = 1.0  # a call that only looks whether a job is alive holds its lock for far less
 _PARTIAL = "so the store holds only a part of it."
 
 _Item = TypeVar("_Item")
@@ -43,6 +44,7 @@ class Job:
         self._pace = pace
         self._transaction = ExitStack()
         self._change: Change | None = None
+        self._epoch = None if pace else counter_value(database, EPOCH)
 
     def chunks(self, items: Sequence[_Item]) -> Iterator[tuple[Change, Sequence[_Item]]]:
         """The items a few at a time, each few with the transaction to write them in."""
@@ -55,6 +57,13 @@ class Job:
             self._commit_step(self._change, self._pace)
         # A power cut may take a job's steps with it. Only the first could turn out to be its last.
         return self._change or self._begin_step(synced=not self.steps)
+
+    def rely_on(self, uuids: Sequence[str]) -> None:
+        """For a job of one step, whose plan found these stored already, perhaps by a long job that runs beside it."""
+        change = self.step()
+        if counter_value(change.reader, EPOCH) != self._epoch or _is_rolling_back(change.reader, self.project):
+            raise ToolError("upstream_error", "Records were removed while this was being planned. Run it again.")
+        change.rely_on(uuids)
 
     def last_step(self) -> Change:
         """The transaction that ends the job. Only here may it write what has no versions, such as an amendment."""
@@ -142,9 +151,36 @@ def turn(database: Database, project: str, waiting: Callable[[], None]) -> Itera
         time.sleep(_QUEUE_POLL_S)
 
 
+@contextmanager
+def none_running(database: Database, *projects: str) -> Iterator[None]:
+    """For work that no rollback could take back, and that must not build on a part of a job.
+
+    Dead jobs are rolled back first, a live one makes it fail, and none starts in these projects meanwhile.
+    """
+    deadline = time.monotonic() + _PROBE_S
+
+    def refuse() -> None:
+        if time.monotonic() > deadline:
+            raise ToolError(
+                "timeout", "An import, a consolidation or an undo is running. Nothing was changed. Wait until it ends."
+            )
+
+    # Another project's job may have written global records.
+    owners = sorted({*projects, *(owner for _, owner in unfinished(database))})
+    with ExitStack() as stack:
+        for owner in owners if database.shared else owners[:1]:
+            stack.enter_context(turn(database, owner, refuse))
+        yield
+
+
 def is_running(database: Database, project: str) -> bool:
+    """False for one that is being rolled back."""
     with database.job_lock(project) as is_held:
-        return not is_held
+        return not (is_held or _is_rolling_back(database, project))
+
+
+def _is_rolling_back(reader: Reader, project: str) -> bool:
+    return bool(reader.rows("SELECT 1 FROM jobs WHERE project = ? AND steps = 0", (project,)))
 
 
 def recover(database: Database, project: str | None = None) -> list[str]:

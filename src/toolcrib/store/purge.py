@@ -7,13 +7,11 @@ from typing import Any
 
 from toolcrib.store import links, proposals
 from toolcrib.store.changes import Change, encode_fields
-from toolcrib.store.database import Connection, Reader, next_number, placeholders
+from toolcrib.store.database import EPOCH, Connection, Reader, next_number, placeholders
 from toolcrib.store.layouts import LAYOUTS, short_id
 from toolcrib.store.records import COLUMNS, Record, decode_fields, in_batches
 
-# Rises with each purge and restore. Whoever holds derived data drops it when this differs from what it was built on.
-EPOCH = "epoch"
-PURGES = "purges"  # counts those that erased something
+PURGES = "purges"  # the counter of those that erased something
 
 
 def index_folder(home: Path) -> Path:

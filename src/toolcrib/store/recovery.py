@@ -11,8 +11,7 @@ from pathlib import Path
 from toolcrib.core.errors import ToolError
 from toolcrib.store.backups import Backups
 from toolcrib.store.copy import lock_tables, replace_rows
-from toolcrib.store.database import Database, raise_counter
-from toolcrib.store.purge import EPOCH
+from toolcrib.store.database import EPOCH, Database, raise_counter
 from toolcrib.store.sqlite import files
 from toolcrib.store.sqlite.database import SqliteDatabase
 

@@ -3,17 +3,21 @@
 It works in short steps too, and each strikes its records off the job's list, so it can itself be killed.
 """
 
+import math
+import time
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from toolcrib.core import waits
+from toolcrib.core.errors import ToolError
 from toolcrib.store import links
 from toolcrib.store.changes import Change, encode_fields, open_change
-from toolcrib.store.database import Database, Reader, next_number, placeholders
+from toolcrib.store.database import EPOCH, Database, Reader, next_number, placeholders
 from toolcrib.store.layouts import LAYOUTS
 from toolcrib.store.pacing import Pace, sharing_the_interpreter
 from toolcrib.store.projects import OF_PROJECT
-from toolcrib.store.purge import EPOCH, drop_vectors
+from toolcrib.store.purge import drop_vectors
 from toolcrib.store.records import COLUMNS, FORGOTTEN, PRIVATE_SIGN, Record, Scope, decode_fields
 
 _CHUNK = 50
@@ -46,7 +50,7 @@ def roll_back(database: Database, job: int, project: str) -> None:
     left = [seq for (seq,) in database.rows(sql, (job,))]
     sql = f"SELECT 1 FROM job_writes JOIN records ON seq = record WHERE job = ? AND NOT {OF_PROJECT} LIMIT 1"
     whole_store = bool(database.rows(sql, (job, project, project + PRIVATE_SIGN)))
-    pace = Pace()
+    pace, deadline = Pace(), time.monotonic() + waits.longest("lock", math.inf)  # only a hook has one
     with sharing_the_interpreter():
         while left:
             database.give_way()
@@ -58,6 +62,8 @@ def roll_back(database: Database, job: int, project: str) -> None:
                     del left[-_CHUNK:]
                     if not left or pace.is_step_over():
                         break
+            if left and time.monotonic() > deadline:
+                raise ToolError("timeout", "It is too large for a hook, so the next call goes on with it.")
     with open_change(database, scope, "rollback") as change:
         change.connection.run("DELETE FROM jobs WHERE id = ?", (job,))
         change.take_revision()

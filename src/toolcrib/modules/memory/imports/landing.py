@@ -30,7 +30,7 @@ def land(ctx: WriteContext, batch: Batch, dry_run: bool, continued: bool = False
         items = list(batch.items)
         plan = _planned(ctx.records, batch, ctx.caller)
         if small:
-            job.step().rely_on([item.uuid for item in items])
+            job.rely_on([item.uuid for item in items])
         _create(ctx, job, batch, plan)
         plan.write_revisions(job, batch)
     return plan
