@@ -9,11 +9,11 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
-from toolcrib.core.errors import ErrorCode, ToolError
+from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import Settings
 from toolcrib.store.database import Database, Reader, Row, counter_value
 from toolcrib.store.purge import PURGES
-from toolcrib.store.sqlite import files
+from toolcrib.store.sqlite import files, locks
 from toolcrib.store.sqlite.database import SqliteDatabase
 
 POSTGRES_FOLDER = "postgres-backups"  # in the home
@@ -77,13 +77,12 @@ class Folder:
         """Held by a purge too, so that no backup that began before it appears after it."""
         self.make()
         with ExitStack() as stack:
-            try:  # SQLite is the standard library's portable file lock
-                lock = stack.enter_context(closing(sqlite3.connect(self.path / "lock", timeout=wait_s)))
-                lock.execute("PRAGMA journal_mode = OFF")
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.Error as problem:
-                code: ErrorCode = "timeout" if problem.sqlite_errorcode == sqlite3.SQLITE_BUSY else "upstream_error"
-                raise ToolError(code, f"Can't lock the backups in {self.path}: {problem}.") from problem
+            try:
+                is_held = stack.enter_context(locks.exclusive(self.path / "lock", wait_s))
+            except (OSError, sqlite3.Error) as problem:
+                raise ToolError("upstream_error", f"Can't lock the backups in {self.path}: {problem}.") from problem
+            if not is_held:
+                raise ToolError("timeout", f"Can't lock the backups in {self.path}: another process is using them.")
             for abandoned in self.path.glob("*.part*"):
                 abandoned.unlink(missing_ok=True)
             yield

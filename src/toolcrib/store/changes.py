@@ -4,7 +4,7 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.ids import new_uuid
@@ -27,6 +27,14 @@ from toolcrib.store.secrets import redact, redact_text
 _LINKING_WAIT_S = 0.1
 
 
+class JobWrite(NamedTuple):
+    """What one step of a job did to a record."""
+
+    version: int  # the last that it wrote
+    earlier_version: int  # 0 if it created the record
+    earlier_at: str
+
+
 class Change(Records):
     """An open transaction. It gets a number with its first write, so one that writes nothing leaves no trace."""
 
@@ -40,8 +48,7 @@ class Change(Records):
         self.found_unfiled_links = False
         self.redacted: set[str] = set()
         self.checked_out: Callable[[], tuple[str, str]] = lambda: ("", "")  # the writer's branch and commit
-        # In a step of a job, by seq: the version that it leaves, and the version and time that it found. See jobs.py.
-        self.journal: dict[int, tuple[int, int, str]] | None = None
+        self.journal: dict[int, JobWrite] | None = None  # by seq, and only in a step of a job: see jobs.py
         self.is_partial = False  # it is a step of a job, and not the last
 
     @property
@@ -49,7 +56,7 @@ class Change(Records):
         return short_id("change", self.number) if self.number else None
 
     def hold(self, project: str, author: str) -> bool:
-        """Before writing a record of this project and author. True if another write to it may have just ended."""
+        """Lock a record's owner before writing it. True if that took a new lock, so that earlier reads may be stale."""
         if not isinstance(self.connection, ProjectWrite) or project == self.scope.project:
             return False
         if (project, author) != (GLOBAL, self.scope.author):
@@ -158,9 +165,10 @@ class Change(Records):
         return self._versioned(record)
 
     def note(self, record: Record, earlier: Record | None = None) -> None:
+        """In a step of a job, enter a write in its journal. Without `earlier`, the record is new."""
         if self.journal is not None:
-            found = (earlier.version, earlier.updated_at) if earlier else (0, "")
-            self.journal[record.seq] = (record.version, *self.journal.get(record.seq, (0, *found))[1:])
+            first = JobWrite(0, earlier.version, earlier.updated_at) if earlier else JobWrite(0, 0, "")
+            self.journal[record.seq] = self.journal.get(record.seq, first)._replace(version=record.version)
 
     def rely_on(self, uuids: Sequence[str]) -> None:
         """These hold what the caller wanted to write. If an unfinished job wrote that, it must outlast a rollback.
@@ -187,7 +195,7 @@ class Change(Records):
         )
 
     def _redacted(self, fields: Mapping[str, Any], record: Record) -> dict[str, Any]:
-        """The items that a growing list takes over from the record have been redacted before."""
+        """Skips the items that a growing list takes over from the record, since they were redacted when stored."""
         lists = {name: value for name, value in fields.items() if isinstance(record.fields.get(name), list)}
         lists = {name: value for name, value in lists.items() if isinstance(value, list)}
         clean: dict[str, Any] = redact({name: [] if name in lists else fields[name] for name in fields}, self.redacted)

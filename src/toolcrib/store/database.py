@@ -2,14 +2,17 @@
 
 import sqlite3
 from abc import ABC, abstractmethod
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from typing import Any, Protocol
 
 from toolcrib.core.errors import ToolError
 
 Row = tuple[Any, ...]
 Params = Sequence[Any]
+
+_DEFERRED_KEPT = 10_000  # statements
 
 
 class Unreachable(ToolError):
@@ -26,7 +29,7 @@ class Connection(Reader, Protocol):
         """Run a statement, and return how many rows it changed."""
 
     def run_many(self, sql: str, batches: Iterable[Params]) -> None:
-        """It needs no answer, so it may travel with a later statement of the transaction, and fail there."""
+        """Run a statement for each batch. It may be sent with a later statement of the transaction, and fail there."""
 
 
 class ProjectWrite(ABC):
@@ -54,6 +57,9 @@ class Database(ABC):
     # An SQL expression for the revision up to which every write is over. Use it outside a snapshot.
     settled_revision = "COALESCE((SELECT value FROM counters WHERE name = 'revision'), 0)"
 
+    def __init__(self) -> None:
+        self._deferred: deque[tuple[str, Params]] = deque(maxlen=_DEFERRED_KEPT)
+
     def rows(self, sql: str, params: Params = ()) -> list[Row]:
         with self.reading() as reader:
             return reader.rows(sql, params)
@@ -64,7 +70,10 @@ class Database(ABC):
 
     @abstractmethod
     def writing(self, durable: bool = True, wait_s: float = ...) -> AbstractContextManager[Connection]:
-        """A transaction. A durable one holds the whole store against all processes, and survives a power cut."""
+        """A transaction. A durable one holds the whole store against all processes, and survives a power cut.
+
+        In a shared store one that is not durable takes no lock, so it must write no record.
+        """
 
     def writing_in(self, project: str) -> AbstractContextManager[Connection]:
         """A durable transaction that holds one project at least. It may be a `ProjectWrite`."""
@@ -82,9 +91,13 @@ class Database(ABC):
     def defer(self, *statements: tuple[str, Params]) -> None:
         """Write bookkeeping without waiting for another writer: now if possible, else soon after."""
 
-    @abstractmethod
     def take_deferred(self) -> list[tuple[str, Params]]:
         """The bookkeeping that is still waiting, which is the caller's to keep from here on."""
+        taken = []
+        with suppress(IndexError):  # another thread may be taking some too
+            while True:
+                taken.append(self._deferred.popleft())
+        return taken
 
     @abstractmethod
     def scrub(self) -> None:
@@ -103,7 +116,7 @@ class Database(ABC):
 
 # For `writing_in`, when what is written belongs to no project: tokens, signals and people. No project has this name.
 NO_PROJECT = ""
-# A counter that rises with each purge, restore and rollback. Derived data is dropped when it was built on another value.
+# A counter that rises with each purge, restore and rollback. Derived data built on another value is dropped.
 EPOCH = "epoch"
 BeforeMigration = Callable[[Database, Reader], None]  # called under the write lock, with its transaction
 _HAS_RETURNING = sqlite3.sqlite_version_info >= (3, 35)

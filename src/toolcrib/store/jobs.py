@@ -105,13 +105,16 @@ class Job:
             "ON CONFLICT (id) DO UPDATE SET change = excluded.change, steps = excluded.steps",
             (self.id, self.project, change.number, change.tool, change.revision, self.steps),
         )
-        rows = [(seq, self.id, *write) for seq, write in (change.journal or {}).items()]
+        writes = (change.journal or {}).items()
+        created = [(seq, self.id, *write) for seq, write in writes if not write.earlier_version]
+        revised = [(seq, self.id, *write) for seq, write in writes if write.earlier_version]
         insert = "INSERT INTO job_writes (record, job, version, earlier_version, earlier_at) VALUES (?, ?, ?, ?, ?)"
-        change.connection.run_many(insert, [row for row in rows if not row[3]])
+        change.connection.run_many(insert, created)
+        # If somebody else has written a record between two steps, its row stays at the version before theirs.
         change.connection.run_many(
             f"{insert} ON CONFLICT (record, job) DO UPDATE SET version = excluded.version "
             "WHERE job_writes.version = excluded.earlier_version",
-            [row for row in rows if row[3]],
+            revised,
         )
 
     def _commit(self, change: Change) -> None:

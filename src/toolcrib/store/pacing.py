@@ -1,4 +1,4 @@
-"""How long work that writes a lot keeps other writers waiting for only a small share of its time."""
+"""Sizes the steps of work that writes a lot, so that other writers wait for only a small share of its time."""
 
 import sys
 import threading

@@ -25,7 +25,6 @@ COLUMNS = (
 _BATCH = 2000
 _FEW = 5000
 
-
 _Item = TypeVar("_Item")
 
 
@@ -223,17 +222,7 @@ class Records:
             (record.seq, first, most),
         )
         return [
-            Version(
-                version,
-                short_id("change", number),
-                tool,
-                author,
-                at,
-                status,
-                key,
-                decode_fields(fields),
-                text,
-            )
+            Version(version, short_id("change", number), tool, author, at, status, key, decode_fields(fields), text)
             for version, number, tool, author, at, status, key, fields, text in reversed(rows)
         ]
 

@@ -121,21 +121,25 @@ def _revert(change: Change, write: _Write) -> None:
 
 
 def _revert_beneath_later_writes(change: Change, write: _Write) -> None:
-    """Take the job's part out of each later version. It stays if those may build on it."""
+    """Take the job's part out of each later version, unless those may build on it.
+
+    They may if the job changed the text or brought the record back, or if one of them changed what the job changed.
+    """
     earlier, record = _earlier(change.reader, write), write.record
     written, *later = change.history(record, first=write.version)
     names = {*earlier.fields, *written.fields}
     names = {name for name in names if earlier.fields.get(name, ...) != written.fields.get(name, ...)}
-    has_moved = earlier.status != written.status
-    is_revived = has_moved and (earlier.status == FORGOTTEN or written.status == "active")
+    changed_status = earlier.status != written.status
+    is_revived = changed_status and (earlier.status == FORGOTTEN or written.status == "active")
 
     def keeps(status: str, fields: dict[str, Any]) -> bool:
         same_fields = all(fields.get(name) == written.fields.get(name) for name in names)
-        return same_fields and (status == written.status or not has_moved)
+        return same_fields and (status == written.status or not changed_status)
 
     def without(status: str, fields: dict[str, Any]) -> tuple[str, dict[str, Any]]:
         own = {name: value for name, value in fields.items() if name not in names}
-        return earlier.status if has_moved else status, own | {n: v for n, v in earlier.fields.items() if n in names}
+        restored = {name: value for name, value in earlier.fields.items() if name in names}
+        return earlier.status if changed_status else status, own | restored
 
     states = [(each.status, each.fields) for each in later] + [(record.status, record.fields)]
     if is_revived or earlier.text != written.text or not all(keeps(*state) for state in states):

@@ -31,15 +31,7 @@ def in_force(reader: Reader, session: str) -> list[Signal]:
         (session, _EVERY_SESSION),
     )
     return [
-        Signal(
-            short_id("signal", number),
-            target,
-            strategy,
-            json.loads(correction),
-            not owner,
-            author,
-            created_at,
-        )
+        Signal(short_id("signal", number), target, strategy, json.loads(correction), not owner, author, created_at)
         for number, target, strategy, correction, owner, author, created_at in rows
     ]
 

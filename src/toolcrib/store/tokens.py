@@ -42,6 +42,7 @@ def session_of(token: Token, name: str) -> str:
 
 
 def is_holders(session: str) -> bool:
+    """Whether `session_of` made this name."""
     return session.startswith("tok-")
 
 

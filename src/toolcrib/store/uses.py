@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 from toolcrib.store.clock import now
 from toolcrib.store.database import Database, Reader, placeholders
-
-_BATCH = 2000
+from toolcrib.store.records import in_batches
 
 
 class Use(NamedTuple):
@@ -15,8 +14,7 @@ class Use(NamedTuple):
 
 
 def note(database: Database, seqs: Sequence[int]) -> None:
-    for start in range(0, len(seqs), _BATCH):
-        batch = seqs[start : start + _BATCH]
+    for batch in in_batches(seqs):
         sql = (
             "INSERT INTO uses (record, times, last_used) "
             f"SELECT seq, 1, ? FROM records WHERE seq IN ({placeholders(batch)}) "
@@ -27,8 +25,7 @@ def note(database: Database, seqs: Sequence[int]) -> None:
 
 def of(reader: Reader, seqs: Sequence[int]) -> dict[int, Use]:
     found: dict[int, Use] = {}
-    for start in range(0, len(seqs), _BATCH):
-        batch = seqs[start : start + _BATCH]
+    for batch in in_batches(seqs):
         rows = reader.rows(
             "SELECT v.record, COALESCE(u.times, 0), COALESCE(u.last_used, c.at) FROM versions v "
             "JOIN changes c ON c.number = v.change LEFT JOIN uses u ON u.record = v.record "

@@ -1,7 +1,6 @@
 """The team back end: the `toolcrib` schema of a PostgreSQL database, shared by many machines."""
 
 import threading
-from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -26,7 +25,6 @@ _READERS, _WRITERS, _JOBS = 16, 16, 32
 _BOOKKEEPING_WAIT_S = 0.1  # well under deadlock_timeout, so that bookkeeping gives way before a durable write does
 _RETRYING_WAIT_S = 0.002
 _CLOSING_WAIT_S = 0.5
-_DEFERRED_KEPT = 10_000
 
 # Every statement is written for an index. Statistics from when a table was small must not talk the planner out of it.
 _SETUP = f"""
@@ -39,16 +37,16 @@ _SETUP = f"""
 """
 _READ_ONLY = "SET default_transaction_read_only = on"
 # A laptop that falls asleep in the middle of a write must not hold up the team.
-_NO_DAWDLING = f"SET idle_in_transaction_session_timeout = '{WAIT_S - 10}s'"
+_IDLE_TIMEOUT = f"SET idle_in_transaction_session_timeout = '{WAIT_S - 10}s'"
 # The job of a machine that vanishes without a word is taken for dead after a minute. One that is only slow never is.
-_WATCHED = (
+_KEEPALIVES = (
     "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3; "
     "SET idle_session_timeout = 0"
 )
 
 
 def _lock_timeout(usual_s: float) -> str:
-    """A hook's ends well before it would take the server for silent."""
+    """A hook's wait for a lock must end well before the hook would take the server for unreachable."""
     seconds = min(waits.longest("lock", usual_s), waits.longest("store", 2 * usual_s) / 2)
     return f"SET LOCAL lock_timeout = {max(int(seconds * 1000), 1)}"
 
@@ -60,16 +58,16 @@ class PostgresDatabase(Database):
     settled_revision = locks.SETTLED_REVISION
 
     def __init__(self, url: str, create: bool = True, before_migration: BeforeMigration | None = None) -> None:
+        super().__init__()
         self._address = Address(url)
         self.label = self._address.label
         self._create = create
         self._before_migration = before_migration
         self._prepared = False
         self._readers = Pool(self._address, _READERS, _SETUP + _READ_ONLY)
-        self._writers = Pool(self._address, _WRITERS, _SETUP + _NO_DAWDLING)
-        self._job_locks = Pool(self._address, _JOBS, _WATCHED)
+        self._writers = Pool(self._address, _WRITERS, _SETUP + _IDLE_TIMEOUT)
+        self._job_locks = Pool(self._address, _JOBS, _KEEPALIVES)
         self._turns = Turns()
-        self._deferred: deque[tuple[str, Params]] = deque(maxlen=_DEFERRED_KEPT)
         self._retrying = threading.Lock()
 
     def _prepare(self) -> None:
@@ -154,7 +152,7 @@ class PostgresDatabase(Database):
                 ) from None
 
     def give_way(self) -> None:
-        """Turns come in the order of asking already."""
+        """Nothing to do: the locks are granted in the order of asking."""
 
     @contextmanager
     def job_lock(self, project: str) -> Iterator[bool]:
@@ -169,24 +167,21 @@ class PostgresDatabase(Database):
                         raw.execute("SELECT pg_advisory_unlock_all()")
 
     def defer(self, *statements: tuple[str, Params]) -> None:
-        # What was put off goes apart, since one project's write may still be in its way.
+        # Earlier statements get a transaction of their own, since one project's write may still be blocking them.
         self._retry(_RETRYING_WAIT_S if statements else _BOOKKEEPING_WAIT_S)
-        if statements and not self._kept(statements, _BOOKKEEPING_WAIT_S):
+        if statements and not self._try_to_write(statements, _BOOKKEEPING_WAIT_S):
             self._deferred.extend(statements)
-
-    def take_deferred(self) -> list[tuple[str, Params]]:
-        return [self._deferred.popleft() for _ in range(len(self._deferred))]
 
     def _retry(self, wait_s: float) -> None:
         if not self._retrying.acquire(timeout=waits.longest("lock", WAIT_S)):
             return
         try:
-            if (batch := self.take_deferred()) and not self._kept(batch, wait_s):
+            if (batch := self.take_deferred()) and not self._try_to_write(batch, wait_s):
                 self._deferred.extendleft(reversed(batch))
         finally:
             self._retrying.release()
 
-    def _kept(self, bookkeeping: Sequence[tuple[str, Params]], wait_s: float) -> bool:
+    def _try_to_write(self, bookkeeping: Sequence[tuple[str, Params]], wait_s: float) -> bool:
         """One round trip, commit and all. So no row stays locked while an answer travels."""
         try:
             with self.writing(durable=False, wait_s=wait_s) as connection:

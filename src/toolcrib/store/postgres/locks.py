@@ -5,7 +5,9 @@ A transaction takes them in this order, so that none can deadlock:
     a durable write   `WRITE_LOCK` shared, its project, then its author if it writes a global record
     indexing          `ENTRIES_LOCK` shared, then one owner
 
-Whoever holds `WRITE_LOCK` or `ENTRIES_LOCK` alone needs no other. An older release always does, and so stays safe.
+A write that deletes records, as a purge or a rollback does, then takes `ENTRIES_LOCK` exclusively through a trigger.
+Whoever holds `WRITE_LOCK` exclusively needs no project's or author's lock. An older release takes both locks
+exclusively, and so stays safe.
 """
 
 _PREFIX = 0x63726962  # "crib"

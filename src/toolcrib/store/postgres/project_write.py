@@ -49,7 +49,7 @@ class PostgresProjectWrite(PostgresConnection, ProjectWrite):
 
     def next_numbers(self, counters: Sequence[str], follower: str = "") -> dict[str, int]:
         following = [(_FOLLOW, (follower, follower))] if follower else []
-        numbers: dict[str, int] = dict(self._apart((_ADVANCE, (list(counters),)), *following))
+        numbers: dict[str, int] = dict(self._commit_separately((_ADVANCE, (list(counters),)), *following))
         for name in set(counters) - {"revision"}:
             before, last = self._taken.get(name, (0, -1))
             self._taken[name] = before if last == numbers[name] - 1 else numbers[name] - 1, numbers[name]
@@ -60,9 +60,9 @@ class PostgresProjectWrite(PostgresConnection, ProjectWrite):
         if self._taken and self.raw.info.transaction_status == TransactionStatus.INTRANS:
             with suppress(ToolError):
                 runs = sorted(self._taken.items())
-                self._apart(*((_GIVE_BACK, (before, name, last)) for name, (before, last) in runs))
+                self._commit_separately(*((_GIVE_BACK, (before, name, last)) for name, (before, last) in runs))
 
-    def _apart(self, *statements: tuple[str, Params]) -> list[Row]:
+    def _commit_separately(self, *statements: tuple[str, Params]) -> list[Row]:
         """A transaction in one round trip. It needs no flush: this write's commit comes later in the log."""
         with self._others.borrowed() as raw:
             connection = PostgresConnection(raw)

@@ -3,7 +3,6 @@
 import sqlite3
 import threading
 import time
-from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
 from pathlib import Path
@@ -20,7 +19,6 @@ _BOOKKEEPING_WAIT_S = 0.02
 _CLOSING_WAIT_S = 2.0
 _POLL_S, _SLOWEST_POLL_S = 0.0005, 0.02
 _GIVING_WAY_S = 0.05  # at most, or a stream of writers, or one that is suspended, would stop a job
-_DEFERRED_KEPT = 10_000
 _IDLE_CONNECTIONS = 4
 _NO_SPACE = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR)
 _UNWRITABLE = (*_NO_SPACE, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
@@ -59,6 +57,7 @@ class SqliteDatabase(Database):
         self, path: Path, before_migration: BeforeMigration | None = None, label: str = "", is_backup: bool = False
     ) -> None:
         """A backup stays one file, with no journal beside it."""
+        super().__init__()
         self.path = path
         self._real_path = path.resolve()  # the same for a process that reaches it through a link
         self.label = label or str(path)
@@ -66,7 +65,6 @@ class SqliteDatabase(Database):
         self._is_backup = is_backup
         self._stand_in: tuple[sqlite3.Connection, ToolError] | None = None
         self._idle: dict[bool, list[_Connection]] = {False: [], True: []}
-        self._deferred: deque[tuple[str, Params]] = deque(maxlen=_DEFERRED_KEPT)
         self._flushing = threading.Lock()
         self._closed = False
         try:
@@ -151,7 +149,7 @@ class SqliteDatabase(Database):
 
     @contextmanager
     def writing(self, durable: bool = True, wait_s: float = _WRITE_WAIT_S) -> Iterator[Connection]:
-        with self._borrowed(writable=True, may_wait=wait_s < _WRITE_WAIT_S) as connection:
+        with self._borrowed(writable=True, is_optional=wait_s < _WRITE_WAIT_S) as connection:
             connection.run(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
             self._begin(connection, waits.longest("lock", wait_s))
             yield connection
@@ -212,9 +210,6 @@ class SqliteDatabase(Database):
         self._deferred.extend(statements)
         self._flush(_BOOKKEEPING_WAIT_S)
 
-    def take_deferred(self) -> list[tuple[str, Params]]:
-        return [self._deferred.popleft() for _ in range(len(self._deferred))]
-
     def _flush(self, wait_s: float) -> None:
         with self._flushing:
             if not (batch := self.take_deferred()):
@@ -270,10 +265,10 @@ class SqliteDatabase(Database):
                 idle.pop().raw.close()
 
     @contextmanager
-    def _borrowed(self, writable: bool, may_wait: bool = False) -> Iterator[_Connection]:
-        """`may_wait` is for bookkeeping, which is kept for later. Finding the store busy is then no outage."""
+    def _borrowed(self, writable: bool, is_optional: bool = False) -> Iterator[_Connection]:
+        """For work that `is_optional`, such as bookkeeping, finding the store busy is no outage."""
         idle = self._idle[writable]
-        with self._explained(None if may_wait else "lock" if writable else "store"):
+        with self._explained(None if is_optional else "lock" if writable else "store"):
             connection = self._idle_connection(idle) or self._new_connection(writable)
             try:
                 connection.wait_at_most(waits.longest("store", _WRITE_WAIT_S))

@@ -15,12 +15,12 @@ QUEUE = "-queue"  # shared by the writers that wait for their turn
 
 
 @contextmanager
-def exclusive(path: Path) -> Iterator[bool]:
-    """Yields whether the lock was free, and so is now held."""
+def exclusive(path: Path, wait_s: float = 0) -> Iterator[bool]:
+    """Yields whether the lock came free in time, and so is now held."""
     if not path.exists():  # closing the file in any other way than SQLite's would release this process's locks
         with suppress(FileExistsError):
             files.create_private(path)
-    with closing(_connect(path)) as lock:
+    with closing(_connect(path, wait_s)) as lock:
         try:
             lock.execute("PRAGMA journal_mode = OFF")
             lock.execute("BEGIN EXCLUSIVE")
@@ -53,5 +53,5 @@ class Share:
             self._held = None
 
 
-def _connect(path: Path) -> sqlite3.Connection:
-    return sqlite3.connect(f"{path.as_uri()}?mode=rw", uri=True, timeout=0, isolation_level=None)
+def _connect(path: Path, wait_s: float = 0) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.absolute().as_uri()}?mode=rw", uri=True, timeout=wait_s, isolation_level=None)
