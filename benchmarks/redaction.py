@@ -2,7 +2,8 @@
 
     python benchmarks/redaction.py [TRANSCRIPTS] [--misses] [--show]
 
-The first table scores the made-up forms of tests/store/secret_forms.txt, each filled in with ten sets of values.
+It scores the made-up forms of tests/store/secret_forms.txt, each filled in with ten sets of values. The rules were
+fitted on them.
 TRANSCRIPTS is a folder of .jsonl files. Every string in them is redacted, and the time is set against parsing them.
 """
 
@@ -25,15 +26,13 @@ SEEDS = range(10)
 
 def score(list_misses: bool) -> None:
     secrets, twins = ([form for seed in SEEDS for form in forms(seed)[side]] for side in (0, 1))
-    for label, held_back in (("tuning", False), ("held back", True)):
-        part = [form for form in secrets if form.held_back == held_back]
-        leaks = [form for form in part if form.leaks_in(redact_text(form.text))]
-        eaten = [form for form in twins if form.held_back == held_back and redact_text(form.text) != form.text]
-        caught, wrongly = 1 - len(leaks) / len(part), len(eaten) / len(part)
-        print(f"{label}: {len(part) // len(SEEDS)} pairs, {caught:.3f} caught, {wrongly:.3f} wrongly redacted")
-        if list_misses and not held_back:
-            for form in {form.text[:8]: form for form in leaks + eaten}.values():
-                print(f"  {form.text!r} -> {redact_text(form.text)!r}")
+    leaks = [form for form in secrets if form.leaks_in(redact_text(form.text))]
+    eaten = [form for form in twins if redact_text(form.text) != form.text]
+    caught, wrongly = 1 - len(leaks) / len(secrets), len(eaten) / len(twins)
+    print(f"{len(secrets) // len(SEEDS)} pairs, fitted on: {caught:.3f} caught, {wrongly:.3f} wrongly redacted")
+    if list_misses:
+        for form in {form.text[:8]: form for form in leaks + eaten}.values():
+            print(f"  {form.text!r} -> {redact_text(form.text)!r}")
 
 
 def cpu_seconds(work, items) -> float:
@@ -81,7 +80,7 @@ def transcripts(folder: Path, show: bool) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("transcripts", nargs="?", type=Path)
-    parser.add_argument("--misses", action="store_true", help="list the mistakes, but not those of the held-back part")
+    parser.add_argument("--misses", action="store_true", help="list the forms that are judged wrongly")
     parser.add_argument("--show", action="store_true", help="print what is redacted in the transcripts")
     args = parser.parse_args()
     score(args.misses)

@@ -4,7 +4,6 @@ import random
 import re
 import string
 import uuid
-import zlib
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,7 +54,6 @@ HOSTILE = [
 class Form(NamedTuple):
     text: str
     values: list[str]
-    held_back: bool
 
     def leaks_in(self, redacted):
         """Whether any telling piece of a value is left."""
@@ -81,10 +79,10 @@ def _value(shape, chance):
     return "".join(chance.choices(_ALPHABETS[alphabet], k=int(length)))
 
 
-def _filled(line, seed, held_back):
+def _filled(line, seed):
     chance, parts = random.Random(f"{seed}{line}"), re.split("«(.*?)»", line[2:].translate(_CONTROLS))
     parts[1::2] = [_value(shape, chance) for shape in parts[1::2]]
-    return Form("".join(parts), parts[1::2], held_back)
+    return Form("".join(parts), parts[1::2])
 
 
 def _lines(name):
@@ -93,13 +91,10 @@ def _lines(name):
 
 
 def forms(seed=0):
-    """The secrets and their harmless twins. A pair's checksum puts a third of them in the held-back part."""
-    secrets, twins = _lines("secret_forms.txt")
-    held = {*sorted(secrets, key=lambda line: zlib.crc32(line.encode()))[: len(secrets) // 3]}
-    pairs = list(zip(secrets, twins, strict=True))
-    return [[_filled(pair[side], seed, pair[0] in held) for pair in pairs] for side in (0, 1)]
+    """The secrets and their harmless twins."""
+    return [[_filled(line, seed) for line in side] for side in _lines("secret_forms.txt")]
 
 
 def examples():
     """The secrets and the harmless texts of secret_examples.txt."""
-    return [[_filled(line, 0, held_back=False) for line in side] for side in _lines("secret_examples.txt")]
+    return [[_filled(line, 0) for line in side] for side in _lines("secret_examples.txt")]
