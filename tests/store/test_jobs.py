@@ -20,7 +20,7 @@ from toolcrib.modules.memory.imports import landing, own_export
 from toolcrib.recall.service import Recall
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.projects import merge
-from toolcrib.server.purge import purge
+from toolcrib.server.purge import purge_records
 from toolcrib.server.recovery import back_up, restore
 from toolcrib.store import integrity, jobs, links, rollback
 from toolcrib.store.changes import open_change
@@ -340,10 +340,10 @@ def test_a_purge_never_erases_what_an_unfinished_job_forgot(crib, project, dying
     def meanwhile(step):
         if step == 2:
             with pytest.raises(ToolError, match="Wait until it ends"):
-                purge(crib.runtime, crib.caller, [], forgotten=True)
+                purge_records(crib.runtime, crib.caller, [], forgotten=True)
 
     dying(3, lambda: crib.reply(tool, arguments), meanwhile)
-    assert purge(crib.runtime, crib.caller, [], forgotten=True) == []
+    assert purge_records(crib.runtime, crib.caller, [], forgotten=True).purged == []
     assert live(crib) == sorted(REPEATED)
 
 
