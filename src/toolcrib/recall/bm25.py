@@ -1,6 +1,7 @@
 """BM25. Both indexes pick their candidates with it, and the ranking weighs it."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -29,3 +30,13 @@ def boosted(postings: Array, lengths: Array, mean_length: float) -> Array:
     """What picks candidates: the saturation, and more for a term in a heading or a label."""
     total: Array = saturation(postings, lengths, mean_length) + _BOOSTS.take(postings & (IN_HEADING | IN_LABEL))
     return total
+
+
+def score_each(documents: Sequence[Sequence[str]], query: Sequence[str]) -> list[float]:
+    """Without an index, for a few documents that are given as their terms."""
+    lengths, scores = np.array([len(terms) for terms in documents]), np.zeros(len(documents))
+    for term in query:
+        counts = np.array([terms.count(term) for terms in documents])
+        if frequency := int(np.count_nonzero(counts)):
+            scores += idf(frequency, len(documents)) * saturation(counts << COUNT_SHIFT, lengths, lengths.mean())
+    return list(scores.tolist())

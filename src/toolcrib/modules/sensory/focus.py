@@ -3,9 +3,8 @@
 import re
 from dataclasses import dataclass
 
-from rank_bm25 import BM25Plus
-
 from toolcrib.access.worker import Job
+from toolcrib.recall.bm25 import score_each
 from toolcrib.recall.words import terms
 
 _PASSAGE_CHARS = 600
@@ -35,10 +34,9 @@ def _best_passages(text: str, question: str, headings: set[str], code: list[str]
     passages = _passages(_blocks(text, code), headings)
     asked = list(dict.fromkeys(terms(question)))[:50]
     found = [terms(_LINK_TARGET.sub(" ", f"{passage.heading}\n{passage.text}")) for passage in passages]
-    if not any(term in words for words in map(set, found) for term in asked):
+    scores = score_each(found, asked)
+    if not any(scores):
         return None
-    # Unlike BM25Okapi's, this IDF stays positive on a page with very few passages.
-    scores = BM25Plus(found, delta=0).get_scores(asked)
     kept: set[int] = set()
     room, floor = _KEPT_CHARS, max(scores) * _SHARE_OF_BEST
     for index in sorted(range(len(passages)), key=lambda index: -scores[index]):

@@ -2,11 +2,10 @@
 
 from typing import Annotated
 
-from rank_bm25 import BM25Plus
-
 from toolcrib.context import ReadContext
 from toolcrib.core.inventory import ToolSpec
 from toolcrib.core.tool import Arg, Result, tool
+from toolcrib.recall.bm25 import score_each
 from toolcrib.recall.words import terms
 
 _NEAR_THE_BEST = 0.5
@@ -42,7 +41,7 @@ def _ranked(ctx: ReadContext, query: str, specs: list[ToolSpec]) -> list[ToolSpe
         terms(f"{spec.name} {text} {' '.join(spec.schema['properties'])}")
         for spec, text in zip(specs, texts, strict=True)
     ]
-    by_words = BM25Plus(documents, delta=0).get_scores(terms(query))
+    by_words = score_each(documents, terms(query))
     by_meaning = ctx.recall.relevance(query, texts, ctx.notice)
     scores = [
         words / (2 * max(by_words)) + meaning if words else meaning * (meaning >= _UNRELATED_BELOW)
