@@ -4,16 +4,28 @@ The old versions keep their own changes. Each record also gets a version 0, whic
 which no history shows: undoing the import then forgets the record, like any that a change created.
 """
 
-from collections.abc import Iterator, Mapping
+import json
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from toolcrib.store import links
 from toolcrib.store.changes import Change, encode_fields, insert_record
-from toolcrib.store.database import Connection, Reader, next_number
-from toolcrib.store.records import COLUMNS, FORGOTTEN, GLOBAL, Record, Records, decode_fields, stored_project
+from toolcrib.store.database import Connection, Params, Reader, next_number, placeholders
+from toolcrib.store.records import (
+    COLUMNS,
+    FORGOTTEN,
+    GLOBAL,
+    Record,
+    Records,
+    decode_fields,
+    in_batches,
+    stored_project,
+)
 
 Entry = Mapping[str, Any]
+_CHANGES_CACHED = 10_000
+_BATCH = 2000
 
 
 def stored_as(reader: Reader, uuid: str) -> Record | None:
@@ -51,19 +63,42 @@ class Wording(NamedTuple):
     fields: dict[str, Any]
 
 
-def wordings(records: Records, kind: str, with_fields: bool) -> Iterator[Wording]:
-    """Every version of what is or was here, unless the record is gone only because its creation was undone."""
+def ever_keyed(records: Records, kind: str, keys: Collection[str]) -> list[int]:
+    """The seqs of the records that have one of these keys, or had it in an earlier version."""
+    if not keys:
+        return []
     visible, scope = records.visible("r")
-    rows = records.reader.rows(
-        f"SELECT r.id, r.uuid, r.project, v.text, {'v.fields' if with_fields else 'NULL'} FROM records r "
-        "JOIN versions v ON v.record = r.seq JOIN versions born ON born.record = r.seq "
-        "AND born.version = (SELECT MIN(version) FROM versions WHERE record = r.seq) "
-        f"JOIN changes c ON c.number = born.change WHERE r.kind = ? AND {visible} "
-        "AND (r.status != ? OR c.undone_by IS NULL)",
-        (kind, *scope, FORGOTTEN),
+    # No index has the versions' keys, but few records change theirs.
+    earlier = records.reader.rows(
+        "SELECT r.seq, v.key FROM records r JOIN versions v ON v.record = r.seq "
+        f"WHERE r.kind = ? AND {visible} AND r.version > 1 AND v.key != r.key",
+        (kind, *scope),
     )
-    for name, uuid, project, text, fields in rows:
-        yield Wording(name, uuid, project == GLOBAL, text, decode_fields(fields) if fields else {})
+    seqs = {seq for seq, key in earlier if key in keys}
+    for batch in in_batches(keys):
+        sql = f"SELECT seq, kind FROM records r WHERE key IN ({placeholders(batch)}) AND {visible}"
+        seqs.update(seq for seq, its_kind in records.reader.rows(sql, (*batch, *scope)) if its_kind == kind)
+    return sorted(seqs)
+
+
+def wordings(records: Records, kind: str, seqs: list[int] | None = None) -> Iterator[Wording]:
+    """Every version of these records or of all, unless the record is gone only because its creation was undone."""
+    visible, scope = records.visible("r")
+    for among, params in [("r.kind = ?", [kind])] if seqs is None else _among(seqs):
+        rows = records.reader.rows(
+            "SELECT r.id, r.uuid, r.project, v.text, v.fields FROM records r "
+            "JOIN versions v ON v.record = r.seq JOIN versions born ON born.record = r.seq "
+            "AND born.version = (SELECT MIN(version) FROM versions WHERE record = r.seq) "
+            f"JOIN changes c ON c.number = born.change WHERE {among} AND {visible} "
+            "AND (r.status != ? OR c.undone_by IS NULL)",
+            (*params, *scope, FORGOTTEN),
+        )
+        for name, uuid, project, text, fields in rows:
+            yield Wording(name, uuid, project == GLOBAL, text, decode_fields(fields))
+
+
+def _among(seqs: list[int]) -> Iterator[tuple[str, Params]]:
+    return ((f"r.seq IN ({placeholders(batch)})", batch) for batch in in_batches(seqs))
 
 
 class Arrival(NamedTuple):
@@ -75,19 +110,44 @@ class Arrival(NamedTuple):
     fields: dict[str, Any]
 
 
-def arrivals(records: Records, kind: str, tool: str) -> list[Arrival]:
-    """The records that a tool created, oldest first, unless they are gone only because that was undone."""
+def arrivals(records: Records, kind: str, tool: str, mentioning: str = "", without_list: str = "") -> Iterator[Arrival]:
+    """The records that a tool created, oldest first, unless they are gone only because that was undone.
+
+    Two filters spare reading them all: `mentioning` is how a text somewhere in the fields begins, and
+    `without_list` names a list that the fields lack.
+    """
+    condition, params = "r.kind = ?", [kind]
+    if mentioning:
+        condition += " AND r.fields LIKE ? ESCAPE '!'"
+        params.append(_holding(json.dumps(mentioning, ensure_ascii=False)[:-1]))
+    if without_list:
+        condition += " AND r.fields NOT LIKE ? ESCAPE '!'"
+        params.append(_holding(f'"{without_list}":["'))
+    last = 0
+    while batch := _arrivals(records, tool, f"{condition} AND r.seq > ?", (*params, last)):
+        yield from batch
+        last = batch[-1].record.seq
+
+
+def arrivals_among(records: Records, seqs: list[int], tool: str) -> list[Arrival]:
+    return [each for among, params in _among(seqs) for each in _arrivals(records, tool, among, params)]
+
+
+def _holding(fragment: str) -> str:
+    return "%" + fragment.replace("!", "!!").replace("%", "!%").replace("_", "!_") + "%"
+
+
+def _arrivals(records: Records, tool: str, condition: str, params: Params) -> list[Arrival]:
     visible, scope = records.visible("r")
+    columns = ", ".join(f"r.{name}" for name in COLUMNS.split(", "))
     rows = records.reader.rows(
-        "SELECT r.seq, c.number, v.text, v.fields FROM records r JOIN versions v ON v.record = r.seq AND v.version = 1 "
-        f"JOIN changes c ON c.number = v.change WHERE c.tool = ? AND r.kind = ? AND {visible} "
-        "AND (r.status != ? OR c.undone_by IS NULL) ORDER BY r.seq",
-        (tool, kind, *scope, FORGOTTEN),
+        f"SELECT c.number, v.text, v.fields, {columns} FROM records r "
+        "JOIN versions v ON v.record = r.seq AND v.version = 1 JOIN changes c ON c.number = v.change "
+        f"WHERE {condition} AND {visible} AND c.tool = ? AND (r.status != ? OR c.undone_by IS NULL) "
+        f"ORDER BY r.seq LIMIT {_BATCH}",
+        (*params, *scope, tool, FORGOTTEN),
     )
-    found = records.by_seq(row[0] for row in rows)
-    return [
-        Arrival(found[seq], number, text, decode_fields(fields)) for seq, number, text, fields in rows if seq in found
-    ]
+    return [Arrival(Record.from_row(row[3:]), row[0], row[1], decode_fields(row[2])) for row in rows]
 
 
 def _project(entry: Entry) -> str:
@@ -147,13 +207,15 @@ class Restorer:
 
     def finish(self, change: Change) -> None:
         change.connection.run_many(
-            "UPDATE changes SET undone_by = ? WHERE number = ?",
-            ((self._numbers.get(uuid), number) for number, uuid in self._undone_by.items()),
+            "UPDATE changes SET undone_by = (SELECT number FROM changes WHERE uuid = ?) WHERE number = ?",
+            ((uuid, number) for number, uuid in self._undone_by.items()),
         )
 
     def _number(self, connection: Connection, change: Entry) -> int:
         uuid = change["uuid"]
         if uuid not in self._numbers:
+            if len(self._numbers) >= _CHANGES_CACHED:
+                self._numbers.clear()
             known = connection.rows("SELECT number FROM changes WHERE uuid = ?", (uuid,))
             self._numbers[uuid] = known[0][0] if known else self._add_change(connection, change)
         return self._numbers[uuid]

@@ -3,7 +3,9 @@ import json
 import pytest
 
 from tests.support.records import fill
+from toolcrib.modules.memory.imports import own_export
 from toolcrib.store.export import exported
+from toolcrib.store.pacing import Pace
 
 READERS = ("read_xtrace_status", "read_dtrace_search", "read_commitment_checker_list", "read_goal_registry_status")
 
@@ -114,3 +116,23 @@ def test_markdown_is_for_people(source, cli):
         assert part in page
     assert "Answer \\<b>briefly" in page
     assert "A slip" not in page
+
+
+def test_a_long_export_with_a_late_fault_leaves_nothing(crib, add, target, project, monkeypatch):
+    monkeypatch.setattr(own_export, "SMALL", 2)
+    monkeypatch.setattr(Pace, "is_step_over", lambda self: True)
+    for number in range(4):
+        add(f"Note {number} " + "long " * 2000)
+    entries = _entries(crib)
+    (project / "torn.jsonl").write_bytes("".join(json.dumps(entry) + "\r\n" for entry in entries).encode() + b"\xff")
+    assert "not UTF-8" in target.refusal("write_memory_import", file_path="torn.jsonl")["message"]
+    assert target.runtime.database.rows("SELECT seq FROM records") == []
+    assert _restore(target, project, entries)["imported"] == 4
+
+
+def test_skipped_entries_are_all_counted_and_a_cut_is_always_listed(crib, add, target, project):
+    add("Kept")
+    header, record = _entries(crib)
+    result = _restore(target, project, [header | {"records": 5000}, record, *[{}] * 1200])
+    assert (result["imported"], result["skipped_count"]) == (1, 1201)
+    assert "cut short" in result["skipped"][0]["reason"]

@@ -5,6 +5,7 @@ import json
 import pytest
 
 from toolcrib.kinds.memory import MEMORY, memory_fields
+from toolcrib.store import restore
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Records, Scope
 
@@ -105,3 +106,27 @@ def test_the_releases_notes_are_offered_mending_and_mended(crib, bring, project)
     assert standing(crib) == ["Common mistakes: Push directly to main", "Invoices are numbered by year", "Other."]
     assert (result["superseded"], result["withdrawn"]) == (1, 1)
     assert result["notices"][0].startswith("1 note")
+
+
+def test_an_import_reads_only_the_memories_of_its_file_or_with_its_words(crib, bring, monkeypatch):
+    bring("- Use tabs\n- Web only\n- Ship daily", "web.md")
+    crib.call("write_memory_update", id="mem_001", text="Use spaces")
+    name = "50%_off! ö.md"
+    bring("- Old line", name)
+    read, arrival = set(), restore.Arrival
+    monkeypatch.setattr(restore, "Arrival", lambda record, *rest: read.add(record.id) or arrival(record, *rest))
+    assert bring("- Use tabs\n- New line", name)["already_present"] == 1
+    assert read == {"mem_001", "mem_004"}
+    assert standing(crib) == ["New line", "Ship daily", "Use spaces", "Web only"]
+
+
+def test_an_lme_file_deep_in_a_folder_does_not_make_its_notes_global(crib, bring, project):
+    bring("- Use tabs", "docs/style.md", dry_run=True)
+    bring('{"episodic": [{"content": "A sample"}]}', "docs/samples/brain.json", dry_run=True)
+    assert crib.call("write_memory_import", file_path="docs")["skipped"][0]["where"] == "samples/brain.json"
+    assert crib.call("read_memory_get", id="mem_001")["scope"] == "project"
+
+
+@pytest.mark.parametrize("opening", ["[[_TOC_]]", '["Clean Code"](https://example.org) is our guide', "[] Tidy up"])
+def test_notes_that_open_with_a_bracket_are_no_json(bring, opening):
+    assert bring(f"{opening}\n\n# Style\n- Use tabs")["imported"] == 2

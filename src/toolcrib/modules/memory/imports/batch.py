@@ -15,6 +15,8 @@ from toolcrib.kinds.memory import MOST_TAGS
 from toolcrib.modules.memory.imports.origins import exists, file_of
 from toolcrib.store.secrets import redact, redact_text
 
+MOST_LISTED = 1000  # of the skipped entries
+
 
 class Unusable(Exception):
     """One entry can't be imported. The message says why."""
@@ -24,7 +26,7 @@ class NoRecord(Unusable):
     """The entry was understood, and is nothing to keep."""
 
 
-@dataclass
+@dataclass(slots=True)
 class Item:
     where: str
     kind: str
@@ -53,6 +55,7 @@ class Batch:
     items: list[Item] = field(default_factory=list)
     synonyms: dict[str, list[str]] = field(default_factory=dict)
     skipped: list[dict[str, str]] = field(default_factory=list)
+    unlisted: int = 0  # how many more were skipped
     redacted: set[str] = field(default_factory=set)
     where: str = ""
     root: Path | None = None  # the project's
@@ -77,7 +80,10 @@ class Batch:
                 self.damaged.add(self.origin)
 
     def skip(self, where: str, reason: str) -> None:
-        self.skipped.append({"where": redact_text(where)[:300], "reason": redact_text(reason)[:300]})
+        if len(self.skipped) < MOST_LISTED:
+            self.skipped.append({"where": redact_text(where)[:300], "reason": redact_text(reason)[:300]})
+        else:
+            self.unlisted += 1
 
     def add(
         self, kind: str, text: str, fields: Mapping[str, Any], created_at: str | None, status: str = ACTIVE

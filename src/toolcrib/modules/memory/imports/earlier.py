@@ -1,7 +1,7 @@
 """The notes that release 0.1 imported. They know their file only by its name, and may lack their headings."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, utils
 
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.modules.memory.imports.batch import Batch, File
-from toolcrib.modules.memory.imports.origins import TOOL, origins
+from toolcrib.modules.memory.imports.origins import TOOL
 from toolcrib.store.places import git
 from toolcrib.store.records import Records
 from toolcrib.store.restore import Arrival, arrivals
@@ -21,11 +21,15 @@ _SAMPLED = 100
 _SIMILAR = 75
 
 
+def without_origin(records: Records) -> Iterator[Arrival]:
+    return arrivals(records, "memory", TOOL, without_list="imported_from")
+
+
 def unmended(records: Records) -> dict[str, int]:
     """How many stand as they were imported, by the name of their file."""
     counts: defaultdict[str, int] = defaultdict(int)
-    for each in arrivals(records, "memory", TOOL):
-        if not origins(each.record) and each.record.status == ACTIVE and each.record.text == each.text:
+    for each in without_origin(records):
+        if each.record.status == ACTIVE and each.record.text == each.text:
             counts[_source(each)] += _source(each).lower().endswith(_NOTE_ENDINGS)
     return {name: count for name, count in counts.items() if count}
 
@@ -46,8 +50,8 @@ def files_behind(records: Records, folder: Path) -> list[Path]:
     """The files in a folder that such notes came from."""
     names = unmended(records)
     files = {str(file): File(file.resolve(), _text(file)) for file in files_named(folder, names)}
-    unplaced = [each for each in arrivals(records, "memory", TOOL) if not origins(each.record)]
-    return sorted(map(Path, attribute([each for each in unplaced if each.record.project], Batch(files=files))))
+    unplaced = (each for each in without_origin(records) if each.record.project)
+    return sorted(map(Path, attribute(unplaced, Batch(files=files))))
 
 
 def files_named(root: Path, names: Iterable[str]) -> list[Path]:
@@ -58,16 +62,17 @@ def files_named(root: Path, names: Iterable[str]) -> list[Path]:
     return sorted(file for file in files if file.name in wanted and file.is_file())
 
 
-def attribute(unplaced: list[Arrival], batch: Batch) -> dict[str, list[Arrival]]:
+def attribute(unplaced: Iterable[Arrival], batch: Batch) -> dict[str, list[Arrival]]:
     """By origin. The notes of one import go to the file of their name that says the most of them, if it says enough."""
-    groups: defaultdict[tuple[str, int], list[Arrival]] = defaultdict(list)
-    for each in unplaced:
-        groups[_source(each), each.change].append(each)
     named: defaultdict[str, list[str]] = defaultdict(list)
     for origin, file in batch.files.items():
         for name in {file.path.name, file.source} if file.text else ():
             named[name].append(origin)
-    names = named.keys() & {name for name, _ in groups}
+    groups: defaultdict[tuple[str, int], list[Arrival]] = defaultdict(list)
+    for each in unplaced if named else ():
+        if _source(each) in named:
+            groups[_source(each), each.change].append(each)
+    names = {name for name, _ in groups}
     read = {file.path for file in batch.files.values()}
     rivals = (
         [each for each in files_named(batch.root, names) if each.resolve() not in read] if batch.root and names else []
@@ -75,11 +80,10 @@ def attribute(unplaced: list[Arrival], batch: Batch) -> dict[str, list[Arrival]]
     words = cache(lambda text: " ".join(utils.default_process(text).split()))
     found: defaultdict[str, list[Arrival]] = defaultdict(list)
     for (name, _), group in groups.items():
-        if name in names:
-            share, origin = max((_share(group, words(batch.files[each].text)), each) for each in named[name])
-            rival = max((_share(group, words(_text(each))) for each in rivals if each.name == name), default=0)
-            if share >= max(_LEAST_SHARE, rival):
-                found[origin] += group
+        share, origin = max((_share(group, words(batch.files[each].text)), each) for each in named[name])
+        rival = max((_share(group, words(_text(each))) for each in rivals if each.name == name), default=0)
+        if share >= max(_LEAST_SHARE, rival):
+            found[origin] += group
     return found
 
 

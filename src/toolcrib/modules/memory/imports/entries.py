@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any
@@ -35,9 +35,8 @@ def listed(value: Any) -> list[Any]:
     return value if isinstance(value, list) else [] if value in (None, "", {}) else [value]
 
 
-def json_lines(text: str, name: str, batch: Batch) -> Iterator[tuple[str, Any]]:
-    # Not `splitlines`, which also cuts at characters that JSON leaves unescaped.
-    for number, line in enumerate(text.split("\n"), 1):
+def json_lines(lines: Iterable[str], name: str, batch: Batch) -> Iterator[tuple[str, Any]]:
+    for number, line in enumerate(lines, 1):
         if line.strip():
             try:
                 yield f"{name} line {number}", json.loads(line)

@@ -27,7 +27,7 @@ class Listing:
 
 
 def holds_notes(folder: Path) -> bool:
-    return bool(_core_files(folder)) or any(_is_taken(file) for file in folder.iterdir())
+    return bool(_core_files(folder)) or any(_is_taken(file, folder) for file in folder.iterdir())
 
 
 def listing(folder: Path, only: tuple[str, ...] = ()) -> Listing:
@@ -36,10 +36,10 @@ def listing(folder: Path, only: tuple[str, ...] = ()) -> Listing:
     found = Listing(list(core))
     for place, names in _walk(folder, found):
         is_open = not core and (not only or place == folder or place.name in only)
-        found.files += [place / name for name in names if is_open and _is_taken(place / name)]
-        rest = [name for name in names if place / name not in core and not (is_open and _is_taken(place / name))]
-        if rest := [name for name in rest if not only or _is_taken(place / name)]:
-            where = some_of([(place / name).relative_to(folder).as_posix() for name in rest], _NAMED)
+        files = [place / name for name in names if place / name not in core]
+        found.files += [file for file in files if is_open and _is_taken(file, folder)]
+        if rest := [file for file in files if (not is_open if _is_taken(file, folder) else not only)]:
+            where = some_of([file.relative_to(folder).as_posix() for file in rest], _NAMED)
             found.left_out.append((where, "not taken from a folder; name a file to import it"))
         if len(found.files) > _MOST_FILES:
             raise ToolError("too_large", f"{folder} holds over {_MOST_FILES:,} files to import. Name a folder in it.")
@@ -50,8 +50,9 @@ def _core_files(folder: Path) -> list[Path]:
     return [file for pattern in _CORE_FILES for file in sorted(folder.glob(pattern))]
 
 
-def _is_taken(file: Path) -> bool:
-    return file.name == "brain.json" or file.name.lower().endswith(_NOTE_ENDINGS)
+def _is_taken(file: Path, folder: Path) -> bool:
+    """lme's file makes the whole import global, so it counts only where the folder is lme's own."""
+    return file == folder / "brain.json" or file.name.lower().endswith(_NOTE_ENDINGS)
 
 
 def _walk(folder: Path, found: Listing) -> Iterator[tuple[Path, list[str]]]:

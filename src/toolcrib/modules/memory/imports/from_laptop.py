@@ -54,10 +54,14 @@ class _Landed(Plan):
         return self.told
 
 
-def send(ctx: WriteContext, batch: Batch, dry_run: bool) -> Plan:
+def refuse_other_formats(batch: Batch) -> None:
     if batch.format not in ("", markdown.FORMAT):
         only = "A laptop imports transcripts, Markdown and ADRs."
         raise ToolError("unsupported", f"{only} Import {batch.format} files on a machine that has the store.")
+
+
+def send(ctx: WriteContext, batch: Batch, dry_run: bool) -> Plan:
+    refuse_other_formats(batch)
     places = {item.uuid: place for place, item in enumerate(batch.items)}
     plain = [name for name in _Entry.__annotations__ if name != "successor"]
     notes = {
@@ -73,7 +77,9 @@ def send(ctx: WriteContext, batch: Batch, dry_run: bool) -> Plan:
         "present": [file for file in ctx.ask_team("imported_files") if exists(file, batch.root)],
     }
     answer = ctx.send_to_team("notes", notes=notes, dry_run=dry_run)
-    batch.skipped += answer["skipped"]
+    for each in answer["skipped"]:
+        batch.skip(each["where"], each["reason"])
+    batch.unlisted += answer["unlisted"]
     return _Landed(
         Counter(answer["added"]), answer["already_present"], files=set(answer["files"]), told=answer["counts"]
     )
@@ -88,7 +94,7 @@ def land(ctx: WriteContext, notes: Notes, dry_run: bool) -> dict[str, Any]:
     batch = _batch_of(notes)
     plan = landing.land(ctx, batch, dry_run, continued=True)
     counts = {"added": plan.added, "already_present": plan.already_present, "counts": plan.counts()}
-    return counts | {"files": sorted(plan.files), "skipped": batch.skipped}
+    return counts | {"files": sorted(plan.files), "skipped": batch.skipped, "unlisted": batch.unlisted}
 
 
 def _batch_of(notes: Notes) -> Batch:

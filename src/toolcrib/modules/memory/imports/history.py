@@ -20,6 +20,7 @@ from toolcrib.core.errors import ToolError
 from toolcrib.core.settings import tightened_by_project
 from toolcrib.core.tool import Result
 from toolcrib.modules.memory.imports import adr, from_laptop, landing
+from toolcrib.modules.memory.imports.batch import MOST_LISTED
 from toolcrib.modules.memory.imports.folders import Listing
 from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.sources import read_files
@@ -47,6 +48,7 @@ class History:
         self._present = 0
         self._replaced = Counter(Plan().counts())
         self._skipped: list[dict[str, str]] = []
+        self._unlisted = 0
         self._note_files: Counter[str] = Counter()
 
     def take_transcripts(self, transcripts: Iterable[Transcript]) -> None:
@@ -102,8 +104,8 @@ class History:
             "bytes_read": tally.bytes_read,
             "skipped_lines": tally.skipped_lines.total(),
             "skipped_lines_by_file": dict((+tally.skipped_lines).most_common(_MOST_NAMED)),
-            "skipped_count": len(unread) + len(self._skipped),
-            "skipped": unread + self._skipped,
+            "skipped_count": len(unread) + len(self._skipped) + self._unlisted,
+            "skipped": (unread + self._skipped)[:MOST_LISTED],
         }
 
     def _own_transcripts(self, folders: ProjectFolders) -> Iterator[Transcript]:
@@ -165,6 +167,7 @@ class History:
         self._present += outcome.already_present
         self._replaced.update(outcome.counts())
         self._skipped += batch.skipped
+        self._unlisted += batch.unlisted
 
     @contextmanager
     def _keeping_what_is_done(self) -> Iterator[None]:

@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 from copy import deepcopy
+from functools import cache
+from os.path import commonprefix
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +19,7 @@ from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.replacing import replace_memories
 from toolcrib.store.jobs import SMALL, Job, is_running
 from toolcrib.store.records import GLOBAL, Records
-from toolcrib.store.restore import Arrival, arrivals, wordings
+from toolcrib.store.restore import Arrival, arrivals, arrivals_among, ever_keyed, wordings
 
 Identity = tuple[str, ...]
 
@@ -48,9 +50,10 @@ def _may_go_ahead(ctx: WriteContext, batch: Batch) -> bool:
 
 def _planned(records: Records, batch: Batch, caller: Caller) -> Plan:
     plan = Plan()
-    _replace(records, batch, caller, plan)
+    same_text = ever_keyed(records, "memory", {item.key for item in batch.items if item.kind == "memory"})
+    _replace(records, batch, same_text, caller, plan)
     planned = [item.uuid for item in batch.items]
-    plan.fresh = _sifted(batch, _known(records, batch), plan)
+    plan.fresh = _sifted(batch, _known(records, batch, same_text), plan)
     stored_as = {uuid: item.uuid for uuid, item in zip(planned, batch.items, strict=True)}
     for item in plan.fresh:
         if successor := item.successor.uuid if item.successor else item.fields.get("superseded_by"):
@@ -94,25 +97,37 @@ def _create(ctx: WriteContext, job: Job, batch: Batch, plan: Plan) -> None:
             )
 
 
-def _replace(records: Records, batch: Batch, caller: Caller, plan: Plan) -> None:
+def _replace(records: Records, batch: Batch, same_text: list[int], caller: Caller, plan: Plan) -> None:
+    """Of the memories, it reads only those of the batch's files and folders, and those with one of its texts."""
+
     def is_ours(each: Arrival) -> bool:
-        """A teammate's file of the same name outside the project is another file."""
+        # A project's import leaves global memories alone, since other projects would be left with no successor.
+        if each.record.kind == "memory" and (each.record.project == GLOBAL) != batch.is_global:
+            return False
+        # A teammate's file of the same name outside the project is another file.
         return each.record.author == caller.author or not any(map(is_outside, origins(each.record)))
 
-    memories, decisions = (list(filter(is_ours, arrivals(records, kind, TOOL))) for kind in ("memory", "decision"))
-    # A project's import leaves global memories alone, since other projects would be left with no successor.
-    memories = [each for each in memories if (each.record.project == GLOBAL) == batch.is_global]
-    inside = tuple("" if folder == "." else f"{folder}/" for folder in batch.folders)
-    for file in {file_of(origin) for each in (*memories, *decisions) for origin in origins(each.record)}:
+    inside = ["" if folder == "." else f"{folder}/" for folder in batch.folders]
+
+    @cache
+    def note_if_gone(file: str) -> None:
         is_inside = any(file.startswith(folder) and (folder or not is_outside(file)) for folder in inside)
         if is_inside and not batch.has_file(file):
             batch.files.setdefault(file, File(Path(file)))
-    held = defaultdict(list, earlier.attribute([each for each in memories if not origins(each.record)], batch))
-    for each in memories:
-        for origin in batch.files.keys() & origins(each.record):
-            held[origin].append(each)
-    replace_memories(batch, held, memories, plan)
-    replace_decisions(records, batch, [each.record for each in decisions], plan)
+
+    decisions = [each.record for each in arrivals(records, "decision", TOOL) if is_ours(each)]
+    for origin in (origin for record in decisions for origin in origins(record)):
+        note_if_gone(file_of(origin))
+    held = defaultdict(list, earlier.attribute(filter(is_ours, earlier.without_origin(records)), batch))
+    places = [*batch.files, *inside]
+    start = commonprefix(places)  # noqa: RUF071 - a filter on text, not a path
+    for each in filter(is_ours, arrivals(records, "memory", TOOL, mentioning=start) if places else ()):
+        for origin in origins(each.record):
+            note_if_gone(origin)
+            if origin in batch.files:
+                held[origin].append(each)
+    replace_memories(batch, held, list(filter(is_ours, arrivals_among(records, same_text, TOOL))), plan)
+    replace_decisions(records, batch, decisions, plan)
 
 
 def _sifted(batch: Batch, known: dict[Identity, tuple[str, str, set[str]]], outcome: Plan) -> list[Item]:
@@ -137,14 +152,14 @@ def _sifted(batch: Batch, known: dict[Identity, tuple[str, str, set[str]]], outc
     return list(fresh.values())
 
 
-def _known(records: Records, batch: Batch) -> dict[Identity, tuple[str, str, set[str]]]:
+def _known(records: Records, batch: Batch, same_text: list[int]) -> dict[Identity, tuple[str, str, set[str]]]:
     """The id, UUID and texts of what is or was here. What a person since corrected or forgot doesn't come back.
 
     What is gone only because its creation was undone may.
     """
     known: dict[Identity, tuple[str, str, set[str]]] = {}
     for kind in {item.kind for item in batch.items}:
-        for each in wordings(records, kind, with_fields=bool(KINDS[kind].identity)):
+        for each in wordings(records, kind, same_text if kind == "memory" else None):
             if each.is_global or not (batch.is_global and kind == "memory"):
                 identity = _identity(kind, each.text, each.fields)
                 known.setdefault(identity, (each.id, each.uuid, set()))[2].add(each.text.strip())

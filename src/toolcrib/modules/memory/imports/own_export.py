@@ -1,8 +1,13 @@
-"""Reads toolcrib's own export, and decides where each of its records goes."""
+"""Restores toolcrib's own export. It is read a line at a time, so that a store of any size can come back."""
 
+import io
 import json
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.errors import ToolError
@@ -12,25 +17,23 @@ from toolcrib.modules.memory.imports.entries import cleaned, json_lines
 from toolcrib.modules.memory.imports.export_shapes import check_record
 from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.store.export import FORMAT, FORMAT_VERSION
-from toolcrib.store.jobs import SMALL
+from toolcrib.store.jobs import SMALL, Job
 from toolcrib.store.projects import current_name
-from toolcrib.store.purge import in_any_project
 from toolcrib.store.records import FORGOTTEN, GLOBAL, Record, Records
 from toolcrib.store.restore import Restorer, arrival_was_undone, is_key_held, stored_as
 from toolcrib.store.secrets import redact
 
-# A store may outgrow the limit for other files, and whatever was exported must be importable.
-_EXPORT_BYTES = 2**31
+_ANY_SIZE = sys.maxsize
 _HEADER_BYTES = 65_536
 _CONTENT = ("text", "fields", "status", "key")
 
-Located = list[tuple[str, dict[str, Any]]]
+_Line = tuple[str, dict[str, Any] | None]  # its place, and its record unless it was skipped
 
 
 def header_of(ctx: ReadContext, path: Path) -> dict[str, Any] | None:
     if path.is_dir():
         return None
-    with ctx.files.open(str(path), _EXPORT_BYTES) as file:
+    with ctx.files.open(str(path), _ANY_SIZE) as file:
         start = file.read(_HEADER_BYTES).decode("utf-8-sig", "replace")
     try:
         header, _ = json.JSONDecoder().raw_decode(start.lstrip())
@@ -39,74 +42,107 @@ def header_of(ctx: ReadContext, path: Path) -> dict[str, Any] | None:
     return header if isinstance(header, dict) and header.get("format") == FORMAT else None
 
 
-def read(ctx: ReadContext, path: Path, header: dict[str, Any], batch: Batch, adopt: bool) -> Located:
+def restore(
+    ctx: WriteContext, path: Path, header: dict[str, Any], batch: Batch, adopt: bool, dry_run: bool
+) -> tuple[Plan, bool]:
+    """Also returns whether any line held a record that the caller may import."""
     if header.get("version") != FORMAT_VERSION:
         raise ToolError("unsupported", f"{path.name} is an export in another version's format. Upgrade toolcrib.")
-    entries: Located = []
-    lines = elsewhere = 0
-    for where, value in json_lines(ctx.files.read_text(str(path), _EXPORT_BYTES), path.name, batch):
-        ctx.check_cancelled()
-        if isinstance(value, dict) and value.get("format") == FORMAT:
-            continue
-        lines += 1
-        with batch.entry(where):
-            entry = _checked(value, batch)
-            if adopt:
-                _adopt(ctx, entry)
-            entry["project"] = current_name(ctx.records.reader, entry["project"])
-            seen_here = _is_seen(ctx, entry["kind"], entry["project"], entry["author"])
-            # The gate of this project says nothing about another's, so only a person may write there.
-            if not (ctx.caller.person or (seen_here and entry["author"] == ctx.caller.author)):
-                raise Unusable("it is another project's or author's; adopt it, or run `toolcrib import`")
-            if not ctx.caller.person and _is_vouched_for(entry):  # anyone can write a file
-                raise Unusable("it holds an approval, which only a person may bring in; run `toolcrib import`")
-            elsewhere += not seen_here
-            entries.append((where, entry))
-    if isinstance(promised := header.get("records"), int) and lines < promised:
-        batch.skip(path.name, f"it should hold {promised:,} records, but {lines:,} could be read; it may be cut short")
-    if elsewhere:
+    promised = header["records"] if isinstance(header.get("records"), int) else 0
+    outcome = Plan()
+    with io.TextIOWrapper(ctx.files.open(str(path), _ANY_SIZE), "utf-8-sig") as file:
+        reader = partial(_Reader, ctx, file, path.name, promised, adopt)
+        lines = reader(batch)
+        try:
+            if dry_run:
+                for where, entry in lines:
+                    if entry:
+                        _is_new(ctx, ctx.records, where, entry, batch, outcome)
+            else:
+                small = len(list(islice(filter(str.strip, file), SMALL + 2))) <= SMALL + 1  # with the header
+                with ctx.job(small, whole_store=_reaches_beyond(ctx, reader(Batch()))) as job:
+                    _write(ctx, job, lines, batch, outcome)
+        except UnicodeDecodeError as problem:
+            raise ToolError("unsupported", f"{path.name} is not UTF-8 text. Save it as UTF-8.") from problem
+    if lines.count < promised:
+        # First, so that it is listed however many entries were skipped.
+        reason = f"it should hold {promised:,} records, but {lines.count:,} could be read; it may be cut short"
+        batch.skipped.insert(0, {"where": path.name, "reason": reason})
+    if lines.elsewhere:
         ctx.notice(
-            f"{elsewhere:,} records are of other projects or authors, and are not seen here. "
+            f"{lines.elsewhere:,} records are of other projects or authors, and are not seen here. "
             "To make them yours, in this project, import with --adopt. If they are stored already, join their "
             "project to this one with `toolcrib project merge`."
         )
-    return entries
+    return outcome, bool(lines.usable)
 
 
-def land(ctx: WriteContext, entries: Located, batch: Batch, dry_run: bool) -> Plan:
-    outcome = Plan()
-    if dry_run:
-        for where, entry in entries:
-            ctx.check_cancelled()
-            _is_new(ctx, ctx.records, where, entry, batch, outcome)
-        return outcome
-    restorer, done = Restorer(), 0
-    with ctx.job(small=len(entries) <= SMALL, whole_store=_reaches_beyond(ctx, entries)) as job:
-        for change, chunk in job.chunks(entries):
-            ctx.progress(done, len(entries), "records")
-            done += len(chunk)
-            for where, entry in chunk:
-                is_new, stored = _is_new(ctx, change, where, entry, batch, outcome)
-                if not is_new:
-                    change.rely_on([entry["uuid"]])
-                    continue
-                kind = KINDS[entry["kind"]]
-                displaces = kind.displaced and entry["status"] in kind.current and is_key_held(change.reader, entry)
-                record = restorer.bring_back(change, stored, entry) if stored else restorer.add(change, entry)
-                if displaces:
-                    change.revise(record, status=kind.displaced)
-        restorer.finish(job.last_step())
-    return outcome
+class _Reader:
+    """One pass over the file. Each record is checked, redacted and given the project and author that it will have."""
+
+    def __init__(self, ctx: ReadContext, file: TextIO, name: str, promised: int, adopt: bool, batch: Batch) -> None:
+        self._ctx, self._file, self._name = ctx, file, name
+        self._promised, self._adopt, self._batch = promised, adopt, batch
+        self._current_name = cache(partial(current_name, ctx.records.reader))
+        self.count = self.usable = self.elsewhere = 0
+
+    def __iter__(self) -> Iterator[_Line]:
+        self._file.seek(0)
+        for where, value in json_lines(self._file, self._name, self._batch):
+            if isinstance(value, dict) and value.get("format") == FORMAT:
+                continue
+            self._ctx.progress(self.count, max(self.count, self._promised), "records")
+            self.count += 1
+            entry = None
+            with self._batch.entry(where):
+                entry = self._placed(_checked(value, self._batch))
+            yield where, entry
+
+    def _placed(self, entry: dict[str, Any]) -> dict[str, Any]:
+        caller = self._ctx.caller
+        if self._adopt:
+            _adopt(self._ctx, entry)
+        entry["project"] = self._current_name(entry["project"])
+        seen_here = _is_seen(self._ctx, entry["kind"], entry["project"], entry["author"])
+        # The gate of this project says nothing about another's, so only a person may write there.
+        if not (caller.person or (seen_here and entry["author"] == caller.author)):
+            raise Unusable("it is another project's or author's; adopt it, or run `toolcrib import`")
+        if not caller.person and _is_vouched_for(entry):  # anyone can write a file
+            raise Unusable("it holds an approval, which only a person may bring in; run `toolcrib import`")
+        self.usable += 1
+        self.elsewhere += not seen_here
+        return entry
 
 
-def _reaches_beyond(ctx: ReadContext, entries: Located) -> bool:
-    """Whether landing them writes records that the caller doesn't see, or brings such a record here."""
-    if not ctx.caller.person:
+def _write(ctx: WriteContext, job: Job, lines: Iterable[_Line], batch: Batch, outcome: Plan) -> None:
+    restorer = Restorer()
+    for where, entry in lines:
+        change = job.step()  # at a skipped line too, or a long run of those would keep other writers out
+        if not entry:
+            continue
+        is_new, stored = _is_new(ctx, change, where, entry, batch, outcome)
+        if not is_new:
+            change.rely_on([entry["uuid"]])
+            continue
+        kind = KINDS[entry["kind"]]
+        displaces = kind.displaced and entry["status"] in kind.current and is_key_held(change.reader, entry)
+        record = restorer.bring_back(change, stored, entry) if stored else restorer.add(change, entry)
+        if displaces:
+            change.revise(record, status=kind.displaced)
+    restorer.finish(job.last_step())
+
+
+def _reaches_beyond(ctx: WriteContext, lines: Iterable[_Line]) -> bool:
+    """Whether it must lock other projects: it writes records that the caller doesn't see, or brings one here."""
+    if not (ctx.caller.person and ctx.database.shared):  # a local store has one lock for all
         return False
-    stored = in_any_project(ctx.records.reader, [entry["uuid"] for _, entry in entries])
-    owners = {(entry["kind"], entry["project"], entry["author"]) for _, entry in entries}
-    owners |= {(each.kind, each.project, each.author) for each in stored if each.status == FORGOTTEN}
-    return not all(_is_seen(ctx, *owner) for owner in owners)
+    for entry in (entry for _, entry in lines if entry):
+        if not _is_seen(ctx, entry["kind"], entry["project"], entry["author"]):
+            return True
+        stored = stored_as(ctx.records.reader, entry["uuid"])
+        if stored and stored.status == FORGOTTEN and not _is_seen(ctx, stored.kind, stored.project, stored.author):
+            return True
+    return False
 
 
 def _is_new(

@@ -18,7 +18,7 @@ _MOST_COMPARISONS = 2_000_000
 
 
 def replace_memories(batch: Batch, held: dict[str, list[Arrival]], others: list[Arrival], plan: Plan) -> None:
-    """`held` has what each file brought before, and `others` what other files did.
+    """`held` has what each file brought before, and `others` what any file brought that the batch says too.
 
     Items that need no new record are taken out of the batch.
     """

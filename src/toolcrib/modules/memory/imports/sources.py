@@ -18,7 +18,7 @@ _FORMATS = (
     "a transcript, ai-memory-core's files, lme's brain.json, the MCP memory server's file, an export, or Markdown"
 )
 _NOTE_SUFFIXES = (".md", ".markdown", ".mdc", ".txt", "")
-_OPENS_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*[\[{"\]])')
+_OPENS_JSON = re.compile(r'\s*(?:\{\s*["}]|\[\s*(?:\{\s*"|\]\s*$))')  # but Markdown may open with `[[_TOC_]]`
 _HAS_MARKUP = re.compile(r"^(?:#{1,6}|[-*]) \S", re.MULTILINE)
 _LINES_SNIFFED = 20
 
@@ -86,7 +86,8 @@ def _read_json(text: str, name: str, batch: Batch) -> None:
         if not any(map(knowledge_graph.is_node, _first_values(text))):
             raise ToolError("invalid_arguments", f"{name} is not valid JSON: {problem}.") from problem
         batch.format = knowledge_graph.FORMAT
-        knowledge_graph.read_nodes(json_lines(text, name, batch), batch)
+        # Not `splitlines`, which also cuts at characters that JSON leaves unescaped.
+        knowledge_graph.read_nodes(json_lines(text.split("\n"), name, batch), batch)
         return
     match document:
         case [{"format": export.FORMAT}, *_]:
@@ -102,5 +103,5 @@ def _read_json(text: str, name: str, batch: Batch) -> None:
 
 
 def _first_values(text: str) -> list[Any]:
-    head = "\n".join(text.lstrip().split("\n", _LINES_SNIFFED)[:_LINES_SNIFFED])
+    head = text.lstrip().split("\n", _LINES_SNIFFED)[:_LINES_SNIFFED]
     return [value for _, value in json_lines(head, "", Batch())]

@@ -1,7 +1,6 @@
 """The import tool."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,13 +14,10 @@ from toolcrib.modules.memory.imports import earlier, from_laptop, landing, own_e
 from toolcrib.modules.memory.imports.batch import Batch
 from toolcrib.modules.memory.imports.folders import Listing, holds_notes, listing
 from toolcrib.modules.memory.imports.history import History
-from toolcrib.modules.memory.imports.plan import Plan
 from toolcrib.modules.memory.imports.sources import read_files, read_path
 from toolcrib.modules.memory.imports.synonyms import merge_synonyms
 from toolcrib.store.export import FORMAT
 from toolcrib.store.pacing import sharing_the_interpreter
-
-_SKIPPED_LISTED = 1000
 
 
 @tool(outside=True, says="Import {file_path}", reads_file="file_path")
@@ -57,8 +53,7 @@ def write_memory_import(
     else:
         return _import_records(ctx, path, dry_run, scope, adopt, unread=run.unread())
     _offer_mending(ctx, dry_run)
-    result = run.result("history" if history else "transcripts")
-    return result | {"skipped": result["skipped"][:_SKIPPED_LISTED]}
+    return run.result("history" if history else "transcripts")
 
 
 def _transcripts(ctx: WriteContext, path: Path, run: History) -> list[Transcript]:
@@ -104,20 +99,20 @@ def _import_records(
     unread: Sequence[dict[str, str]] = (),
 ) -> Result:
     """`unread` are the files that were tried as transcripts, with why each failed."""
-    land: Callable[[bool], Plan]
     try:
         if header := own_export.header_of(ctx, path):
             if scope:
                 raise ToolError("invalid_arguments", "An export's records keep their own scope. Leave out 'scope'.")
             batch = Batch(FORMAT)
-            entries = own_export.read(ctx, path, header, batch, adopt)
-            land, usable = partial(own_export.land, ctx, entries, batch), bool(entries)
+            if ctx.on_laptop:
+                from_laptop.refuse_other_formats(batch)
+            outcome, usable = own_export.restore(ctx, path, header, batch, adopt, dry_run)
         else:
             batch = read_files(ctx, mended, [], scope) if mended else read_path(ctx, path, scope)
-            land, usable = partial(landing.land, ctx, batch), bool(batch.items or batch.synonyms)
+            usable = bool(batch.items or batch.synonyms)
+            outcome = (from_laptop.send if ctx.on_laptop else landing.land)(ctx, batch, dry_run)
     except OSError as problem:
         raise ToolError("invalid_arguments", f"Can't read {str(path)[:200]}: {problem.strerror}.") from problem
-    outcome = from_laptop.send(ctx, batch, dry_run) if ctx.on_laptop else land(dry_run)
     if not (usable or mended or any(outcome.counts().values())):
         reasons = "; ".join(f"{each['where']}: {each['reason']}" for each in batch.skipped[:5])
         if path.is_dir() and not (batch.files or batch.damaged):
@@ -138,6 +133,6 @@ def _import_records(
         "synonyms": synonyms,
         "already_present": outcome.already_present,
         **outcome.counts(),
-        "skipped_count": len(batch.skipped),
-        "skipped": batch.skipped[:_SKIPPED_LISTED],
+        "skipped_count": len(batch.skipped) + batch.unlisted,
+        "skipped": batch.skipped,
     }
