@@ -1,7 +1,7 @@
 """The store as plain data: a header, then each record with all its versions. store/restore.py reads it back."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from toolcrib.store.database import Reader, placeholders
@@ -47,6 +47,14 @@ def batches(reader: Reader, extent: Extent = None) -> Iterator[list[Record]]:
     while batch := [Record.from_row(row) for row in reader.rows(sql, (last, *params))]:
         yield as_before_jobs(reader, batch)
         last = batch[-1].seq
+
+
+def again(reader: Reader, seqs: Sequence[int]) -> Iterator[Record]:
+    """Some of the records that `batches` gave from this snapshot."""
+    for start in range(0, len(seqs), _BATCH):
+        batch = list(seqs[start : start + _BATCH])
+        rows = reader.rows(f"SELECT {COLUMNS} FROM records WHERE seq IN ({placeholders(batch)}) ORDER BY seq", batch)
+        yield from as_before_jobs(reader, [Record.from_row(row) for row in rows])
 
 
 def _condition(reader: Reader, extent: Extent) -> tuple[str, tuple[str, ...]]:

@@ -17,7 +17,8 @@ def _memories(texts):
 
 
 def _plan(texts, threshold=0.0):
-    return plan_merges(_memories(texts), threshold, lambda *_: None)
+    memories = _memories(texts)
+    return plan_merges(memories, lambda seqs: {seq: memories[seq] for seq in seqs}, threshold, lambda *_: None)
 
 
 @pytest.mark.parametrize(
@@ -115,12 +116,15 @@ def test_the_threshold_holds(crib, add):
     assert merged == [0, 1]
 
 
-def test_others_can_write_while_it_plans_and_their_edit_is_respected(crib, add, make_crib, monkeypatch):
+@pytest.mark.parametrize("planned", [False, True])
+def test_others_can_write_while_it_plans_and_their_edit_is_respected(crib, add, make_crib, monkeypatch, planned):
     edited, _ = add("Pause the mailer"), add("Pause the mailer.")
 
-    def plan_during_an_edit(*arguments):
+    def plan_during_an_edit(memories, *arguments):
+        memories = list(memories)
+        merges = plan_merges(memories, *arguments)
         make_crib().call("write_memory_update", id=edited, text="Pause the mailer for 5 minutes")
-        return plan_merges(*arguments)
+        return merges if planned else plan_merges(memories, *arguments)
 
     monkeypatch.setattr(consolidation, "plan_merges", plan_during_an_edit)
     assert crib.call("mutate_memory_consolidate")["removed"] == 0

@@ -5,8 +5,9 @@ import json
 import re
 import sys
 import textwrap
+from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 
 from toolcrib.interfaces.cli.common import Terminal, open_terminal, printable
 from toolcrib.interfaces.dashboard.derived import with_derived
@@ -15,8 +16,9 @@ from toolcrib.kinds.kind import common_fields
 from toolcrib.store import jobs, tokens
 from toolcrib.store.clock import local_date
 from toolcrib.store.database import Reader
-from toolcrib.store.export import Extent, batches, count, exported
+from toolcrib.store.export import Extent, again, batches, count, exported
 from toolcrib.store.records import FORGOTTEN, Record, Records, Scope
+from toolcrib.store.restore import stored_as
 
 _OPENS_TAG = re.compile(r"\\*+<(?=[A-Za-z/!?])|\\++")
 
@@ -63,19 +65,19 @@ def _print_export(args: argparse.Namespace, terminal: Terminal) -> None:
 
 
 def _markdown(reader: Reader, records: Iterable[Record]) -> Iterator[str]:
-    projects: dict[str, dict[str, list[Record]]] = defaultdict(lambda: defaultdict(list))
-    ids = {}
+    """Only the records' numbers are held while they are grouped, so a store of any size can be printed."""
+    projects: dict[str, dict[str, array[int]]] = defaultdict(lambda: defaultdict(lambda: array("q")))
     for record in records:
-        ids[record.uuid] = record.id
         if record.status != FORGOTTEN:
-            projects[record.project or f"Global, of {record.author}"][record.kind].append(record)
+            projects[record.project or f"Global, of {record.author}"][record.kind].append(record.seq)
     for project, kinds in projects.items():
         yield f"# {project}\n"
         for kind in (kind for kind in dict.fromkeys([*KINDS, *kinds]) if kind in kinds):
-            yield f"## {kind_of(kinds[kind][0]).plural.capitalize()}\n"
-            for record in kinds[kind]:
+            for place, record in enumerate(again(reader, kinds[kind])):
+                if not place:
+                    yield f"## {kind_of(record).plural.capitalize()}\n"
                 # A tag in a note must stay text when the page is rendered.
-                body = _OPENS_TAG.sub(_escaped, f"*{_facts(record, ids)}:* {_body(reader, record).strip()}")
+                body = _OPENS_TAG.sub(_escaped, f"*{_facts(reader, record)}:* {_body(reader, record).strip()}")
                 yield f"- {textwrap.indent(body, '  ').lstrip()}"
             yield ""
 
@@ -90,10 +92,10 @@ def _body(reader: Reader, record: Record) -> str:
     return "\n".join(kind.outline(records, record) if kind.outline else kind.plain_outline(record))
 
 
-def _facts(record: Record, ids: Mapping[str, str]) -> str:
+def _facts(reader: Reader, record: Record) -> str:
     facts = [record.id, str(local_date(record.created_at))]
-    if successor := ids.get(common_fields(record)["superseded_by"] or ""):
-        facts.append(f"{record.status} by {successor}")
+    if (link := common_fields(record)["superseded_by"]) and (successor := stored_as(reader, link)):
+        facts.append(f"{record.status} by {successor.id}")
     elif record.status != "active":
         facts.append(record.status.replace("_", " "))
     return ", ".join([*facts, *(f"#{tag}" for tag in common_fields(record)["tags"])])

@@ -13,6 +13,7 @@ from toolcrib.modules.memory.reading import note_served
 from toolcrib.modules.memory.views import preview
 from toolcrib.modules.memory.writing import write_memory_add
 from toolcrib.recall.service import RELEVANT, Query
+from toolcrib.store.jobs import SMALL
 from toolcrib.store.records import FORGOTTEN
 
 _SHOWN = 10
@@ -62,16 +63,17 @@ def memory_forget(ctx: WriteContext, query: Annotated[str, Arg("Text to look for
     """Forget every memory that holds this text, in any case. This can be undone."""
     wanted = query.casefold()
     seqs = [memory.seq for memory in ctx.records.each("memory") if wanted in memory.text.casefold()]
-    with ctx.change() as change:
-        current = change.by_seq(seqs).values()
-        matches = [memory for memory in current if memory.status != FORGOTTEN and wanted in memory.text.casefold()]
-        for memory in matches:
-            change.revise(memory, status=FORGOTTEN)
+    matches = []
+    with ctx.job(small=len(seqs) <= SMALL) as job:
+        for change, chunk in job.chunks(seqs):
+            for memory in change.by_seq(chunk).values():
+                if memory.status != FORGOTTEN and wanted in memory.text.casefold():
+                    matches.append(change.revise(memory, status=FORGOTTEN))
     if not matches:
         return "forgot 0 memories: none holds that text"
     count = f"{len(matches)} {'memory' if len(matches) == 1 else 'memories'}"
     listed = [f"- {_one_line(preview(memory.text))}" for memory in matches[:_SHOWN]]
-    return "\n".join([f"forgot {count} (to undo: toolcrib undo {change.id})", *listed])
+    return "\n".join([f"forgot {count} (to undo: toolcrib undo {job.change_id})", *listed])
 
 
 def _one_line(text: str) -> str:

@@ -8,7 +8,7 @@ from toolcrib.context import WriteContext
 from toolcrib.core.tool import Arg, Result, tool
 from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY, Memory, combined_fields, is_stated
-from toolcrib.modules.memory.crystallise import draft_statements
+from toolcrib.modules.memory.crystallise import active_memories, draft_statements
 from toolcrib.modules.memory.merging import Merge, plan_merges
 from toolcrib.modules.memory.profile import profile_diff, save_profile
 from toolcrib.modules.memory.views import mention
@@ -30,9 +30,10 @@ def mutate_memory_consolidate(
     No number, name, flag or negation is lost: a memory only joins one that holds all its words, in order.
     """
     with nullcontext() if dry_run else ctx.job() as job:
-        memories = list(ctx.records.each("memory", [ACTIVE]))
-        merges = plan_merges([each for each in memories if not is_stated(each)], threshold, ctx.progress)
-        statements = draft_statements(ctx, memories, {memory.uuid for merge in merges for memory in merge.removed})
+        count = ctx.records.count("memory", [ACTIVE])
+        mergeable = (memory for memory in active_memories(ctx) if not is_stated(memory))
+        merges = plan_merges(mergeable, ctx.records.by_seq, threshold, ctx.progress)
+        statements = draft_statements(ctx, {memory.uuid for merge in merges for memory in merge.removed})
         if job:
             merges = _apply(ctx, job, merges)
             profile = save_profile(job.last_step(), statements)
@@ -44,7 +45,7 @@ def mutate_memory_consolidate(
     return {
         "merged": len(merges),
         "removed": removed,
-        "remaining": len(memories) - removed,
+        "remaining": count - removed,
         "dry_run": dry_run,
         "profile": profile,
         "groups": [

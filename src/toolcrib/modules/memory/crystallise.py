@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cache
-from itertools import combinations
+from heapq import nlargest
+from itertools import combinations, islice
 from typing import Any
 
 from toolcrib.context import ReadContext
 from toolcrib.core.shipped import load_data
+from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.memory import MEMORY
 from toolcrib.kinds.profile import StoredStatement
 from toolcrib.knowledge.conflicts import contradictors
@@ -40,14 +42,17 @@ class _Saying:
     against: bool
 
 
-def draft_statements(
-    ctx: ReadContext, memories: Sequence[Record], merged_away: Collection[str] = ()
-) -> list[StoredStatement]:
+def active_memories(ctx: ReadContext) -> Iterator[Record]:
+    """All of them, which in a large store takes long enough to be cancelled."""
+    for memory in ctx.records.each("memory", [ACTIVE]):
+        ctx.check_cancelled()
+        yield memory
+
+
+def draft_statements(ctx: ReadContext, merged_away: Collection[str] = ()) -> list[StoredStatement]:
     """The profile's statements, strongest first. A memory about to be merged away counts, but isn't cited."""
-    own = [memory for memory in memories if memory.author == ctx.caller.author and _may_state_preference(memory)]
-    recalls = dict(zip((memory.uuid for memory in own), ctx.recall.use_counts(own), strict=True))
-    own.sort(key=lambda memory: (_is_pinned(memory), recalls[memory.uuid], memory.seq), reverse=True)
-    del own[_MEMORIES_READ:]
+    candidates = nlargest(_MEMORIES_READ, _candidates(ctx), lambda pair: (_is_pinned(pair[0]), pair[1], pair[0].seq))
+    own, recalls = [memory for memory, _ in candidates], {memory.uuid: times for memory, times in candidates}
     outdated = contradictors(ctx, own)
     sayings = [saying for memory in own if memory.uuid not in outdated for saying in _sayings(memory)]
     ranked = []
@@ -71,6 +76,13 @@ def draft_statements(
         }
         for _, cited in ranked[:_STATEMENTS]
     ]
+
+
+def _candidates(ctx: ReadContext) -> Iterator[tuple[Record, int]]:
+    """The caller's memories that may state a preference, each with how often it has been recalled."""
+    own = (each for each in active_memories(ctx) if each.author == ctx.caller.author and _may_state_preference(each))
+    while batch := list(islice(own, _MEMORIES_READ)):
+        yield from zip(batch, ctx.recall.use_counts(batch), strict=True)
 
 
 def _themes(sayings: list[_Saying]) -> list[list[_Saying]]:

@@ -5,9 +5,10 @@ a name can't be lost, and "A calls B" is never "B calls A".
 """
 
 import re
+import sys
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -22,6 +23,7 @@ from toolcrib.store.records import Record
 
 _MOST_COMPARED = 100  # for one memory, nearest in length first
 _MOST_SCREENED = 20_000
+_RECORDS_CACHED = 10_000
 _WORD = re.compile(r"\w+")
 _BEFORE_VERB = ("before", "after", "when", "while")
 
@@ -34,42 +36,60 @@ class Merge:
 
 @dataclass(frozen=True, slots=True)
 class _Note:
-    memory: Record
+    """What is kept of every memory. Its record is read again only when it nearly fits another."""
+
+    seq: int
+    version: int
     terms: tuple[str, ...]
     guards: str  # the scope, then each term that must be the same in both
     mask: int  # one of 64 bits for each term
 
 
-def plan_merges(memories: Sequence[Record], threshold: float, progress: Callable[[int, int], None]) -> list[Merge]:
+def plan_merges(
+    memories: Iterable[Record],
+    by_seq: Callable[[Iterable[int]], dict[int, Record]],
+    threshold: float,
+    progress: Callable[[int, int], None],
+) -> list[Merge]:
     """Longest first, each memory either joins a survivor or becomes one. Of equals, the newest survives."""
-    notes = sorted(map(_note, memories), key=lambda note: (-len(note.terms), -note.memory.seq))
+    notes = sorted(map(_note, memories), key=lambda note: (-len(note.terms), -note.seq))
     masks = np.array([note.mask for note in notes], dtype=np.uint64)
     survivors: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
-    removed: defaultdict[int, list[Record]] = defaultdict(list)
-    metadata: dict[int, dict[str, Any]] = {}
+    merges: dict[int, Merge] = {}
+    metadata: dict[int, dict[str, Any]] = {}  # of each merge so far
+
+    @lru_cache(maxsize=_RECORDS_CACHED)
+    def record_at(index: int) -> Record | None:
+        """None if it has changed since its terms were read."""
+        record = by_seq([notes[index].seq]).get(notes[index].seq)
+        return record if record and record.version == notes[index].version else None
+
+    def joins(index: int, other: int) -> bool:
+        if not (_holds(notes[other], notes[index]) and (kept := record_at(other)) and (memory := record_at(index))):
+            return False
+        held, own = metadata.get(other) or MEMORY.fields(kept)["metadata"], MEMORY.fields(memory)["metadata"]
+        extra = set(notes[other].terms) - set(notes[index].terms)
+        if not _absorbs(kept, memory, extra, threshold) or any(held.get(key, own[key]) != own[key] for key in own):
+            return False
+        merges.setdefault(other, Merge(kept, [])).removed.append(memory)
+        metadata[other] = held | own
+        return True
+
     for index, note in enumerate(notes):
         if index % 2000 == 0:
             progress(index, len(notes))
         keys = {*note.terms, note.guards}
         # Whatever absorbs this note has all its terms, so the rarest one's list holds every candidate.
         rarest = min((survivors.get(key, ()) for key in keys), key=len)
-        for other in _screened(rarest, masks, index):
-            held = metadata.get(other) or MEMORY.fields(notes[other].memory)["metadata"]
-            own = MEMORY.fields(note.memory)["metadata"]
-            if _absorbs(notes[other], note, threshold) and all(held.get(key, own[key]) == own[key] for key in own):
-                removed[other].append(note.memory)
-                metadata[other] = held | own
-                break
-        else:
+        if not any(joins(index, other) for other in _screened(rarest, masks, index)):
             for key in keys:
                 survivors[key].append(index)
-    merges = (
-        Merge(notes[index].memory, sorted(gone, key=lambda memory: memory.seq)) for index, gone in removed.items()
-    )
-    return sorted(merges, key=lambda merge: merge.kept.seq)
+    for merge in merges.values():
+        merge.removed.sort(key=lambda memory: memory.seq)
+    return sorted(merges.values(), key=lambda merge: merge.kept.seq)
 
 
-def jaccard(first: str, second: str) -> float:
+def _jaccard(first: str, second: str) -> float:
     ours, theirs = (set(_WORD.findall(text.casefold())) for text in (first, second))
     return len(ours & theirs) / len(ours | theirs) if ours or theirs else 1.0
 
@@ -81,24 +101,22 @@ def _screened(candidates: Sequence[int], masks: np.ndarray, index: int) -> list[
     return list(near[masks[near] & masks[index] == masks[index]][: -_MOST_COMPARED - 1 : -1].tolist())
 
 
-def _absorbs(kept: _Note, note: _Note, threshold: float) -> bool:
-    if kept.guards != note.guards:
-        return False
-    if MEMORY.fields(note.memory)["contradicts"] and note.memory.seq > kept.memory.seq:
-        return False  # it would lose its standing as the latest word
+def _holds(kept: _Note, note: _Note) -> bool:
     remaining = iter(kept.terms)
-    return (
-        all(term in remaining for term in note.terms)
-        and jaccard(kept.memory.text, note.memory.text) >= threshold
-        and (kept.terms == note.terms or _names(kept.memory.text).isdisjoint(set(kept.terms) - set(note.terms)))
-    )
+    return kept.guards == note.guards and all(term in remaining for term in note.terms)
+
+
+def _absorbs(kept: Record, memory: Record, extra_terms: set[str], threshold: float) -> bool:
+    if MEMORY.fields(memory)["contradicts"] and memory.seq > kept.seq:
+        return False  # it would lose its standing as the latest word
+    return _jaccard(kept.text, memory.text) >= threshold and not (extra_terms and extra_terms & _names(kept.text))
 
 
 def _note(memory: Record) -> _Note:
     read = list(_terms(memory.text))
     terms = tuple(term for term, _ in read)
-    guards = " ".join([memory.project, "\n", *(term for term, guarded in read if guarded)])
-    return _Note(memory, terms, guards, sum({1 << hash(term) % 64 for term in (*terms, guards)}))
+    guards = sys.intern(" ".join([memory.project, "\n", *(term for term, guarded in read if guarded)]))
+    return _Note(memory.seq, memory.version, terms, guards, sum({1 << hash(term) % 64 for term in (*terms, guards)}))
 
 
 def _terms(text: str) -> Iterator[tuple[str, bool]]:

@@ -4,7 +4,6 @@ from typing import Annotated, Any
 
 from toolcrib.context import ReadContext, WriteContext
 from toolcrib.core.tool import Arg, Result, tool
-from toolcrib.kinds.kind import ACTIVE
 from toolcrib.kinds.profile import PROFILE, Profile, StoredStatement, current_statements, profile_record, profile_text
 from toolcrib.modules.memory.crystallise import draft_statements
 from toolcrib.store.changes import Change
@@ -26,7 +25,7 @@ def read_memory_profile(ctx: ReadContext, history: Annotated[bool, Arg("Also eac
 @tool(says="Redraw the profile from the memories as they are then")
 def write_memory_profile(ctx: WriteContext, dry_run: Annotated[bool, Arg("Only show the diff")] = False) -> Result:
     """Redraw the profile from the preferences that recur or keep being recalled. Returns the diff."""
-    statements = draft_statements(ctx, list(ctx.records.each("memory", [ACTIVE])))
+    statements = draft_statements(ctx)
     if dry_run:
         return profile_diff(ctx.records, statements) | {"dry_run": True}
     with ctx.change() as change:
