@@ -85,6 +85,9 @@ def test_madr_gives_its_choice_reason_and_alternatives():
         ("Date: 2023-02-01\n## Status\nAccepted\n\nSupersedes [2. Rejected mail](0002-m.md)", "active", "2023-02-01"),
         ("Date: 2023-02-01\nStatus: Accepted\nSuperseded by: none", "active", "2023-02-01"),
         ("Date: 2023-02-01\n\n> **Partially superseded by ADR-0027**", "active", "2023-02-01"),
+        ("## Status - Rejected\nDate: Sept. 5, 2024", "rejected", "2024-09-05"),
+        ("## Status (Deprecated)\n## Date 2024-09-05", "deprecated", "2024-09-05"),
+        ("## Status history\n- 2024-09-05: Rejected\n## State management\nDraft orders go.", "rejected", "2024-09-05"),
         ("## ステータス\n却下\n## 日付\n2023年2月1日", "rejected", "2023-02-01"),
     ],
     ids=lambda value: ascii(value[:20]),
@@ -115,6 +118,21 @@ def test_what_is_not_understood_is_named_and_not_taken_as_current():
     assert batch.items[0].status == "proposed"
     assert all(word in str(batch.skipped) for word in ("Parked", "ambiguous"))
     assert read(nygard(0, "Title", "Proposed | Accepted | Deprecated")).skipped[0]["reason"] == "it is a template"
+
+
+def test_no_words_are_lost_under_a_heading_that_only_begins_like_a_section():
+    sections = {
+        "Date": "2024-01-02\n\nRevised after the outage",
+        "Decision 1 - Use tabs": "Everywhere.",
+        "Decision to wrap lines": "At 80.",
+        "Alternative 1: Spaces": "Wide.",
+        "Alternative 2 - Both": "Mixed.",
+        "Data model": "One table.",
+    }
+    [item] = read("# Layout\n" + "".join(f"## {heading}\n{text}\n" for heading, text in sections.items())).items
+    assert item.fields["decision"] == "Decision 1 - Use tabs:\nEverywhere.\nDecision to wrap lines:\nAt 80."
+    assert item.fields["alternatives"] == ["Alternative 1: Spaces: Wide.", "Alternative 2 - Both: Mixed."]
+    assert item.fields["notes"] == "Data model:\nOne table.\nDate: 2024-01-02\nRevised after the outage"
 
 
 def test_a_heading_about_another_adr_does_not_make_a_log():

@@ -42,7 +42,9 @@ _CHOSEN_BY_LABEL = re.compile(
 _MARKED_CHOSEN = re.compile(r"[(\[*—–-] ?(?:chosen|selected|accepted)[)\]*]*$|\((?:chosen|selected)\)", re.IGNORECASE)
 _BECAUSE = re.compile(r"[,，]\s*because\b:?\s*", re.IGNORECASE)
 _ISO_DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)(?:[-/.年](\d\d?)[-/.月](\d\d?)|(\d\d)(\d\d))(?!\d)")
+_DECORATION = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b|(?<=Sep)t\b\.?|(?<=[a-z])\.|[,*_]")  # "Sept. 3rd, 2024"
 _DAY_FORMATS = ("%B %d %Y", "%b %d %Y", "%d %B %Y", "%d %b %Y", "%d.%m.%Y", "%d/%m/%Y", "%m/%d/%Y", "%d-%m-%Y")
+_NUMBERED_PART = re.compile(r"[#(–—-]|(?:\d+|[A-Z])\b")
 _ONE_LINE_PARTS = ("status", "date")
 _SAME_OPTION = 85
 
@@ -103,12 +105,41 @@ def _words(table: str) -> list[tuple[str, str]]:
     return sorted(pairs, key=lambda pair: -len(pair[0]))
 
 
-def _meaning(table: str, text: str, whole: bool = False) -> str:
-    spelled = re.sub(r"^[\W\d_]+", "", plain(text)).casefold()
+def _opening(table: str, text: str) -> tuple[str, str]:
+    """What the first words of a text mean, and the rest of it."""
+    spelled = re.sub(r"^[\W\d_]+", "", plain(text))
+    lowered = spelled.casefold()
     for word, name in _words(table):
-        if spelled == word or (not whole and re.match(rf"{re.escape(word)}(?![a-zà-ÿ])", spelled)):
-            return name
-    return ""
+        if lowered.startswith(word) and not re.match("[a-zà-ÿ]", lowered[len(word) :]):
+            return name, spelled[len(word) :].strip()
+    return "", spelled
+
+
+def _meaning(table: str, text: str, whole: bool = False) -> str:
+    name, rest = _opening(table, text)
+    return "" if whole and rest else name
+
+
+def _section(heading: str, below: str, parts: _Parts) -> tuple[str, str]:
+    """The part that a heading opens, and the value in the heading itself, as in "Status - Rejected"."""
+    words, _, value = plain(heading).partition(": ")
+    part, rest = _opening("sections", words)
+    if part not in _ONE_LINE_PARTS or value or not rest:
+        return part, value
+    reads = _status if part == "status" else _days
+    if not rest[0].isalpha() or reads(rest):
+        return part, rest.strip("-–—=() ") if "](" not in rest else rest.lstrip("-–—= ")
+    # "Status history" may be all that gives the status, but "State management" and "Data model" are other matters.
+    return part if reads(below) and not parts.blocks[part] else "", ""
+
+
+def _says_more(heading: str, part: str) -> bool:
+    """Whether a heading has words of its own, as "Decision 2 - Use tabs" has and "Context and problem" hasn't."""
+    words = plain(heading).partition(": ")[0]
+    rest = _opening("sections", words)[1]
+    if _NUMBERED_PART.match(rest) or (part == "consequences" and " " in words):
+        return True
+    return part != "alternatives" and " " in rest and not rest.lower().startswith(("and ", "&", "/"))
 
 
 def _parts(blocks: list[Block], front: dict[str, Any]) -> _Parts:
@@ -119,20 +150,20 @@ def _parts(blocks: list[Block], front: dict[str, Any]) -> _Parts:
         parts.blocks[part] += [Block("paragraph", 1, label + as_text(value))] * (key != "title")
     path: list[tuple[int, str]] = []
     part, titled = "", False
-    for block in blocks:
+    for block, below in zip(blocks, [*(each.text for each in blocks[1:]), ""], strict=False):
         if block.type == "heading":
-            heading, _, value = plain(block.text).partition(": ")
+            heading = plain(block.text).partition(": ")[0]
             if not (titled or path or _meaning("sections", heading, whole=True) in ("status", "context", "date")):
                 parts.title, titled = parts.title or plain(block.text), True
                 continue
             path = [each for each in path if each[0] < block.level]
             outer = path[-1][1] if path else ""
-            part = _meaning("sections", heading)
+            part, value = _section(block.text, below, parts)
             # "Why" under an option is that option's, while "Consequences" under the decision is the record's.
             if outer and not (outer in ("decision", "context") and part and part != outer):
                 part = outer
             path.append((block.level, part := part or "notes"))
-            if part in ("notes", outer) or (part == "consequences" and " " in heading):
+            if part in ("notes", outer) or (part not in _ONE_LINE_PARTS and _says_more(block.text, part)):
                 parts.blocks[part].append(block)
             elif value:
                 parts.blocks[part].append(Block("paragraph", block.line, value))
@@ -176,6 +207,8 @@ def _add(parts: _Parts, path: Path, batch: Batch, anchor: str = "") -> None:
         decision, rationale = f"{halves[0]}.", "\n".join(filter(None, (halves[1], rationale)))
     said = parts.text("status")
     notes = [f"Status: {said}" * (len(said.split()) > 1), lead * bool(decision), parts.text("notes")]
+    if (dated := parts.text("date")) and ("\n" in dated or len(dated.split()) > 3 or len(_days(dated)) != 1):
+        notes.append(f"Date: {dated}")  # it says more than the record's date can hold
     options = _entries(parts.blocks["alternatives"])
     taken = _the_chosen(options, parts.text("decision"))
     if unsaid := [each for each in taken if plain(each).casefold() not in decision.casefold()]:
@@ -276,7 +309,7 @@ def _days(text: str) -> list[str]:
     if iso := _ISO_DAY.search(text):
         spelled, formats = " ".join(filter(None, iso.groups())), ["%Y %m %d"]
     else:
-        spelled, formats = re.sub(r"(?<=\d)(?:st|nd|rd|th)\b|[,*_]", "", text).strip(), [*_DAY_FORMATS]
+        spelled, formats = _DECORATION.sub("", text).strip(), [*_DAY_FORMATS]
     days = set()
     for form in formats:
         with suppress(ValueError):
