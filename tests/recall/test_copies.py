@@ -29,13 +29,16 @@ def rows(*texts):
         (*PORTS[:2], True),
         ("Deployed v1.2.3 at 10:04 (a3f9c01)", "deployed V4.0.1 at 23:59 (77be2d4)", True),
         ("夜间备份在主数据库上失败了，请检查磁盘空间。", "夜间备份在从数据库上失败了，请检查磁盘空间。", True),
+        ("夜间备份412在主数据库上失败了", "夜间备份７７在主数据库上失败了", True),
+        ("服务器3号的磁盘已满", "登录令牌在15分钟后过期", False),
+        ("バックアップは毎日3時に始まります", "ポート8080は管理画面が使っています", False),
         (" ".join(NOTES[:30]), " ".join(NOTES[2:32]), True),
         (" ".join(NOTES[:30]), " ".join(NOTES[30:60]), False),
         ("The client retries the server.", "A server never retries for the client.", False),
         ("?!", "…", False),
         ("lone \ud800 surrogate", "lone surrogate", True),
     ],
-    ids=range(8),
+    ids=range(11),
 )
 def test_near_copies_share_most_of_their_wording(one, other, near):
     assert are_near(rows(one), rows(other)).item() == near

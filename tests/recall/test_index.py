@@ -62,6 +62,7 @@ def test_sketches_pick_what_plain_arithmetic_does(size, count, batch):
     nearest = sketches.nearest(asked, eligible)
     for wanted in (count, 2 * count):
         assert nearest(wanted).tolist() == rows[best_first((levels @ asked)[rows], wanted)].tolist()
+    assert sketches.nearest(np.zeros(12), eligible)(count).tolist() == rows[::-1][:count].tolist()
 
 
 @pytest.mark.sqlite_only

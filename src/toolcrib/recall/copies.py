@@ -19,7 +19,8 @@ LEAST_CROWD = 4
 
 _SAMPLED_PAIRS = 48  # few enough that two unrelated texts share few bits
 _LEAST_OVERLAP = 0.6  # Dice's coefficient
-_WITH_DIGIT = re.compile(r"\b[^\W\d]*+\d\w*")
+# Not `\w`, which in a script without spaces would take in the whole sentence around a number.
+_WITH_DIGIT = re.compile(r"(?<![a-z_])[a-z_]*+\d[a-z_\d]*")
 
 
 def fingerprint(text: str) -> bytes:

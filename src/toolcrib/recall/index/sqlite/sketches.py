@@ -83,10 +83,10 @@ class _Sum:
         waiting.append(plane)
 
     def digits(self, width: int) -> list[Array]:
-        """The lowest first."""
+        """The lowest first, and one at least."""
         digits: list[Array] = []
         zeros = np.zeros(width, np.uint8)
-        while (power := len(digits)) <= max(self._waiting, default=-1):
+        while (power := len(digits)) <= max(self._waiting, default=0):
             if len(self._waiting[power]) == 2:
                 self.add(zeros, power)
             digits.append((self._waiting[power] or [zeros])[0])
