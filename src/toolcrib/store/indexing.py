@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from toolcrib.store.database import Reader, placeholders
-from toolcrib.store.records import Record, Records, in_batches
+from toolcrib.store.records import Records, in_batches
 
 _BATCH = 1000
 
@@ -43,7 +43,3 @@ def documents(reader: Reader, seqs: Sequence[int]) -> Iterator[list[Document]]:
     for batch in in_batches(seqs):
         sql = f"SELECT {', '.join(Document._fields)} FROM records WHERE seq IN ({placeholders(batch)}) ORDER BY seq"
         yield list(map(Document._make, reader.rows(sql, batch)))
-
-
-def by_uuid(view: Records, uuids: Sequence[str]) -> list[Record]:
-    return view.where(f"uuid IN ({placeholders(uuids)})", uuids)

@@ -10,7 +10,7 @@ PASSAGE_BREAK = "\n\u2003\n"  # between the passages of a text: a blank line tha
 _TARGET_CHARS = 500  # PostgreSQL refuses a long entry in an index
 
 
-@frozen()
+@frozen(eq=False)
 class Link:
     """A relation from a record to other records, by their UUIDs, or to names such as paths and tags."""
 

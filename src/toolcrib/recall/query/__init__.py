@@ -43,7 +43,7 @@ class Query:
             record.status != FORGOTTEN
             and record.kind in self.kinds
             and (self.since or "") <= record.created_at <= (self.until or "~")
-            and {tag.casefold() for tag in self.tags} <= {tag.casefold() for tag in tags_of(record.fields)}
+            and not (self.tags and _folded(self.tags) - _folded(tags_of(record.fields)))
         )
 
 
@@ -73,3 +73,7 @@ class IndexStatus:
 def tags_of(fields: dict[str, object]) -> list[str]:
     tags = fields.get("tags")
     return [str(tag) for tag in tags] if isinstance(tags, list) else []
+
+
+def _folded(tags: Sequence[str]) -> set[str]:
+    return {tag.casefold() for tag in tags}

@@ -70,6 +70,8 @@ def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
 
 def _different(ordered: Array, values: Array, crowds: Array, count: int, page: int) -> Array:
     """The best once near-copies have given way, and also those that would have filled the page."""
+    if (crowds == ALONE).all():
+        return np.sort(ordered[:count])
     leading = np.argsort(setbacks(crowds[ordered]) - values[ordered], kind="stable")[:count]
     return np.union1d(ordered[leading], ordered[:page])
 

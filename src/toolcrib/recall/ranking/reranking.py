@@ -18,7 +18,7 @@ from toolcrib.recall.ranking.ranker import Ranked
 from toolcrib.recall.scores.calibration import calibrate, coverage
 from toolcrib.recall.scores.foreign import foreign_score
 from toolcrib.recall.words import terms
-from toolcrib.store import indexing, uses
+from toolcrib.store import uses
 from toolcrib.store.records import Record, Records
 
 _SHOWN_WHOLE_CHARS = 800
@@ -121,7 +121,7 @@ def _successors(records: Records, query: Query, parsed: ParsedQuery, hits: list[
         if not missing:
             break
         seen.update(missing)
-        latest = list(filter(query.admits, indexing.by_uuid(records, missing)))
+        latest = list(filter(query.admits, records.by_uuid(missing).values()))
         added += [_hit(record, parsed, None) for record in latest]
     return added
 
