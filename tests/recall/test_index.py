@@ -115,6 +115,19 @@ def test_a_search_that_cannot_wait_for_the_index_says_so_and_the_work_goes_on(ma
 
 
 @pytest.mark.sqlite_only
+def test_a_search_that_cannot_wait_for_the_vectors_says_that_it_used_keywords(make_store, endpoint, monkeypatch):
+    store = make_store(**endpoint.flags)
+    store.add(*NOTES[:20], "the cat sleeps")
+    assert store.first("feline") == "the cat sleeps"
+    for name in ("_TURN_S", "_LEAST_WAIT_S"):
+        monkeypatch.setattr(view, name, 0)
+    monkeypatch.setattr(vectors, "_BATCH", 2)
+    store = make_store(**endpoint.flags)
+    assert store.texts("cat", wait_s=0) == ["the cat sleeps"]
+    assert store.notices == ["Matched by keywords only, not by meaning, until the index is complete."]
+
+
+@pytest.mark.sqlite_only
 def test_a_new_process_learns_from_the_snapshot_which_vectors_are_missing(make_store, endpoint, monkeypatch):
     with_snapshot(make_store, **endpoint.flags)
     make_store().add("the cat sleeps")

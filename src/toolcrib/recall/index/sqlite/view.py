@@ -73,8 +73,10 @@ class SqliteView:
             with self._turn(model) as (reader, done):
                 if done or time.monotonic() >= deadline:
                     self._left_over = [] if done else [model]
-                    if not done:
+                    if not done and self._checkpoint != checkpoint_now(reader):
                         notice("Some records are still being indexed, and were not searched. Try again shortly.")
+                    if not done and model:
+                        notice("Matched by keywords only, not by meaning, until the index is complete.")
                     yield SqliteSearcher(reader, self._keywords, self._vectors if model and done else None)
                     break
         if self._left_over or self._worth_saving():
