@@ -20,7 +20,9 @@ class Impatient(Pace):
 def roll_back_a_job(store, record, text):
     """It revises one record and makes another, and a search sees both before it fails."""
     scope = store.records.scope
-    job = jobs.Job(store.database, scope.project, lambda _: open_change(store.database, scope, "job"), Impatient(), None)
+    job = jobs.Job(
+        store.database, scope.project, lambda _: open_change(store.database, scope, "job"), Impatient(), None
+    )
 
     def fail():
         with jobs.turn(store.database, scope.project, lambda: None), job.running():

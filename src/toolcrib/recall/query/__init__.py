@@ -4,11 +4,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from toolcrib.core.frozen import frozen
-from toolcrib.store.records import FORGOTTEN, Record
+from toolcrib.store.records import FORGOTTEN, Record, decode_fields
 
 Notice = Callable[[str], None]
 
 RELEVANT = 0.3  # below this score a hit is only the nearest thing to the query, not an answer
+FIRST_PAGE = 10  # hits, which are put in the same order however few of them are asked for
 
 
 @frozen()
@@ -73,6 +74,11 @@ class IndexStatus:
 def tags_of(fields: dict[str, object]) -> list[str]:
     tags = fields.get("tags")
     return [str(tag) for tag in tags] if isinstance(tags, list) else []
+
+
+def stored_tags(fields: str) -> list[str]:
+    """From the fields as they are stored. Most records have none, and are spared the decoding."""
+    return tags_of(decode_fields(fields)) if '"tags":["' in fields else []
 
 
 def _folded(tags: Sequence[str]) -> set[str]:

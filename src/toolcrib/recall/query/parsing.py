@@ -87,28 +87,24 @@ def parse_query(
     sequence, language = terms(text), language_of(text)
     stopped = stop_terms(text, language)
     repeats = Counter(sequence)
-    for term in terms(heading(text)):
-        repeats[term] += _HEADING_REPEATS * (term in repeats)
-    repeats = +repeats
-    expansions: Expansions = defaultdict(dict)
-    for table, confidence in ((shipped_table(), _SHIPPED_SYNONYM), (own_synonyms, _OWN_SYNONYM)):
-        for term, phrase in _synonyms(sequence, table):
-            expansions[term][phrase] = confidence
-    for term, phrase in _compounds(words(text)[:_MOST_TERMS]):
-        expansions[term][phrase] = 1
+    for term in filter(repeats.__contains__, terms(heading(text))):
+        repeats[term] += _HEADING_REPEATS
+    expansions = _synonyms_and_compounds(text, sequence, own_synonyms)
     if language != ENGLISH and (language != UNKNOWN or not text.isascii()):
-        for word in sorted(word for word in spellings(text) if stem(word) not in stopped)[:_MOST_INFLECTED]:
+        for word in _spelled(text, stopped)[:_MOST_INFLECTED]:
             for form in other_forms(word, known_spellings(word[0])):
                 expansions[stem(word)][stem(form),] = _OTHER_FORM
+
     literals = asked_literals(text) if len(repeats) <= _SHORT else set()
     counted = statistics(repeats.keys() | literals | _terms_in(expansions))
-    held = dict(counted.frequencies)
+    held = dict(counted.frequencies)  # by how many records
     # Beside words, capitals may be mere emphasis, so a literal is asked for only if some record holds it.
     literals = {literal for literal in literals if held[literal]}
     only_literals = bool(literals) and not any(map(word_terms, words(text)))
     repeats = Counter(sorted(literals)) + (Counter() if only_literals else repeats)
+
     if fuzzy_threshold < 1:
-        unknown = sorted(word for word in spellings(text) if held.get(stem(word)) == 0 and stem(word) not in stopped)
+        unknown = [word for word in _spelled(text, stopped) if held.get(stem(word)) == 0]
         for word in unknown[:_MOST_CORRECTED]:
             confidence = _CORRECTION if len(word) >= _DISTINCT_LETTERS else _SHORT_CORRECTION
             for corrected, similarity in _corrections(word, known_spellings, fuzzy_threshold):
@@ -134,23 +130,42 @@ def parse_query(
         return _COMMON_TERM if is_common(term, language) or (is_emphasis(term) and not only_literals) else 1
 
     kept = sorted(weights, key=lambda term: (not frequency(term), -weights[term]))[:_MOST_TERMS]
-    index_terms = {term: weights[term] for term in kept if held[term]}
-    for term in kept:
-        for phrase, confidence in expansions.get(term, {}).items():
-            for part in phrase:
-                index_terms.setdefault(part, weights[term] * confidence / len(phrase))
     return ParsedQuery(
         terms=kept,
         weights=np.array([weights[term] for term in kept], np.float32),
         idfs=np.array([idfs[term] for term in kept], np.float32),
         specificity=np.array(list(map(specificity, kept)), np.float32),
         expansions=expansions,
-        index_terms=index_terms,
+        index_terms=_index_terms({term: weights[term] for term in kept}, expansions, held),
         statistics=counted,
         asks_when=bool(_ASKS_WHEN.match(text[:200])),
         verbosity=min(max((len(repeats) - _SHORT) / (_LONG - _SHORT), 0), 1),
         language=language,
     )
+
+
+def _index_terms(weights: Mapping[str, float], expansions: Expansions, held: Mapping[str, int]) -> dict[str, float]:
+    found = {term: weight for term, weight in weights.items() if held[term]}
+    for term, weight in weights.items():
+        for phrase, confidence in expansions.get(term, {}).items():
+            for part in phrase:
+                found.setdefault(part, weight * confidence / len(phrase))
+    return found
+
+
+def _spelled(text: str, stopped: Collection[str]) -> list[str]:
+    """The words whose spelling may be varied, in a fixed order."""
+    return sorted(word for word in spellings(text) if not stopped or stem(word) not in stopped)
+
+
+def _synonyms_and_compounds(text: str, sequence: Sequence[str], own_synonyms: Table) -> Expansions:
+    expansions: Expansions = defaultdict(dict)
+    for table, confidence in ((shipped_table(), _SHIPPED_SYNONYM), (own_synonyms, _OWN_SYNONYM)):
+        for term, phrase in _synonyms(sequence, table):
+            expansions[term][phrase] = confidence
+    for term, phrase in _compounds(words(text)[:_MOST_TERMS]):
+        expansions[term][phrase] = 1
+    return expansions
 
 
 def _synonyms(sequence: Sequence[str], table: Table) -> Iterator[tuple[str, Phrase]]:

@@ -10,8 +10,9 @@ from toolcrib.recall.embedders.base import Embedding, Model
 from toolcrib.recall.query.parsing import ParsedQuery
 from toolcrib.recall.words import word_terms
 
+MOST_COMPARED_TERMS = 24  # word by word, the weightiest of a query
+
 _RARE_WORDS_SHARE = 0.5
-_MOST_COMPARED_TERMS = 24
 _AGREEMENT_TO_COSINE = 0.89  # for normally distributed values
 
 
@@ -32,7 +33,7 @@ class QueryVectors:
         # The model's own average gives a name that fills the store as much say as the word that matters.
         rare_words = unit(parsed.weights[rows] @ vectors)
         vector = unit((1 - _RARE_WORDS_SHARE) * embedding.vector + _RARE_WORDS_SHARE * rare_words)
-        return cls(model, vector, rows[:_MOST_COMPARED_TERMS], vectors[:_MOST_COMPARED_TERMS])
+        return cls(model, vector, rows[:MOST_COMPARED_TERMS], vectors[:MOST_COMPARED_TERMS])
 
     def rescaled(self, cosines: Array) -> Array:
         """Cosines on one scale for all models: 0 for unrelated texts, 1 for the same."""

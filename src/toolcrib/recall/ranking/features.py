@@ -10,12 +10,11 @@ from toolcrib.recall.bm25 import saturation
 from toolcrib.recall.index.protocol import Candidates
 from toolcrib.recall.passages import PASSAGE_CHARS
 from toolcrib.recall.query.parsing import ParsedQuery
-from toolcrib.recall.query.vectors import QueryVectors
+from toolcrib.recall.query.vectors import MOST_COMPARED_TERMS, QueryVectors
 from toolcrib.recall.scores.calibration import SAME_WORD_SIMILARITY, calibrate, coverage, soft_matches
 
 _WINDOW = 6  # neighbours on each side
 _DECAY = 0.9 ** np.abs(np.arange(-_WINDOW, _WINDOW + 1), dtype=np.float32)
-_MOST_COMPARED_TERMS = 24
 _CLOSE_MATCH = 0.6
 _COHERENT_EXCESS = 0.08  # how much more alike than any two notes neighbours are, when they share their subject
 _PRIOR_COHERENCE = 0.5
@@ -61,8 +60,8 @@ class Features:
 
     def by_name(self) -> dict[str, Array]:
         """data/recall/weights.toml says what each means."""
-        own = self._word_similarities[:_MOST_COMPARED_TERMS]
-        share = self.parsed.specificity[:_MOST_COMPARED_TERMS]
+        own = self._word_similarities[:MOST_COMPARED_TERMS]
+        share = self.parsed.specificity[:MOST_COMPARED_TERMS]
         share = share / max(float(share.sum()), 1e-9)
         line = np.zeros((len(own), self._positions.max() + _WINDOW + 1), np.float32)
         line[:, self._positions] = own

@@ -7,7 +7,7 @@ import numpy as np
 
 from toolcrib.core.shipped import load_data
 from toolcrib.recall.arrays import Array, best_first
-from toolcrib.recall.query import Query
+from toolcrib.recall.query import FIRST_PAGE, Query
 from toolcrib.recall.ranking.crowding import ALONE, crowds_among, setbacks
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.sections import narrowed
@@ -37,7 +37,7 @@ class Ranked:
 def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
     """The best candidates, and a few more than the limit."""
     query_vectors, table = features.query_vectors, "hybrid" if features.query_vectors else "keywords"
-    count = max(query.limit, _SPARE) + (_SPARE_FOR_DIVERSITY if query.diversity else _SPARE)
+    count = max(query.limit, FIRST_PAGE) + (_SPARE_FOR_DIVERSITY if query.diversity else _SPARE)
     values, sections = _rank_values(features, table), dict[int, int]()
     if (features.candidates.text_feature("sections") > 1).any():
         features, sections = narrowed(reader, features, values, count)
@@ -46,7 +46,7 @@ def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
     # A neighbour needs a word or some meaning of its own, unless it answers a question that has them.
     own = (features.bm25 > 0) | (features.similarities >= _LEAST_SIMILARITY)
     eligible = np.flatnonzero(own | (features.of_previous(own) * features.answers > 0))
-    compared, page = max(count, _SECOND_STAGE), max(query.limit, _SPARE)
+    compared, page = max(count, _SECOND_STAGE), max(query.limit, FIRST_PAGE)
     chosen, crowds = eligible[best_first(values[eligible], 2 * (compared + page))], np.full(len(values), ALONE)
     if not query.with_copies:
         crowds[chosen] = crowds_among(features, chosen)

@@ -9,7 +9,7 @@ import numpy as np
 from toolcrib.recall.arrays import Array, unit
 from toolcrib.recall.embedders.base import Model
 from toolcrib.recall.passages import passages_by_section, sections, with_lead_in
-from toolcrib.recall.query import RELEVANT, Hit, Query, tags_of
+from toolcrib.recall.query import FIRST_PAGE, RELEVANT, Hit, Query, tags_of
 from toolcrib.recall.query.parsing import ParsedQuery
 from toolcrib.recall.ranking import ageing
 from toolcrib.recall.ranking.crowding import ALONE, page_order
@@ -22,7 +22,6 @@ from toolcrib.store import uses
 from toolcrib.store.records import Record, Records
 
 _SHOWN_WHOLE_CHARS = 800
-_FIRST_PAGE = 10
 _WORTH_LISTING = 0.25  # the score from which a question inside a long query has an answer
 _LONGEST_SUCCESSION = 20
 _NEAREST_IN_MEANING = 0.3  # what that is worth to a passage, beside its coverage of the query's terms
@@ -40,10 +39,10 @@ def rerank(records: Records, query: Query, features: Features, ranked: Sequence[
         table = np.array([(values[each.seq], each.score, each.crowd) for each, _ in live])
         live = [live[at] for at in page_order(table[:, 0], table[:, 1], table[:, 2], query.limit)]
     if not query.diversity:
-        live = _within_reach(live, max(query.limit, _FIRST_PAGE))
+        live = _within_reach(live, max(query.limit, FIRST_PAGE))
     hits = [_hit(record, parsed, each, model) for each, record in live]
     # A record can rank well by its neighbours alone. It stays on the first page, after those that match by themselves.
-    hits[:_FIRST_PAGE] = sorted(hits[:_FIRST_PAGE], key=lambda hit: hit.score < RELEVANT)
+    hits[:FIRST_PAGE] = sorted(hits[:FIRST_PAGE], key=lambda hit: hit.score < RELEVANT)
     if query.diversity and hits:
         hits = _diversified(hits, {each.seq: each.vector or b"" for each in ranked}, query.diversity, query.limit)
     return _newer_first(hits + _successors(records, query, parsed, hits))[: query.limit]

@@ -9,11 +9,10 @@ from toolcrib.recall.arrays import Array, best, unit
 from toolcrib.recall.copies import FINGERPRINT_WORDS
 from toolcrib.recall.index.protocol import Candidates
 from toolcrib.recall.passages import passages_by_section, sections
-from toolcrib.recall.query import tags_of
+from toolcrib.recall.query import stored_tags
 from toolcrib.recall.ranking.features import Features
 from toolcrib.store import indexing, vectors
 from toolcrib.store.database import Reader
-from toolcrib.store.records import decode_fields
 
 _TIE_BREAK = 0.02  # what the best BM25 adds to a section's score
 
@@ -44,7 +43,7 @@ def narrowed(reader: Reader, features: Features, rank_values: Array, count: int)
 
 def _as_candidates(document: indexing.Document, stored: list[vectors.PassageVector], features: Features) -> Candidates:
     """A candidate for each of a record's sections."""
-    tags = tuple(tags_of(decode_fields(document.fields))) if '"tags":["' in document.fields else ()
+    tags = tuple(stored_tags(document.fields))
     analysed = [analyse_section(section, tags) for section in sections(document.text)]
     asked, size = features.parsed.index_terms, len(analysed)
     postings = np.array([[each.postings.get(term, 0) for each in analysed] for term in asked], np.uint16)

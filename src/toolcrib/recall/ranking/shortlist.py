@@ -7,11 +7,11 @@ import numpy as np
 from toolcrib.recall.arrays import Array
 from toolcrib.recall.copies import LEAST_CROWD, are_near, as_rows, in_crowds, originals
 from toolcrib.recall.index.protocol import BestRecords, CandidateRequest
+from toolcrib.recall.query import FIRST_PAGE
 
 _TOLERATED_SHARE = 0.25  # of a list, that crowds may take before it is read further down
 _DEPTHS = (1000, 10_000)
 _ENOUGH_TEXTS = 10  # different ones, after which the greater depth isn't worth its cost
-_FIRST_PAGE = 10
 
 
 class Shortlist:
@@ -45,6 +45,6 @@ class Shortlist:
         crowds = np.flatnonzero(leads & ~kept)
         crowds = crowds[~are_near(fingerprints[crowds], self._crowds).any(axis=1)]
         self._crowds = np.concatenate([self._crowds, fingerprints[crowds]])
-        kept[crowds] = kept[: max(self._request.query.limit, _FIRST_PAGE)] = True
+        kept[crowds] = kept[: max(self._request.query.limit, FIRST_PAGE)] = True
         different: Array = keys[kept]
         return different

@@ -6,13 +6,13 @@ import numpy as np
 
 from toolcrib.recall.analysis import TERMS_FORMAT, analyse
 from toolcrib.recall.copies import fingerprint
-from toolcrib.recall.query import tags_of
+from toolcrib.recall.query import stored_tags
 from toolcrib.recall.words import spellings
 from toolcrib.store.database import Connection, Database, Reader
 from toolcrib.store.postgres import search_writes
 from toolcrib.store.postgres.search_schema import hashed
 from toolcrib.store.postgres.search_writes import Entry, Queued, Waiting
-from toolcrib.store.records import FORGOTTEN, decode_fields
+from toolcrib.store.records import FORGOTTEN
 from toolcrib.store.vectors import digest
 
 # The position of a sequential record is its session's hash, then its number in that session. Other records stand
@@ -65,7 +65,7 @@ def _positions(reader: Reader, batch: Sequence[Queued], sequential: Collection[s
 
 def _entry(queued: Queued, position: int) -> Entry:
     document = queued.document
-    text, tags = ("", []) if document.status == FORGOTTEN else (document.text, tags_of(decode_fields(document.fields)))
+    text, tags = ("", []) if document.status == FORGOTTEN else (document.text, stored_tags(document.fields))
     postings, text_features = analyse(text, tags)
     return Entry(
         record=document.seq,

@@ -14,10 +14,10 @@ from toolcrib.recall.index.protocol import BestRecords, no_records
 from toolcrib.recall.index.sqlite.columns import Columns
 from toolcrib.recall.index.sqlite.postings import TAG, Holders, Postings
 from toolcrib.recall.index.sqlite.spellings import Spellings, pack_lines, unpack_lines
-from toolcrib.recall.query import Query, tags_of
+from toolcrib.recall.query import Query, stored_tags
 from toolcrib.recall.words import spellings
 from toolcrib.store.indexing import Document
-from toolcrib.store.records import FORGOTTEN, decode_fields
+from toolcrib.store.records import FORGOTTEN
 from toolcrib.store.vectors import digest
 
 NOWHERE = -1
@@ -92,7 +92,7 @@ class KeywordIndex:
         self._total_length += sign * float(self.records["length"][slots].sum(dtype=np.float64))
 
     def _put_terms(self, slot: int, text: str, fields: str) -> TextFeatures:
-        tags = tags_of(decode_fields(fields)) if '"tags":["' in fields else []
+        tags = stored_tags(fields)
         postings, text_features = analyse(text, tags)
         self.postings.put(slot, postings | {_tag_term(tag): 1 for tag in tags})
         self.spellings.add(spellings(" ".join([text, *tags])))
