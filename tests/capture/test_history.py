@@ -41,6 +41,13 @@ def test_filters(found, project, crib):
         assert crib.refusal("read_session_history", **arguments)["error"] == "invalid_arguments"
 
 
+def test_a_filter_that_saw_only_the_best_matches_says_so(found, crib, monkeypatch):
+    asked = {"query": "the cart total and the tax table", "branch": "taxes", "limit": 2}
+    assert "best matches" not in str(crib.call("read_session_history", **asked))
+    monkeypatch.setattr("toolcrib.modules.session.history._FILTERED_FROM", 1)
+    assert "Only the 1 best matches" in str(crib.call("read_session_history", **asked)["notices"])
+
+
 @pytest.mark.parametrize("arguments", [{}, {"branch": "main"}, {"file": "shop"}])
 def test_a_listing_reads_only_the_latest_sessions(crib, session, transcripts, monkeypatch, arguments):
     for days in range(12):

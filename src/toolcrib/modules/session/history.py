@@ -56,7 +56,10 @@ def read_session_history(
     if names_a_subject(query) if start or end else query.strip():
         most = _FILTERED_FROM if paths or branch or start or end else limit
         wanted = Query(query, (SESSION.name,), most, as_document=True)
-        hits = [hit for hit in ctx.recall.search(ctx.records, wanted, ctx.notice) if admits(hit.record)]
+        ranked = ctx.recall.search(ctx.records, wanted, ctx.notice)
+        hits = [hit for hit in ranked if admits(hit.record)]
+        if len(hits) < limit and len(ranked) == most:
+            ctx.notice(f"Only the {most:,} best matches were filtered. Without `query`, every session is.")
         found = ((hit.record, hit) for hit in merged_first(ctx, hits[: 2 * limit]))
     else:
         relation = "paths" if paths else "branch" if branch else ""
