@@ -41,7 +41,9 @@ def test_sql_is_in_the_store_alone():
 
 def test_no_query_looks_inside_serialised_fields():
     inside = re.compile(r"\bfields\)? (NOT )?(I?LIKE|GLOB|~)|(INSTR|STRPOS)\((\w+\.)?fields", re.IGNORECASE)
-    assert [found for found in strings_in(SOURCE / "store") if inside.search(found[1])] == []
+    # An import finds its file's records by one scan. It is rare, and a link would cost every imported record a row.
+    allowed = {("store/restore.py", f" AND r.fields {test} ? ESCAPE '!'") for test in ("LIKE", "NOT LIKE")}
+    assert {found for found in strings_in(SOURCE / "store") if inside.search(found[1])} == allowed
 
 
 def test_the_store_names_no_kind():
