@@ -18,6 +18,7 @@ from typing import Any, cast
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import SPOOL_BYTES, SPOOL_ENTRIES
 from toolcrib.core.waits import Awaited
+from toolcrib.store.sqlite.files import put_in_place
 
 FOLDER = "spool"
 _OUTAGE_REMEMBERED_S = 15.0
@@ -64,9 +65,7 @@ class Spool:
             _make_private(self.folder)
             with open(draft, "x", encoding="utf-8", opener=lambda path, flags: os.open(path, flags, 0o600)) as file:
                 file.write(text)
-                file.flush()
-                os.fsync(file.fileno())
-            draft.replace(draft.with_suffix(".json"))
+            put_in_place(draft, draft.with_suffix(".json"))
         except OSError as problem:
             with suppress(OSError):
                 draft.unlink()
