@@ -347,6 +347,12 @@ def test_a_purge_never_erases_what_an_unfinished_job_forgot(crib, project, dying
     assert live(crib) == sorted(REPEATED)
 
 
+@pytest.mark.sqlite_only
+def test_a_purge_at_the_terminal_says_that_it_rolled_a_job_back(crib, project, dying, cli):
+    dying(3, lambda: crib.reply(IMPORT, {"file_path": write_notes(project, NOTES)}))
+    assert "has been rolled back" in cli("purge", "--forgotten").stderr
+
+
 def test_a_merge_forgets_no_record_for_a_twin_from_a_dead_import(crib, project, dying):
     crib.reply("write_memory_add", {"text": NOTES[0]}, project="old")
     dying(3, lambda: crib.reply(IMPORT, {"file_path": write_notes(project, NOTES)}))

@@ -8,7 +8,7 @@ from toolcrib.interfaces.cli.common import add_common_flags, counted, print_resu
 from toolcrib.knowledge.relatives import advice
 from toolcrib.server.projects import merge
 from toolcrib.server.runtime import Runtime
-from toolcrib.store import relatives
+from toolcrib.store import jobs, relatives
 from toolcrib.store.records import Records, Scope
 
 _PROJECT = "a name from `toolcrib project list`, or a folder such as ."
@@ -44,6 +44,8 @@ def _list(args: argparse.Namespace) -> None:
 def _merge(args: argparse.Namespace) -> None:
     source, target = (_project_named(args, name) for name in (args.source, args.target))
     with Runtime.start(vars(args)) as runtime:
+        for notice in jobs.recover(runtime.database):
+            say(f"toolcrib: {notice}")
         merged = merge(runtime, runtime.local_caller("cli", person=True), source, target)
     lines = [f"Moved {counted(merged.records, 'record')} from {merged.source} into {merged.target}."]
     if merged.duplicates:

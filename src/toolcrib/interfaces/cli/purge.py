@@ -7,9 +7,10 @@ from dataclasses import asdict
 from functools import partial
 
 from toolcrib.core.errors import ToolError
-from toolcrib.interfaces.cli.common import add_common_flags, can_ask, confirm, counted, print_result
+from toolcrib.interfaces.cli.common import add_common_flags, can_ask, confirm, counted, print_result, say
 from toolcrib.server.purge import Report, purge_records, purge_text
 from toolcrib.server.runtime import Runtime
+from toolcrib.store import jobs
 
 _IDS_SHOWN = 20
 
@@ -30,6 +31,8 @@ def _purge(args: argparse.Namespace) -> int:
         raise ToolError("invalid_arguments", "Name the records to erase or pass --forgotten, or else use --matching.")
     with Runtime.start(vars(args)) as runtime:
         caller = runtime.local_caller("cli", person=True)
+        for notice in jobs.recover(runtime.database):
+            say(f"toolcrib: {notice}")
         run: Callable[[bool], Report] = partial(purge_records, runtime, caller, args.ids, args.forgotten)
         if is_text:
             run = partial(purge_text, runtime, caller, sys.stdin.read() if args.matching == "-" else args.matching)
