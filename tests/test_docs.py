@@ -14,11 +14,27 @@ def samples(name, language):
     return re.findall(rf"```{language}\n(.*?)```", (REPOSITORY / "docs" / name).read_text(encoding="utf-8"), re.DOTALL)
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
+
+
+def anchors_of(page):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.+)", prose_of(page), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def leads_somewhere(page, link):
+    path, _, anchor = link.partition("#")
+    target = page.parent / path if path else page
+    return target.exists() and (not anchor or anchor in anchors_of(target))
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere_and_named_tools_exist(page):
-    prose = re.sub(r"```.*?```", "", page.read_text(encoding="utf-8"), flags=re.DOTALL)
-    links = re.findall(r"\]\((?!http|#)([^)#]+)", re.sub(r"`[^`]*`", "", prose))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+    prose = prose_of(page)
+    links = re.findall(r"\]\((?!http)([^)]+)", re.sub(r"`[^`]*`", "", prose))
+    assert [link for link in links if not leads_somewhere(page, link)] == []
     assert set(re.findall(r"`((?:read|write|mutate)_[a-z]+_[a-z_]*[a-z])`", prose)) <= inventory().keys()
 
 
