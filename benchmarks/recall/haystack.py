@@ -29,12 +29,11 @@ sys.path.insert(0, str(Path(__file__).parents[2]))
 
 from tests.support.postgres import PostgresServer
 from tests.support.programs import run_toolcrib
-from toolcrib.recall import engine
 from toolcrib.recall.arrays import best_first, unit
 from toolcrib.recall.index.postgres import searcher as postgres_searcher
 from toolcrib.recall.index.sqlite.searcher import SqliteSearcher
 from toolcrib.recall.query import Query
-from toolcrib.recall.ranking import ranker
+from toolcrib.recall.ranking import breadth
 from toolcrib.server.runtime import STORE_FILE, Runtime
 from toolcrib.store.records import Records, Scope
 
@@ -108,7 +107,7 @@ def opened(home: Path, url: str | None = None) -> Iterator[tuple[Runtime, Record
 
 @contextmanager
 def without_shortcuts(runtime: Runtime, wider: int = WIDER) -> Iterator[None]:
-    """Every posting is read and every vector compared, and the ranking gets ten times the candidates."""
+    """Every posting is read and every vector compared, and the ranking gets far more candidates."""
     seqs, stored = zip(*runtime.database.rows("SELECT record, vector FROM vectors"), strict=True)
     owners, vectors = np.array(seqs), unit(np.frombuffer(b"".join(stored), np.int8).reshape(len(stored), -1))
 
@@ -125,8 +124,7 @@ def without_shortcuts(runtime: Runtime, wider: int = WIDER) -> Iterator[None]:
         patch.object(SqliteSearcher, "by_vector", by_vector),
         patch.object(postgres_searcher.PostgresSearcher, "by_vector", by_vector),
         patch.object(postgres_searcher, "POSTINGS_READ", 10**9),
-        patch.object(engine, "_CANDIDATES", wider),
-        patch.object(ranker, "_SECOND_STAGE", wider),
+        patch.object(breadth, "WIDE", breadth.Breadth(wider, wider)),
     ):
         yield
 

@@ -25,6 +25,7 @@ from toolcrib.recall.query.parsing import parse_query
 from toolcrib.recall.query.question import questions_in
 from toolcrib.recall.query.synonyms import OwnSynonyms
 from toolcrib.recall.query.vectors import QueryVectors
+from toolcrib.recall.ranking.breadth import breadth_for
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.ranker import rank
 from toolcrib.recall.ranking.reranking import rerank, with_answers
@@ -37,7 +38,6 @@ from toolcrib.store.records import Records, Scope
 if TYPE_CHECKING:
     from toolcrib.store.postgres.database import PostgresDatabase
 
-_CANDIDATES = 50  # by keywords, and as many again by vector
 _LEAST_WAIT_S = 1.0  # for a second search, after the first has used up the time
 _ANSWERS = 2  # to each question inside a long query
 _SCOPES_KEPT = 16
@@ -102,7 +102,8 @@ class Engine:
         with scope.view.searcher(model, query.wait_s, notice) as searcher:
             parsed = parse_query(query.text, searcher.statistics, searcher.spellings, synonyms, query.fuzzy_threshold)
             parsed = replace(parsed, verbosity=1) if query.as_document else parsed
-            request = CandidateRequest(query, parsed.index_terms, max(_CANDIDATES, query.limit + _CANDIDATES // 2))
+            size = breadth_for(parsed.statistics.records).candidates
+            request = CandidateRequest(query, parsed.index_terms, max(size, query.limit + size // 2))
             shortlist = Shortlist(request, searcher.fingerprints)
             shortlist.add(searcher.by_keywords(request))  # while the model is at work
             if model and embedding:

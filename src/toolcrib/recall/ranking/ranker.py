@@ -8,6 +8,7 @@ import numpy as np
 from toolcrib.core.shipped import load_data
 from toolcrib.recall.arrays import Array, best_first
 from toolcrib.recall.query import FIRST_PAGE, Query
+from toolcrib.recall.ranking.breadth import breadth_for
 from toolcrib.recall.ranking.crowding import ALONE, crowds_among, setbacks
 from toolcrib.recall.ranking.features import Features
 from toolcrib.recall.ranking.sections import narrowed
@@ -15,7 +16,6 @@ from toolcrib.recall.scores.calibration import calibrate
 from toolcrib.store import vectors
 from toolcrib.store.database import Reader
 
-_SECOND_STAGE = 50  # candidates that are compared with the query word by word
 _SPARE = 10  # beyond the limit, for reranking to choose from
 _SPARE_FOR_DIVERSITY = 40
 _LEAST_SIMILARITY = 0.12
@@ -46,7 +46,8 @@ def rank(reader: Reader, query: Query, features: Features) -> list[Ranked]:
     # A neighbour needs a word or some meaning of its own, unless it answers a question that has them.
     own = (features.bm25 > 0) | (features.similarities >= _LEAST_SIMILARITY)
     eligible = np.flatnonzero(own | (features.of_previous(own) * features.answers > 0))
-    compared, page = max(count, _SECOND_STAGE), max(query.limit, FIRST_PAGE)
+    compared = max(count, breadth_for(features.parsed.statistics.records).compared)
+    page = max(query.limit, FIRST_PAGE)
     chosen, crowds = eligible[best_first(values[eligible], 2 * (compared + page))], np.full(len(values), ALONE)
     if not query.with_copies:
         crowds[chosen] = crowds_among(features, chosen)
