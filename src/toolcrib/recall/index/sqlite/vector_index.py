@@ -13,7 +13,7 @@ from toolcrib.store.vectors import PassageVector, values_by_number
 
 _SKETCHED_FROM = 8192  # passages; below this, comparing them all is as quick
 _RESIDENT_BYTES = 64_000_000  # of whole vectors; those beyond are read from the store when they are needed
-_SHORTLIST = 10  # passages to compare, for each record that is wanted
+_SPARE_PASSAGES = 450  # compared beyond the number of records wanted, since the sketches give only a rough order
 _AT_ONCE = 2048  # vectors, so that their floats stay in the processor's cache
 _EMPTY_PASSAGES: dict[str, Array] = {
     "owner": np.zeros(0, np.int32),
@@ -85,10 +85,10 @@ class VectorIndex:
 
     def nearest(self, reader: Reader, vector: Array, admitted: Array, exact: int) -> BestRecords:
         """The slots with the nearest passages. For more than `exact` of them, the sketches alone give the order."""
-        shortlist, owners = self._shortlist(reader, vector, admitted, _SHORTLIST * exact), self._passages["owner"]
+        shortlist, owners = self._shortlist(reader, vector, admitted, exact + _SPARE_PASSAGES), self._passages["owner"]
 
         def slots(count: int) -> Array:
-            size = _SHORTLIST * count if count <= exact else count
+            size = count + _SPARE_PASSAGES if count <= exact else count
             while True:
                 rows = shortlist(size)
                 if count <= exact and self._sketches:
