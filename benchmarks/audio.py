@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 import psutil
 import soundfile
+from isolation import isolate
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -61,4 +62,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

@@ -23,6 +23,7 @@ from collections.abc import Callable
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+from isolation import isolate
 from playwright.sync_api import Browser, Page, sync_playwright
 
 SAMPLES = {
@@ -126,4 +127,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate(keep_home=True)
     main()

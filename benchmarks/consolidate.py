@@ -21,6 +21,8 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any
 
+from isolation import isolate
+
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.runtime import Runtime
 from toolcrib.store.export import exported
@@ -127,4 +129,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

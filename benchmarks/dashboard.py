@@ -16,6 +16,8 @@ from contextlib import ExitStack
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+from isolation import isolate
+
 from toolcrib.core.limits import AUDIT_ENTRIES
 from toolcrib.server.runtime import Runtime
 from toolcrib.store.changes import Change
@@ -99,4 +101,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate(keep_home=True)
     main()

@@ -12,10 +12,11 @@ import statistics
 import subprocess
 import sys
 import sysconfig
-import tempfile
 import time
 from collections import defaultdict
 from pathlib import Path
+
+from isolation import isolate
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -23,7 +24,6 @@ from tests.support.crib import Crib
 from tests.support.programs import REPOSITORY, make_repository
 from tests.support.records import fill
 from tests.support.stdio import StdioServer
-from toolcrib.clients import all_clients
 
 BARE = [sys.executable, "-c", "pass"]
 COMMANDS = {
@@ -69,31 +69,21 @@ def measure(commands, rounds, session):
     return {key: statistics.median(each) for key, each in ratios.items()}
 
 
-def isolate(home):
-    """Hooks look for skills and transcripts under HOME, and obey toolcrib's and the clients' variables."""
-    os.environ.setdefault("HF_HOME", str(Path.home() / ".cache" / "huggingface"))  # so the model stays where it is
-    prefixes = ("TOOLCRIB_", "XDG_", *(prefix for client in all_clients() for prefix in client.variables))
-    for name in [name for name in os.environ if name.startswith(prefixes)]:
-        del os.environ[name]
-    os.environ.update(HOME=home, USERPROFILE=home, TOOLCRIB_HOME=home)
-
-
 def main():
     rounds = int(sys.argv[1]) if sys.argv[1:] else 15
-    with tempfile.TemporaryDirectory() as home:
-        isolate(home)
-        os.chdir(project := make_repository(Path(home, "shop"), "git@example.com:acme/shop.git"))
-        with Crib(project, {"embedder": "none"}) as crib:
-            fill(crib)
-            for number in range(800):
-                crib.call("write_memory_add", text=f"Note {number} about the module numbered {number * 7}")
-        subprocess.run([*COMMANDS["toolcrib hook"], "embed"], check=True, capture_output=True)
-        with StdioServer([], project) as server:
-            server.tools()
-            server.call("read_memory_search", query="module")
-            ratios = measure(COMMANDS, rounds, "served")
-        ratios |= measure({"with no server": COMMANDS["toolcrib hook"]}, max(rounds // 3, 1), "alone")
-        os.chdir(REPOSITORY)
+    home = isolate()
+    os.chdir(project := make_repository(Path(home, "shop"), "git@example.com:acme/shop.git"))
+    with Crib(project, {"embedder": "none"}) as crib:
+        fill(crib)
+        for number in range(800):
+            crib.call("write_memory_add", text=f"Note {number} about the module numbered {number * 7}")
+    subprocess.run([*COMMANDS["toolcrib hook"], "embed"], check=True, capture_output=True)
+    with StdioServer([], project) as server:
+        server.tools()
+        server.call("read_memory_search", query="module")
+        ratios = measure(COMMANDS, rounds, "served")
+    ratios |= measure({"with no server": COMMANDS["toolcrib hook"]}, max(rounds // 3, 1), "alone")
+    os.chdir(REPOSITORY)
     columns = [*COMMANDS, "with no server"]
     print(f"| Hook | {' | '.join(columns)} |\n|{' --- |' * (len(columns) + 1)}")
     for name in events(0):

@@ -19,6 +19,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
+from isolation import isolate
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from tests.support.hooks import failure, prompt, told
@@ -175,8 +177,6 @@ def main() -> None:
     args = parser.parse_args()
     shutil.rmtree(work := args.work.resolve() / "laptops", ignore_errors=True)
     make_repository(work / "origin")
-    for name in [name for name in os.environ if name.startswith(("TOOLCRIB_", "CLAUDE"))]:
-        del os.environ[name]
     os.environ.update(TOOLCRIB_HOME=str(work / "server"), TOOLCRIB_EMBEDDER="none", HOME=str(work / "user"))
     with closing(open_database(store := str(work / "server" / "toolcrib.db"))) as database:
         tokens.create(database, "nobody", ["none"], "auto", 1)
@@ -191,4 +191,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

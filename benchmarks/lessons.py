@@ -23,6 +23,8 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from isolation import isolate
+
 from toolcrib.clients import transcripts_at
 from toolcrib.core.events import Command
 from toolcrib.kinds.error.outcome import outcome
@@ -162,7 +164,6 @@ def measure(folder: Path, unrelated: list[Command], args: argparse.Namespace, sc
     earlier, later = sessions[: len(sessions) // 2], sessions[len(sessions) // 2 :]
     (project := scratch / "project").mkdir()
     os.environ.update(TOOLCRIB_HOME=str(scratch / "home"), TOOLCRIB_EMBEDDER="none", TOOLCRIB_MODE="interactive")
-    os.environ.pop("TOOLCRIB_STORE", None)
     import_sessions(earlier, folder, project)
     learned = toolcrib(project, "lessons")
     counts: Counter[str] = Counter()
@@ -200,4 +201,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

@@ -12,6 +12,8 @@ import tempfile
 import time
 from pathlib import Path
 
+from isolation import isolate
+
 from toolcrib.server.dispatch import dispatch
 from toolcrib.server.runtime import Runtime
 
@@ -59,4 +61,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

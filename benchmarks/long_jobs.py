@@ -23,6 +23,8 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
+from isolation import isolate
+
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
 from tests.support.postgres import PostgresServer
@@ -129,4 +131,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

@@ -15,6 +15,8 @@ import time
 from pathlib import Path
 from statistics import median
 
+from isolation import isolate
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from tests.support.programs import make_repository
@@ -71,4 +73,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

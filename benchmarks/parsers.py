@@ -17,6 +17,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import psutil
+from isolation import isolate
 
 from toolcrib.access.workers import isolated
 from toolcrib.server.dispatch import dispatch
@@ -51,7 +52,9 @@ def heavy(folder: Path, url: str, log_mb: float) -> None:
     runtime = Runtime.start({"home": folder / "home", "mode": "permissive"}, folder)
     call = partial(dispatch, runtime, caller=runtime.local_caller("api"))
     for number in range(50):
-        call("write_memory_add", {"content": f"Service {number} listens on port {8000 + number}."})
+        added = call("write_memory_add", {"text": f"Service {number} listens on port {8000 + number}."})
+        if added.is_error:
+            raise SystemExit(added.text)
 
     def search() -> float:
         time.sleep(0.05)
@@ -110,6 +113,7 @@ def small() -> None:
 MODES = ("text", "markdown", "tables")
 
 if __name__ == "__main__":
+    isolate(keep_home=True)
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--table-mb", type=float, default=24)
     parser.add_argument("--log-mb", type=float, default=92)

@@ -10,6 +10,8 @@ import tempfile
 from pathlib import Path
 from uuid import uuid4
 
+from isolation import isolate
+
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
 from tests.support.stdio import StdioServer
@@ -43,4 +45,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

@@ -6,8 +6,7 @@ TRANSCRIPTS is a folder of transcripts, and QUESTIONS a JSON list of {"text", "e
 ids. UNRELATED is a folder of another project's transcripts, whose prompts are sent too. Each FILE is a JSON list of
 {"memories": [{"text"}]}: those texts, and then their sentences, fill the large store. WORK keeps the embedded stores
 between runs. `notes` sends the prompts of prompts.json too, to stores that hold its notes.
-Every prompt goes through dispatch to the hook, in a session of its own. Give it an empty HOME, since the hook also
-suggests the skills that are installed there.
+Every prompt goes through dispatch to the hook, in a session of its own.
 """
 
 import argparse
@@ -20,6 +19,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
+
+from isolation import isolate
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -175,4 +176,5 @@ def share(outcomes: list[bool]) -> str:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

@@ -24,6 +24,7 @@ from typing import Any, NamedTuple
 
 import bm25s
 import Stemmer
+from isolation import isolate
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -189,4 +190,5 @@ def _size(folder: Path) -> int:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

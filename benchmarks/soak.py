@@ -10,6 +10,7 @@ from collections import Counter
 from pathlib import Path
 
 import psutil
+from isolation import isolate
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
@@ -59,4 +60,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
+    isolate()
     main()

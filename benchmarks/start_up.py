@@ -16,10 +16,11 @@ from functools import partial
 from pathlib import Path
 
 import psutil
+from isolation import isolate
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from benchmarks.hooks import events, isolate
+from benchmarks.hooks import events
 from tests.support.programs import make_repository
 from tests.support.stdio import StdioServer
 
@@ -43,7 +44,7 @@ def main():
     cases = {name: partial(hook_seconds, fields) for name, fields in hooks.items()} | {"Tool list": server_seconds}
     print("| Start | This, ms | The other, ms | Ratio |\n| --- | --- | --- | --- |")
     with tempfile.TemporaryDirectory() as folder:
-        isolate(folder)
+        isolate()
         project = make_repository(Path(folder, "shop"))
         for name, seconds in cases.items():
             times = [[], []]

@@ -100,7 +100,7 @@ def copies(sets: dict[str, list[Collection]], work: Path) -> Path:
 
 @contextmanager
 def opened(home: Path, url: str | None = None) -> Iterator[tuple[Runtime, Records]]:
-    with Runtime.start({"home": home, "project": PROJECT} | ({"store": url} if url else {})) as runtime:
+    with Runtime.start({"home": home, "store": url or str(home / STORE_FILE), "project": PROJECT}) as runtime:
         caller = runtime.local_caller("api")
         yield runtime, Records(runtime.database, Scope(caller.project, caller.author, caller.session))
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from toolcrib.core.settings import DEFAULT_MODEL
 from toolcrib.kinds.memory import DEFAULT_IMPORTANCE, memory_fields, memory_key
-from toolcrib.server.runtime import Runtime
+from toolcrib.server.runtime import STORE_FILE, Runtime
 from toolcrib.store import vectors
 from toolcrib.store.changes import open_change
 from toolcrib.store.records import Records, Scope
@@ -58,7 +58,7 @@ def project_notes() -> tuple[Collection, list[str]]:
 
 
 def open_store(home: Path, embedder: str = DEFAULT_MODEL) -> tuple[Runtime, Records]:
-    runtime = Runtime.start({"home": home, "project": PROJECT, "embedder": embedder})
+    runtime = Runtime.start({"home": home, "store": str(home / STORE_FILE), "project": PROJECT, "embedder": embedder})
     caller = runtime.local_caller("api")
     return runtime, Records(runtime.database, Scope(caller.project, caller.author, caller.session))
 

@@ -1,9 +1,7 @@
 """What the benchmarks of a team's store share: a database of their own, and HTTP servers in front of it."""
 
-import os
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +9,7 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parents[1] / "recall"))
 sys.path.insert(0, str(Path(__file__).parents[2]))
 
+from benchmarks.isolation import isolate
 from tests.support.http import HttpServer
 from tests.support.postgres import PostgresServer
 from tests.support.programs import run_toolcrib
@@ -22,10 +21,8 @@ from toolcrib.store import tokens
 def own_postgres() -> Iterator[PostgresServer]:
     """On loopback, with fsync on. toolcrib gets an empty home and none of the user's settings."""
     initdb = shutil.which("initdb") or sys.exit("PostgreSQL's initdb is not on PATH.")
-    for name in [name for name in os.environ if name.startswith("TOOLCRIB_")]:
-        del os.environ[name]
-    with tempfile.TemporaryDirectory() as home, PostgresServer(initdb, ("shared_buffers=1GB",)) as postgres:
-        os.environ["TOOLCRIB_HOME"] = home
+    isolate()
+    with PostgresServer(initdb, ("shared_buffers=1GB",)) as postgres:
         yield postgres
 
 
