@@ -8,6 +8,7 @@ from tests.clients.samples import CWD, ERROR, PATCH, PROMPT, REPLY, SESSION, STO
 from tests.support.programs import REPOSITORY, git
 from toolcrib.clients import NAMES, client_named
 from toolcrib.clients.client import Answer
+from toolcrib.clients.values import bounded
 from toolcrib.interfaces.cli.hook import HookCommand
 
 APP = {"command": "python app.py"}
@@ -176,3 +177,13 @@ def test_only_the_clients_package_knows_a_payload():
         if isinstance(node, ast.Constant) and any(word in str(node.value) for word in words)
     ]
     assert found == []
+
+
+def test_cutting_a_huge_output_leaves_no_part_of_a_private_key():
+    body = [f"{row:04}" + "Qk9EWQ" * 10 for row in range(60)]
+    key = "\n".join(["-----BEGIN RSA " + "PRIVATE KEY-----", *body, "-----END RSA " + "PRIVATE KEY-----"])
+    steps = "building step\n" * 100_000
+    output, is_excerpt = bounded(f"{steps}{key}\nError: bad key\n{steps}")
+    assert is_excerpt
+    assert "Error: bad key" in output
+    assert "Qk9EWQ" not in output

@@ -111,8 +111,11 @@ def bounded(output: str, truncated: bool = False) -> tuple[str, bool]:
         return output, truncated
     # Imported late, since a hook's time is mostly start-up.
     from toolcrib.kinds.error.abridge import abridged
+    from toolcrib.store.secrets import redact_text
 
-    return abridged(without_private(output)), True  # a cut could drop the tags, and keep what is between them
+    # A cut could drop the lines that mark a private span or a key, and keep what is between them.
+    output = without_private(output)
+    return abridged(redact_text(output) if "PRIVATE KEY" in output else output), True
 
 
 def saved_output(path: str, pattern: str) -> str | None:
