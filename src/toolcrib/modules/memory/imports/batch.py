@@ -4,8 +4,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from random import Random
 from typing import Any, NamedTuple
-from uuid import uuid4
+from uuid import UUID
 
 from toolcrib.core.errors import ToolError
 from toolcrib.core.limits import MEMORY_CHARS
@@ -34,8 +35,8 @@ class Item:
     fields: dict[str, Any]
     status: str
     created_at: str | None
-    key: str = ""
-    uuid: str = field(default_factory=lambda: str(uuid4()))
+    key: str
+    uuid: str
     successor: "Item | None" = None
     origin: str = ""  # its file; see origins.py
     body: str = ""  # a memory's text without its headings
@@ -64,6 +65,8 @@ class Batch:
     folders: list[str] = field(default_factory=list)  # as origins: those that were read whole
     damaged: set[str] = field(default_factory=set)  # those that may still say what could not be read
     present: set[str] | None = None  # of a laptop's batch: the files of earlier imports that are still there
+    # uuid4 lets go of Python's global lock for an instant. In a tight loop that starves the server's other calls.
+    _chance: Random = field(default_factory=Random, repr=False, compare=False)
 
     def has_file(self, origin: str) -> bool:
         return exists(origin, self.root) if self.present is None else file_of(origin) in self.present
@@ -94,7 +97,8 @@ class Batch:
             raise Unusable(f"it has more than {MOST_TAGS} tags")
         text = redact_text(text, self.redacted)
         key = key_of(text) if (key_of := KINDS[kind].key_of) else ""
-        item = Item(self.where, kind, text, redact(dict(fields), self.redacted), status, created_at, key)
+        uuid = str(UUID(int=self._chance.getrandbits(128), version=4))
+        item = Item(self.where, kind, text, redact(dict(fields), self.redacted), status, created_at, key, uuid)
         item.origin, item.body = self.origin, text
         self.items.append(item)
         return item
