@@ -14,15 +14,15 @@ from toolcrib.core.settings import DEFAULT_MODEL
 from toolcrib.recall.arrays import best, unit
 from toolcrib.recall.embedders.local import LocalEmbedder
 from toolcrib.recall.index.sqlite.vector_index import VectorIndex
+from toolcrib.recall.ranking.breadth import WIDE
 from toolcrib.store import vectors
 from toolcrib.store.checkpoints import checkpoint_now
 
 _QUESTIONS = 100
-_WANTED = 50
 
 
 def shares_found(home: Path, model: str, asked: np.ndarray) -> list[float]:
-    """Of the nearest 10 and the nearest 50, among the 50 that the index gives."""
+    """Of the nearest 10 and the nearest 50, among the candidates that the index gives in a large project."""
     runtime, records = open_store(home, "none")
     with runtime:
         slots, dimensions = checkpoint_now(runtime.database).last_seq + 1, asked.shape[1]
@@ -35,10 +35,10 @@ def shares_found(home: Path, model: str, asked: np.ndarray) -> list[float]:
             firsts = np.flatnonzero(np.diff(owners, prepend=-1))
             nearest = np.maximum.reduceat(whole @ asked.T, firsts)
             cosines[owners[firsts]] = np.maximum(cosines[owners[firsts]], nearest)
-        found = [index.nearest(runtime.database, each, np.ones(slots, bool), _WANTED)(_WANTED) for each in asked]
+        found = [index.nearest(each, np.ones(slots, bool))(WIDE.candidates) for each in asked]
     return [
         float(np.mean([np.isin(best(exact, count), given) for exact, given in zip(cosines.T, found, strict=True)]))
-        for count in (10, _WANTED)
+        for count in (10, 50)
     ]
 
 

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from tests.recall.helpers import NOTES
 from tests.support.programs import git, make_repository
-from toolcrib.recall.arrays import best, best_first, unit
-from toolcrib.recall.index.sqlite import keyword_index, postings, vector_index, view
+from toolcrib.recall.arrays import best, unit
+from toolcrib.recall.index.sqlite import keyword_index, postings, vector_blocks, vector_index, view
 from toolcrib.recall.index.sqlite.sketches import Sketches
 from toolcrib.recall.service import Query, Recall, SearchedKind
 from toolcrib.store import indexing, vectors
@@ -53,42 +53,68 @@ def test_postings_hold_the_latest_terms_through_any_edits_and_reloads(steps):
 @given(st.integers(1, 300), st.integers(1, 40), st.integers(1, 20))
 def test_sketches_pick_what_plain_arithmetic_does(size, count, batch):
     chance = np.random.default_rng([size, count])
-    levels, eligible = chance.integers(4, size=(size, 12)), chance.random(size) < 0.7
+    levels, eligible = chance.integers(2, size=(size, 12)), chance.random(size) < 0.7
     asked = chance.permutation([3.0, -3.0, 3.0, *[0.0] * 9])  # which rounding leaves in proportion
-    sketches = Sketches(np.zeros(12), np.ones(12), np.zeros((2, 12, 0), np.uint8), 0)
+    sketches = Sketches(np.zeros(12), np.ones(12), np.zeros((12, 0), np.uint8), 0)
     for start in range(0, size, batch):
-        sketches.append(levels[start : start + batch] - 1.5)
+        sketches.append(levels[start : start + batch] - 0.5)
     rows = np.flatnonzero(eligible)
     nearest = sketches.nearest(asked, eligible)
     for wanted in (count, 2 * count):
-        assert nearest(wanted).tolist() == rows[best_first((levels @ asked)[rows], wanted)].tolist()
-    assert sketches.nearest(np.zeros(12), eligible)(count).tolist() == rows[::-1][:count].tolist()
+        assert nearest(wanted).tolist() == rows[best((levels @ asked)[rows], wanted)].tolist()
+    assert sketches.nearest(np.zeros(12), eligible)(count).tolist() == rows[-count:].tolist()
 
 
-@pytest.mark.sqlite_only
-def test_sketched_vectors_give_the_exact_nearest_whether_in_memory_or_not(store, monkeypatch):
+@given(st.integers(1, 400), st.integers(1, 250), st.sampled_from([63, 64]))
+def test_blocks_keep_the_latest_vectors_whole_and_the_earlier_nearly_so(size, batch, dimensions):
+    chance = np.random.default_rng([size, batch])
+    stored = chance.normal(20, 20, (size, dimensions)).astype(np.int8)
+    stored[:, 0], stored[:, 1] = 0, 127  # models have dead dimensions, and outsized ones
+    stored[0] = chance.normal(0, 30, dimensions)  # unlike all the others
+    with patch.object(vector_blocks, "_BLOCK_BYTES", 100 * dimensions):
+        blocks = vector_blocks.VectorBlocks(dimensions)
+        for start in range(0, size, batch):
+            blocks = vector_blocks.VectorBlocks(dimensions, blocks.saved())
+            blocks.append(stored[start : start + batch])
+    rows, asked = chance.permutation(size), unit(chance.normal(size=dimensions))
+    errors = np.linalg.norm(blocks.take(rows) - unit(stored[rows]), axis=1)
+    assert errors[rows >= (size - 1) // 100 * 100].max() < 1e-6
+    assert errors[rows == 0] < 0.4
+    assert errors[rows > 0].max(initial=0) < 0.15
+    assert blocks.cosines(rows, asked) == pytest.approx(blocks.take(rows) @ asked, abs=1e-5)
+
+
+@pytest.mark.parametrize(("block_rows", "error"), [(3000, 1e-6), (700, 0.02), (300, 0.02)])
+def test_a_sketched_index_gives_the_nearest_records(monkeypatch, block_rows, error):
     monkeypatch.setattr(vector_index, "_SKETCHED_FROM", 512)
-    monkeypatch.setattr(vector_index, "_RESIDENT_BYTES", 1100 * 128)
+    monkeypatch.setattr(vector_blocks, "_BLOCK_BYTES", block_rows * 128)
     chance = np.random.default_rng(1)
     stored = np.clip(chance.normal(40, 20, (3000, 128)), -127, 127).astype(np.int8)  # far off centre, as E5's are
-    [record] = store.add("one")
-    unembedded = vectors.Unembedded(record.seq, record.version, record.text, None)
-    vectors.write(store.database, vectors.replacing("m", unembedded, [(row.tobytes(), b"", 0) for row in stored]))
-    rows = [
-        row._replace(passage=row.passage % 2)
-        for row in vectors.of_records(store.database, "m", {record.seq: vectors.digest("one")})
-    ]
+    rows = [vectors.PassageVector(at // 2, at + 1, at % 2, 0, each.tobytes()) for at, each in enumerate(stored)]
     index = vector_index.VectorIndex(128)
     index.cover(1500)
     for start in range(0, 3000, 250):
         index.put(np.arange(start, start + 250) // 2, rows[start : start + 250])
+    assert "planes" in index.saved()
     for each in (index, vector_index.VectorIndex(128, index.saved())):
         for share in (1, 0.5, 0.01):
             asked, admitted = unit(chance.normal(size=128)), chance.random(1500) < share
             cosines = (unit(stored) @ asked).reshape(-1, 2).max(axis=1)
-            nearest = each.nearest(store.database, asked, admitted, 50)(50)[:10]
-            assert nearest.tolist() == [slot for slot in np.argsort(-cosines) if admitted[slot]][:10]
-            assert each.compare(store.database, asked, nearest)[0] == pytest.approx(cosines[nearest], abs=1e-6)
+            nearest = each.nearest(asked, admitted)(50)[:10]
+            assert admitted[nearest].all()
+            assert cosines[nearest] == pytest.approx(np.sort(cosines[admitted])[::-1][:10], abs=error)
+            assert each.compare(asked, nearest)[0] == pytest.approx(cosines[nearest], abs=error)
+
+
+@pytest.mark.sqlite_only
+def test_a_search_by_meaning_reaches_the_earlier_blocks(make_store, endpoint, monkeypatch):
+    monkeypatch.setattr(vector_index, "_SKETCHED_FROM", 512)
+    monkeypatch.setattr(vector_blocks, "_BLOCK_BYTES", 300 * endpoint.dimensions)
+    first = make_store(**endpoint.flags)
+    first.add("the cat sleeps")
+    assert first.first("feline") == "the cat sleeps"
+    with_snapshot(make_store, **endpoint.flags)
+    assert make_store(**endpoint.flags).first("feline") == "the cat sleeps"
 
 
 @pytest.mark.sqlite_only

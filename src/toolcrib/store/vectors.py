@@ -147,14 +147,6 @@ def by_number(reader: Reader, numbers: Sequence[int]) -> dict[int, tuple[int, St
     return found
 
 
-def values_by_number(reader: Reader, numbers: Sequence[int]) -> list[bytes | None]:
-    """Only the vector of each of these rows, or None for one that is gone."""
-    found: dict[int, bytes] = {}
-    for batch in in_batches(numbers):
-        found.update(reader.rows(f"SELECT number, vector FROM vectors WHERE number IN ({placeholders(batch)})", batch))
-    return list(map(found.get, numbers))
-
-
 def of_records(reader: Reader, model: str, digests: Mapping[int, int]) -> list[PassageVector]:
     """Every passage's vector. `digests` gives that of each record's text, to leave out those of older texts."""
     found: list[PassageVector] = []

@@ -10,12 +10,11 @@ from toolcrib.recall.arrays import Array
 from toolcrib.recall.index.protocol import BestRecords, CandidateRequest, Candidates, Statistics, no_records
 from toolcrib.recall.index.sqlite.keyword_index import NOWHERE, KeywordIndex
 from toolcrib.recall.index.sqlite.vector_index import VectorIndex
-from toolcrib.store.database import Reader
 
 
 class SqliteSearcher:
-    def __init__(self, reader: Reader, keywords: KeywordIndex, vectors: VectorIndex | None) -> None:
-        self._reader, self._keywords, self._vectors = reader, keywords, vectors
+    def __init__(self, keywords: KeywordIndex, vectors: VectorIndex | None) -> None:
+        self._keywords, self._vectors = keywords, vectors
         self._holders = cache(keywords.postings.of)
 
     def statistics(self, terms: Collection[str]) -> Statistics:
@@ -36,7 +35,7 @@ class SqliteSearcher:
         admitted = self._keywords.admitted(request.query)
         if self._vectors is None or not admitted.any():
             return no_records
-        return self._vectors.nearest(self._reader, vector, admitted & self._embedded, request.size)
+        return self._vectors.nearest(vector, admitted & self._embedded)
 
     def fingerprints(self, keys: Array) -> Array:
         return self._keywords.records["fingerprint"].take(keys, axis=0)
@@ -47,7 +46,7 @@ class SqliteSearcher:
             return self._read(slots, request, None)
         vectors, having = np.zeros((len(slots), len(vector)), np.float32), self._embedded[slots]
         found = self._read(slots, request, vectors)
-        compared = self._vectors.compare(self._reader, vector, slots[having])
+        compared = self._vectors.compare(vector, slots[having])
         found.cosines[having], found.passages[having], vectors[having] = compared
         return found
 

@@ -1,4 +1,4 @@
-"""Vectors cut down to two bits a dimension, which is enough to shortlist the nearest.
+"""Vectors cut down to one bit a dimension, which is enough to shortlist the nearest.
 
 They are a bit-sliced index (O'Neil and Quass): a plane holds one bit of every vector, so one machine word serves 64
 vectors, and a query reads only the planes that matter to it.
@@ -13,57 +13,53 @@ import numpy as np
 from toolcrib.recall.arrays import Array
 
 # In root mean squares of the query's values. A larger unit leaves out more planes, which is quicker and less exact.
-_UNIT_WEIGHT = 1.9
+_UNIT_WEIGHT = 1.1
 
 
 class Sketches:
-    def __init__(self, centre: Array, step: Array, planes: Array, size: int) -> None:
-        self._centre, self._step = centre, step
-        self._planes = planes  # by low or high bit, then by dimension
+    def __init__(self, centre: Array, spread: Array, planes: Array, size: int) -> None:
+        self._centre, self._spread = centre, spread
+        self._planes = planes  # for each dimension, whether each vector lies above the centre
         self.size = size
 
     @classmethod
     def fitted_to(cls, sample: Array) -> "Sketches":
-        """Empty, with four levels a standard deviation apart, which is best for normally distributed values."""
-        step = sample.std(axis=0)
-        step = np.maximum(step, max(step.mean() / 2, 1e-6))  # later vectors may vary where these don't
-        return cls(sample.mean(axis=0), step, np.zeros((2, sample.shape[1], 0), np.uint8), 0)
+        spread = sample.std(axis=0)
+        spread = np.maximum(spread, max(spread.mean() / 2, 1e-6))  # later vectors may vary where these don't
+        return cls(sample.mean(axis=0), spread, np.zeros((sample.shape[1], 0), np.uint8), 0)
 
     @classmethod
     def restored(cls, saved: Mapping[str, Array], size: int) -> "Sketches":
-        return cls(saved["centre"], saved["step"], saved["planes"], size)
+        return cls(saved["centre"], saved["spread"], saved["planes"], size)
 
     def saved(self) -> dict[str, Array]:
-        return {"centre": self._centre, "step": self._step, "planes": self._planes}
+        return {"centre": self._centre, "spread": self._spread, "planes": self._planes}
 
     def append(self, vectors: Array) -> None:
-        levels = np.clip((vectors - self._centre) / self._step + 2, 0, 3).astype(np.uint8).T
         start, kept = divmod(self.size, 8)
         self.size += len(vectors)
         stop = -(-self.size // 8)
-        if stop > self._planes.shape[2]:
-            self._planes = np.pad(self._planes, ((0, 0), (0, 0), (0, stop + stop // 8 - self._planes.shape[2])))
-        earlier = np.unpackbits(self._planes[:, :, start : start + 1], axis=2, count=kept)
-        bits = np.concatenate([earlier, [levels & 1, levels >> 1]], axis=2)
-        self._planes[:, :, start:stop] = np.packbits(bits, axis=2)
+        if stop > self._planes.shape[1]:
+            self._planes = np.pad(self._planes, ((0, 0), (0, stop + stop // 8 - self._planes.shape[1])))
+        earlier = np.unpackbits(self._planes[:, start : start + 1], axis=1, count=kept)
+        self._planes[:, start:stop] = np.packbits(np.concatenate([earlier, (vectors > self._centre).T], axis=1), axis=1)
 
     def nearest(self, vector: Array, eligible: Array) -> Callable[[int], Array]:
-        """Gives so many eligible rows, from the largest product of their sketches with a vector down."""
+        """Gives so many eligible rows whose sketches have the largest products with a vector, in ascending order."""
         return partial(_largest, self._products(vector), np.packbits(eligible))
 
     def _products(self, vector: Array) -> list[Array]:
         """The binary digits of each row's product, plus a constant. The query is rounded to powers of 2."""
-        weights = vector * self._step
+        weights = vector * self._spread
         sizes = np.abs(weights) / max(_UNIT_WEIGHT * float(np.sqrt(np.square(weights).mean())), 1e-20)
         powers = np.floor(np.log2(np.maximum(sizes * 4 / 3, 1e-9))).astype(int)
-        planes, (added, taken) = self._planes[:, :, : -(-self.size // 8)], (_Sum(), _Sum())
+        planes, (added, taken) = self._planes[:, : -(-self.size // 8)], (_Sum(), _Sum())
         for dimension, (power, positive) in enumerate(zip(powers.tolist(), (weights > 0).tolist(), strict=True)):
-            for bit in (0, 1):
-                if power + bit >= 0:
-                    (added if positive else taken).add(planes[bit, dimension], power + bit)
-        for power, digit in enumerate(taken.digits(planes.shape[2])):
+            if power >= 0:
+                (added if positive else taken).add(planes[dimension], power)
+        for power, digit in enumerate(taken.digits(planes.shape[1])):
             added.add(~digit, power)
-        return added.digits(planes.shape[2])
+        return added.digits(planes.shape[1])
 
 
 class _Sum:
@@ -104,10 +100,7 @@ def _largest(digits: list[Array], eligible: Array, count: int) -> Array:
             chosen |= ahead
             tied = tied ^ ahead
             count -= found
-    rows = np.concatenate([_rows(chosen)[::-1], _rows(tied)[::-1][:count]])
-    places, masks = rows >> 3, (128 >> (rows & 7)).astype(np.uint8)
-    ordered: Array = rows[np.lexsort(np.array([digit.take(places) for digit in digits]) & masks == 0)]
-    return ordered
+    return np.sort(np.concatenate([_rows(chosen), _rows(tied)[::-1][:count]]))
 
 
 def _count(plane: Array) -> int:

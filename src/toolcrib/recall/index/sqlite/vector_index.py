@@ -1,6 +1,8 @@
 """One model's vectors for the passages of one view's records. A passage's row is its position in the order stored."""
 
+import math
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -8,17 +10,16 @@ from toolcrib.recall.arrays import Array, best_first, unit
 from toolcrib.recall.index.protocol import BestRecords
 from toolcrib.recall.index.sqlite.columns import Columns
 from toolcrib.recall.index.sqlite.sketches import Sketches
-from toolcrib.store.database import Reader
-from toolcrib.store.vectors import PassageVector, values_by_number
+from toolcrib.recall.index.sqlite.vector_blocks import AT_ONCE, VectorBlocks
+from toolcrib.store.vectors import PassageVector
 
 _SKETCHED_FROM = 8192  # passages; below this, comparing them all is as quick
-_RESIDENT_BYTES = 64_000_000  # of whole vectors; those beyond are read from the store when they are needed
-_SPARE_PASSAGES = 450  # compared beyond the number of records wanted, since the sketches give only a rough order
-_AT_ONCE = 2048  # vectors, so that their floats stay in the processor's cache
+# The sketches give only a rough order, so a search compares this many passages, or more in a large index.
+_LEAST_COMPARED = 1000
+_COMPARED_PER_ROOT = 2.5  # of the number of passages
 _EMPTY_PASSAGES: dict[str, Array] = {
     "owner": np.zeros(0, np.int32),
     "number": np.zeros(0, np.int64),
-    "scale": np.zeros(0, np.float32),
     "live": np.zeros(0, bool),  # false once its record has been embedded again
 }
 _EMPTY_RECORDS: dict[str, Array] = {
@@ -33,7 +34,7 @@ class VectorIndex:
         self._dimensions = dimensions
         self._passages = Columns({name: saved[name] for name in _EMPTY_PASSAGES} if saved else _EMPTY_PASSAGES)
         self._records = Columns({name: saved[name] for name in _EMPTY_RECORDS} if saved else _EMPTY_RECORDS)
-        self._resident = Columns({"vector": saved["vector"] if saved else np.zeros((0, dimensions), np.int8)})
+        self._vectors = VectorBlocks(dimensions, saved)
         self._sketches = Sketches.restored(saved, self._passages.size) if saved and "planes" in saved else None
         self._current: Array | None = None
 
@@ -44,8 +45,7 @@ class VectorIndex:
         """Take in rows, in the order of `number`. A record's first passage replaces all its earlier ones."""
         added, self._current = self._passages.grow(len(rows)), None
         vectors = np.frombuffer(b"".join(row.vector for row in rows), np.int8).reshape(len(rows), self._dimensions)
-        scales = 1 / np.maximum(np.linalg.norm(vectors.astype(np.float32), axis=1), 1)
-        for name, column in zip(_EMPTY_PASSAGES, (slots, [row.number for row in rows], scales, True), strict=True):
+        for name, column in zip(_EMPTY_PASSAGES, (slots, [row.number for row in rows], True), strict=True):
             self._passages[name][added] = column
         firsts, counts, digests = (self._records[name] for name in _EMPTY_RECORDS)
         for at, (slot, row) in enumerate(zip(slots.tolist(), rows, strict=True), added.start):
@@ -54,25 +54,23 @@ class VectorIndex:
                     self._passages["live"][firsts[slot] : firsts[slot] + counts[slot]] = False
                 firsts[slot], counts[slot], digests[slot] = at, 0, row.digest
             counts[slot] += 1
-        resident = vectors[: max(_RESIDENT_BYTES // self._dimensions - added.start, 0)]
-        room = self._resident.grow(len(resident))
-        self._resident["vector"][room] = resident
+        self._vectors.append(vectors)
         has_doubled = added.stop.bit_length() > added.start.bit_length()
-        if has_doubled and added.stop >= _SKETCHED_FROM and self._resident.size == added.stop:
+        if added.stop >= _SKETCHED_FROM and (not self._sketches or (has_doubled and self._vectors.are_whole)):
             self._sketch_afresh()
         elif self._sketches:
-            self._sketches.append(vectors * scales[:, None])
+            self._sketches.append(unit(vectors))
 
     def _sketch_afresh(self) -> None:
-        """The first records need not be typical of the store, so the levels are fitted again as it grows."""
-        vectors = self._resident["vector"]
-        self._sketches = Sketches.fitted_to(unit(vectors[:: max(len(vectors) // _AT_ONCE, 1)]))
-        for start in range(0, len(vectors), _AT_ONCE):
-            self._sketches.append(unit(vectors[start : start + _AT_ONCE]))
+        """The first records need not be typical of the store, so the centre is fitted again as it grows."""
+        rows = np.arange(self._passages.size)
+        self._sketches = Sketches.fitted_to(self._vectors.take(rows[:: max(len(rows) // AT_ONCE, 1)]))
+        for start in range(0, len(rows), AT_ONCE):
+            self._sketches.append(self._vectors.take(rows[start : start + AT_ONCE]))
 
     def is_wasteful(self) -> bool:
         """Whether so many passages have been replaced that it is worth starting afresh."""
-        return self._passages.size > 1.5 * int(np.count_nonzero(self._passages["live"])) + _AT_ONCE
+        return self._passages.size > 1.5 * int(np.count_nonzero(self._passages["live"])) + AT_ONCE
 
     def note_new_texts(self) -> None:
         self._current = None
@@ -83,26 +81,31 @@ class VectorIndex:
             mask = self._current = (self._records["digest"] == digests) & (self._records["count"] > 0)
         return mask
 
-    def nearest(self, reader: Reader, vector: Array, admitted: Array, exact: int) -> BestRecords:
-        """The slots with the nearest passages. For more than `exact` of them, the sketches alone give the order."""
-        shortlist, owners = self._shortlist(reader, vector, admitted, exact + _SPARE_PASSAGES), self._passages["owner"]
+    def nearest(self, vector: Array, admitted: Array) -> BestRecords:
+        """The slots with the nearest passages."""
+        least = max(_LEAST_COMPARED, int(_COMPARED_PER_ROOT * math.sqrt(self._passages.size)))
+        shortlist, owners = self._shortlist(vector, admitted, least), self._passages["owner"]
+
+        @cache
+        def in_order(size: int) -> tuple[list[int], bool]:
+            """The owners of the nearest so many passages, and whether there are no others."""
+            rows = shortlist(size)
+            rows = rows[best_first(self._vectors.cosines(rows, vector), size)]
+            return list(dict.fromkeys(owners[rows].tolist())), len(rows) < size
 
         def slots(count: int) -> Array:
-            size = count + _SPARE_PASSAGES if count <= exact else count
+            size = max(least, 2 * count)
             while True:
-                rows = shortlist(size)
-                if count <= exact and self._sketches:
-                    rows = rows[np.argsort(-self._cosines(reader, vector, rows))]
-                found = list(dict.fromkeys(owners[rows].tolist()))
+                found, are_all = in_order(size)
                 # A few long records can fill the list with their passages.
-                if len(found) >= count or len(rows) < size or size >= _SKETCHED_FROM:
+                if len(found) >= count or are_all or size >= _SKETCHED_FROM:
                     return np.array(found[:count], np.int64)
                 size *= 4
 
         return slots
 
-    def _shortlist(self, reader: Reader, vector: Array, admitted: Array, few: int) -> Callable[[int], Array]:
-        """Gives so many rows, roughly the nearest first."""
+    def _shortlist(self, vector: Array, admitted: Array, few: int) -> Callable[[int], Array]:
+        """Gives rows among which to look for so many of the nearest."""
         records = np.count_nonzero(admitted)
         if records > few or len(rows := self._rows_of(np.flatnonzero(admitted))) > few:
             eligible = self._passages["live"]
@@ -111,16 +114,15 @@ class VectorIndex:
             if self._sketches:
                 return self._sketches.nearest(vector, eligible)
             rows = np.flatnonzero(eligible)
-        cosines = self._cosines(reader, vector, rows)
-        return lambda count: rows[best_first(cosines, count)]
+        return lambda _: rows
 
-    def compare(self, reader: Reader, vector: Array, slots: Array) -> tuple[Array, Array, Array]:
+    def compare(self, vector: Array, slots: Array) -> tuple[Array, Array, Array]:
         """The cosine, the number and the vector of each slot's nearest passage. Every slot must have vectors."""
         rows, counts = self._rows_of(slots), self._records["count"][slots]
         if len(rows) > len(slots):
             starts = np.cumsum(counts) - counts
-            rows = rows[np.lexsort((-self._cosines(reader, vector, rows), np.repeat(starts, counts)))[starts]]
-        vectors = self._whole(reader, rows) * self._passages["scale"][rows, None]
+            rows = rows[np.lexsort((-self._vectors.cosines(rows, vector), np.repeat(starts, counts)))[starts]]
+        vectors = self._vectors.take(rows)
         return vectors @ vector, self._passages["number"][rows], vectors
 
     def _rows_of(self, slots: Array) -> Array:
@@ -128,21 +130,7 @@ class VectorIndex:
         rows: Array = np.repeat(self._records["first"][slots] - (np.cumsum(counts) - counts), counts)
         return rows + np.arange(len(rows))
 
-    def _cosines(self, reader: Reader, vector: Array, rows: Array) -> Array:
-        products: Array = self._passages["scale"][rows]
-        for start in range(0, len(rows), _AT_ONCE):
-            products[start : start + _AT_ONCE] *= self._whole(reader, rows[start : start + _AT_ONCE]) @ vector
-        return products
-
-    def _whole(self, reader: Reader, rows: Array) -> Array:
-        vectors = self._resident["vector"].take(rows, axis=0, mode="clip")
-        if (absent := rows >= self._resident.size).any():
-            stored = values_by_number(reader, self._passages["number"][rows[absent]].tolist())
-            joined = b"".join(each or bytes(self._dimensions) for each in stored)
-            vectors[absent] = np.frombuffer(joined, np.int8).reshape(len(stored), -1)
-        return vectors.astype(np.float32)
-
     def saved(self) -> dict[str, Array]:
         """What is only ever added to is not copied."""
         sketches = self._sketches.saved() if self._sketches else {}
-        return {**self._records.saved(), **self._passages.saved(), "vector": self._resident["vector"], **sketches}
+        return {**self._records.saved(), **self._passages.saved(), **self._vectors.saved(), **sketches}

@@ -34,7 +34,7 @@ from toolcrib.store.database import Database, Reader
 from toolcrib.store.purge import index_folder
 from toolcrib.store.records import Records, Scope
 
-_LAYOUT = 3  # raise it when a snapshot's arrays change
+_LAYOUT = 4  # raise it when a snapshot's arrays change
 _UNSAVED_CHARS = 30_000  # about as much as a starting process can index unnoticed
 _UNSAVED_VECTORS = 1000
 _SAVES_APART_S = 30
@@ -77,7 +77,7 @@ class SqliteView:
                         notice("Some records are still being indexed, and were not searched. Try again shortly.")
                     if not done and model:
                         notice("Matched by keywords only, not by meaning, until the index is complete.")
-                    yield SqliteSearcher(reader, self._keywords, self._vectors if model and done else None)
+                    yield SqliteSearcher(self._keywords, self._vectors if model and done else None)
                     break
         if self._left_over or self._worth_saving():
             self._background.wake()
