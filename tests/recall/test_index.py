@@ -50,6 +50,18 @@ def test_postings_hold_the_latest_terms_through_any_edits_and_reloads(steps):
     assert index.unique_terms() == len({term for held in expected.values() for term in held})
 
 
+@given(st.lists(st.integers(0, 8), max_size=12))
+def test_a_snapshot_that_is_being_written_is_untouched_by_later_writes(picks):
+    index, taken = keyword_index.KeywordIndex({"memory"}), []
+    for step, pick in enumerate(picks):
+        seq, text = min(pick, index.records.size) + 1, " ".join(NOTES[step : 2 * step + 1])
+        index.put([indexing.Document(seq, "memory", "s", "active", f"2025-01-{step + 1:02}", "{}", text)])
+        saved = index.saved()
+        taken.append((saved, {name: array.copy() for name, array in saved.items()}))
+    for saved, then in taken:
+        np.testing.assert_equal(saved, then)
+
+
 @given(st.integers(1, 300), st.integers(1, 40), st.integers(1, 20))
 def test_sketches_pick_what_plain_arithmetic_does(size, count, batch):
     chance = np.random.default_rng([size, count])

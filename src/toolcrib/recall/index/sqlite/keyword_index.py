@@ -69,6 +69,8 @@ class KeywordIndex:
     def put(self, rows: Sequence[Document]) -> None:
         """Take in records, in the order of `seq`. An unknown record must be newer than all that are known."""
         slots = self.slots_of([row.seq for row in rows])
+        if (slots != NOWHERE).any():
+            self.records.unshare()
         added = self.records.grow(int((slots == NOWHERE).sum()))
         slots[slots == NOWHERE] = np.arange(added.start, added.stop)
         self._count(slots, -1)
@@ -160,7 +162,8 @@ class KeywordIndex:
 
     def saved(self) -> dict[str, Array]:
         return {
-            **self.records.saved(),
+            **self.records.shared(),  # a copy would add a tenth to the peak memory of a large index
+            "after": self.records["after"].copy(),  # which a new record changes too
             **self.postings.saved(),
             "kinds": pack_lines(self._kinds),
             "sessions": np.array(list(self._last_of_session.items()), np.int64).reshape(-1, 2),
