@@ -8,6 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.recall.helpers import NOTES, PROJECT_NOTES
+from toolcrib.recall import bm25
+from toolcrib.recall.analysis import COUNT_SHIFT, IN_HEADING, IN_LABEL
 from toolcrib.recall.ranking.ranker import rank
 from toolcrib.recall.service import RELEVANT, Query
 from toolcrib.recall.words import terms
@@ -239,3 +241,8 @@ def test_the_english_model_does_not_judge_other_scripts(with_model, store):
     assert "Latin script" in store.notices[0]
     assert store.hits("сервер")[0].score > 0.6
     assert store.recall.relevance("Какая сегодня погода", ["Сервер перезапускается"], print) == [0]
+
+
+def test_a_term_counts_for_more_in_a_heading_and_most_in_a_label():
+    postings = np.array([0, IN_HEADING, IN_LABEL, IN_HEADING | IN_LABEL], np.uint16) | 1 << COUNT_SHIFT
+    assert bm25.boosted(postings, np.full(4, 10, np.float32), 10).tolist() == pytest.approx([1.5, 2.5, 3.5, 4.5])

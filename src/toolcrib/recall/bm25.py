@@ -10,8 +10,7 @@ from toolcrib.recall.arrays import Array
 
 _K1 = 1.5
 _B = 0.75
-# By a posting's flags. Its mere presence counts too, or a long record would never be a candidate.
-_BOOSTS = np.array([0.5 + bool(flags & IN_HEADING) + 2 * bool(flags & IN_LABEL) for flags in range(4)], np.float32)
+_PRESENCE = 0.5  # counts by itself, or a long record would never be a candidate
 
 
 def idf(frequency: float, records: int) -> float:
@@ -27,8 +26,10 @@ def saturation(postings: Array, lengths: Array, mean_length: float) -> Array:
 
 
 def boosted(postings: Array, lengths: Array, mean_length: float) -> Array:
-    """What picks candidates: the saturation, and more for a term in a heading or a label."""
-    total: Array = saturation(postings, lengths, mean_length) + _BOOSTS.take(postings & (IN_HEADING | IN_LABEL))
+    """What picks candidates: the saturation, with 1 more for a term in a heading and 2 more for one in a label."""
+    total = saturation(postings, lengths, mean_length)
+    total += postings & (IN_HEADING | IN_LABEL)  # the flags' own values, which spares a look-up
+    total += _PRESENCE
     return total
 
 
