@@ -48,6 +48,12 @@ sys.addaudithook(lambda event, args: event == "open" and str(args[0]).endswith("
 atexit.register(lambda: print(len(opened)))
 runpy.run_module("toolcrib", run_name="__main__")
 """
+# Runs a command and prints its cost. A child's peak memory starts at its parent's, so the parent has to be small.
+MEASURING = """
+import os, sys
+_, status, usage = os.wait4(os.posix_spawn(sys.argv[1], sys.argv[1:], os.environ), 0)
+print(status, usage.ru_utime + usage.ru_stime, usage.ru_maxrss)
+"""
 UUID_START = re.compile(rb"[0-9a-f]{4}(?=[0-9a-f]{4}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})")
 LARGE_BYTES = 200_000_000
 ROUNDS = 3
@@ -133,7 +139,7 @@ def cost(transcripts: Path, scratch: Path) -> Iterator[tuple[str, str, str]]:
     _run(scratch, "store0", *TOOLCRIB, "sessions", "error")  # which writes the keyword index
     grown, read = _size(scratch / "store0") - _size(scratch / "empty"), _size(transcripts)
     yield (
-        "Size of the store and its index, over that of the transcripts",
+        "Size of the store, its index and one daily backup, over that of the transcripts",
         f"{grown / read:.3f} ({read / 1e6:.0f} MB read)",
         "at most 0.2",
     )
@@ -175,14 +181,12 @@ def _run(scratch: Path, store: str, *command: object) -> Cost:
     (project := scratch / "project").mkdir(exist_ok=True)
     environment = {"PATH": os.environ["PATH"], "HOME": str(scratch / "user")}
     environment |= {"TOOLCRIB_HOME": str(scratch / store), "TOOLCRIB_EMBEDDER": "none", "TOOLCRIB_PROJECT": "benchmark"}
-    words = [str(word) for word in command]
-    with subprocess.Popen(
-        words, cwd=project, env=environment, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
-    ) as child:
-        output = child.stdout.read()
-        _, status, usage = os.wait4(child.pid, 0)
-    assert status == 0, words
-    return Cost(usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3), output)
+    words = [sys.executable, "-c", MEASURING, *map(str, command)]
+    printed = subprocess.run(words, cwd=project, env=environment, capture_output=True, text=True, check=True).stdout
+    *output, cost = printed.splitlines()
+    status, seconds, peak = cost.split()
+    assert status == "0", command
+    return Cost(float(seconds), int(peak) / (1e6 if sys.platform == "darwin" else 1e3), "\n".join(output))
 
 
 def _size(folder: Path) -> int:
