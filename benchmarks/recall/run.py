@@ -120,7 +120,8 @@ def draw_growth(axes: Axes, results: dict[str, Any]) -> None:
     axes.set(title="Time as the store grows, ms", xlabel="memories")
     axes.set_xticks(SIZES, [f"{size:,}" for size in SIZES], fontsize="small")
     axes.yaxis.set_major_formatter("{x:g}")
-    axes.legend(frameon=False, fontsize="small")
+    axes.set_ylim(top=10 * axes.get_ylim()[1])  # room for the legend
+    axes.legend(frameon=False, fontsize="small", loc="upper left")
 
 
 def draw(results: dict[str, Any], path: Path) -> None:
