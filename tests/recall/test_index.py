@@ -114,6 +114,8 @@ def test_a_sketched_index_gives_the_nearest_records(monkeypatch, block_rows, err
             cosines = (unit(stored) @ asked).reshape(-1, 2).max(axis=1)
             nearest = each.nearest(asked, admitted)(50)[:10]
             assert admitted[nearest].all()
+            if block_rows == len(stored):
+                assert nearest.tolist() == [slot for slot in np.argsort(-cosines) if admitted[slot]][:10]
             assert cosines[nearest] == pytest.approx(np.sort(cosines[admitted])[::-1][:10], abs=error)
             assert each.compare(asked, nearest)[0] == pytest.approx(cosines[nearest], abs=error)
 

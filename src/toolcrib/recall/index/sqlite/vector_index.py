@@ -84,37 +84,36 @@ class VectorIndex:
     def nearest(self, vector: Array, admitted: Array) -> BestRecords:
         """The slots with the nearest passages."""
         least = max(_LEAST_COMPARED, int(_COMPARED_PER_ROOT * math.sqrt(self._passages.size)))
-        shortlist, owners = self._shortlist(vector, admitted, least), self._passages["owner"]
-
-        @cache
-        def in_order(size: int) -> tuple[list[int], bool]:
-            """The owners of the nearest so many passages, and whether there are no others."""
-            rows = shortlist(size)
-            rows = rows[best_first(self._vectors.cosines(rows, vector), size)]
-            return list(dict.fromkeys(owners[rows].tolist())), len(rows) < size
+        shortlist, owners = cache(self._shortlist(vector, admitted, least)), self._passages["owner"]
 
         def slots(count: int) -> Array:
             size = max(least, 2 * count)
             while True:
-                found, are_all = in_order(size)
+                rows = shortlist(size)
+                found = list(dict.fromkeys(owners[rows].tolist()))
                 # A few long records can fill the list with their passages.
-                if len(found) >= count or are_all or size >= _SKETCHED_FROM:
+                if len(found) >= count or len(rows) < size or size >= _SKETCHED_FROM:
                     return np.array(found[:count], np.int64)
                 size *= 4
 
         return slots
 
     def _shortlist(self, vector: Array, admitted: Array, few: int) -> Callable[[int], Array]:
-        """Gives rows among which to look for so many of the nearest."""
+        """Gives so many rows, the nearest first."""
         records = np.count_nonzero(admitted)
         if records > few or len(rows := self._rows_of(np.flatnonzero(admitted))) > few:
             eligible = self._passages["live"]
             if records < len(admitted):
                 eligible = eligible & admitted.take(self._passages["owner"])
             if self._sketches:
-                return self._sketches.nearest(vector, eligible)
+                sketched = self._sketches.nearest(vector, eligible)
+                return lambda count: self._ranking(vector, sketched(count))(count)
             rows = np.flatnonzero(eligible)
-        return lambda _: rows
+        return self._ranking(vector, rows)
+
+    def _ranking(self, vector: Array, rows: Array) -> Callable[[int], Array]:
+        cosines = self._vectors.cosines(rows, vector)
+        return lambda count: rows[best_first(cosines, count)]
 
     def compare(self, vector: Array, slots: Array) -> tuple[Array, Array, Array]:
         """The cosine, the number and the vector of each slot's nearest passage. Every slot must have vectors."""
