@@ -147,7 +147,8 @@ def test_proposals_say_what_they_need_and_what_has_changed_since(page, agent):
     click(page, f"Approve {step} with {goal}")
     expect(page.locator("#body h2")).to_have_text("13 proposals")
     page.get_by_label("Select all").click()
-    page.locator(".proposal").last.scroll_into_view_if_needed()
+    # Found and scrolled to in one step, since a redraw between the two would take the row away.
+    page.locator(".proposal").evaluate_all("rows => rows.at(-1).scrollIntoView()")
     expect(page.get_by_role("button", name="Approve selected")).to_be_in_viewport()
     page.evaluate("""() => { window.told = []; new MutationObserver(() => told.push($("toasts").textContent))
         .observe($("toasts"), { childList: true, subtree: true }); }""")
